@@ -1,0 +1,3 @@
+// The JPEG decoder of stb_image.
+#define STB_IMAGE_IMPLEMENTATION
+#include <stb/stb_image.h>
