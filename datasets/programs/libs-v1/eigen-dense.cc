@@ -20,6 +20,8 @@ int main(int argc, char** argv) {
     check(x.isApprox(gram.partialPivLu().solve(a.transpose() * b), 1e-8), "QR and LU agree");
     Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> spectrum(gram, Eigen::EigenvaluesOnly);
     check(std::abs(spectrum.eigenvalues().sum() - gram.trace()) < 1e-8, "the trace is kept");
+    Eigen::JacobiSVD<Eigen::Matrix4d> corner(gram.topLeftCorner<4, 4>());
+    check(corner.singularValues()[0] <= spectrum.eigenvalues().maxCoeff(), "the spectra interlace");
     residuals += (a * x - b).norm();
     largest += spectrum.eigenvalues().maxCoeff();
   }

@@ -2,10 +2,10 @@
 #include <tsl/robin_map.h>
 
 #include <cstdint>
-#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 using Prices = tsl::robin_map<uint64_t, double>;
@@ -30,7 +30,7 @@ struct Loader {
     } else {
       T value;
       if (bytes.size() < sizeof value) throw std::length_error("truncated map");
-      std::memcpy(&value, bytes.data(), sizeof value);
+      bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
       bytes.remove_prefix(sizeof value);
       return value;
     }

@@ -9,7 +9,8 @@ using Cursor = utf8::iterator<const char*>;
 bool IsPalindrome(const char* begin, const char* end) {
   Cursor first(begin, begin, end);
   Cursor last(end, begin, end);
-  while (first != last && first != --last) {
+  while (first != last) {
+    if (--last == first) break;
     if (*first++ != *last) return false;
   }
   return true;
