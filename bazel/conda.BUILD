@@ -1,0 +1,67 @@
+# conda's clang searches the prefix by itself, so a dependency is only its link flags.
+package(default_visibility = ["//visibility:public"])
+
+exports_files(glob(["bin/*"]))
+
+cc_library(
+    name = "abseil",
+    linkopts = ["{ABSEIL}"],
+)
+
+cc_library(
+    name = "grpc",
+    linkopts = ["{GRPC}"],
+)
+
+cc_library(
+    name = "grpc_reflection",
+    linkopts = ["-lgrpc++_reflection"],
+    deps = [":grpc"],
+)
+
+cc_library(
+    name = "llvm",
+    linkopts = ["{LLVM}"] + [
+        "-lz",
+        "-lzstd",
+    ],
+)
+
+cc_library(
+    name = "spdlog",
+    defines = [
+        "SPDLOG_COMPILED_LIB",
+        "SPDLOG_FMT_EXTERNAL",
+    ],
+    linkopts = [
+        "-lspdlog",
+        "-lfmt",
+    ],
+)
+
+cc_library(
+    name = "catch2",
+    linkopts = [
+        "-lCatch2Main",
+        "-lCatch2",
+    ],
+)
+
+[cc_library(
+    name = library,
+    linkopts = ["-l" + library],
+) for library in [
+    "archive",
+    "crypto",
+    "curl",
+    "mimalloc",
+    "seccomp",
+]]
+
+# Header-only.
+cc_library(name = "json")
+
+cc_library(
+    name = "xxhash",
+    defines = ["XXH_INLINE_ALL"],
+)

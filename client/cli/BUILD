@@ -1,0 +1,17 @@
+cc_binary(
+    name = "optgym",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    visibility = ["//:__pkg__"],
+    deps = [
+        "//datasets",
+        "//proto:gym",
+        "//service/env",
+        "//service/rpc",
+        "//service/runner",
+        "@conda//:abseil",
+        "@conda//:spdlog",
+    ],
+)

@@ -1,0 +1,34 @@
+#ifndef OPTGYM_CLIENT_CLI_SUBCOMMAND_H_
+#define OPTGYM_CLIENT_CLI_SUBCOMMAND_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/flags/declare.h"
+#include "service/env/error.h"
+
+ABSL_DECLARE_FLAG(std::string, data_dir);
+
+namespace optgym {
+
+// One of `optgym`'s subcommands.
+struct Subcommand {
+  std::string name;
+  std::string arguments;  // For its usage line. Empty if it takes none.
+  std::string summary;
+  std::string file;                       // It takes the flags that this file defines,
+  std::vector<std::string> shared_flags;  // and these.
+  Status (*run)(const std::vector<std::string>& arguments);
+};
+
+Subcommand ServeCommand();
+Subcommand DemoCommand();
+
+// A mistake in the command line.
+inline Error UsageError(const std::string& message) {
+  return {Code::kInvalidArgument, "BAD_FLAG", message};
+}
+
+}  // namespace optgym
+
+#endif  // OPTGYM_CLIENT_CLI_SUBCOMMAND_H_

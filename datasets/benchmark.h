@@ -1,0 +1,45 @@
+#ifndef OPTGYM_DATASETS_BENCHMARK_H_
+#define OPTGYM_DATASETS_BENCHMARK_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace optgym {
+
+enum class Language : uint8_t { kIr, kC, kCxx };
+
+// By the ending, in any letter case, except that .C is C++ as it is to clang.
+std::optional<Language> LanguageOf(std::string_view file);
+
+struct SourceFile {
+  std::string path;                // Relative to the benchmark's root.
+  std::vector<std::string> flags;  // For clang, run in that root.
+};
+
+struct RunConfig {
+  std::vector<std::string> args;
+  std::string input;               // Standard input.
+  std::vector<std::string> files;  // Copied from the root into the folder that it runs in.
+  std::optional<std::string> expected_output;
+};
+
+// A program that episodes can start from: its sources are linked into one module.
+struct Benchmark {
+  std::string name;    // dataset/name
+  std::string digest;  // Changes whenever anything else here, or any file's content, does.
+  std::filesystem::path root;
+  std::vector<SourceFile> sources;
+  std::vector<std::string> libraries;  // Names, as for -l.
+  std::optional<RunConfig> run;
+  std::string project;
+  std::string split;
+  bool trusted = false;  // Shipped with optgym.
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_DATASETS_BENCHMARK_H_

@@ -1,0 +1,44 @@
+#ifndef OPTGYM_DATASETS_CATALOG_H_
+#define OPTGYM_DATASETS_CATALOG_H_
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "datasets/dataset.h"
+#include "datasets/upload.h"
+#include "service/runner/installation.h"
+
+namespace optgym {
+
+// Every dataset that a daemon can reach, by name. Thread-safe, and quick.
+class Catalog {
+ public:
+  struct Page {
+    std::vector<std::string> names;
+    std::string next_token;
+  };
+
+  static Result<std::unique_ptr<Catalog>> Open(const Installation& installation,
+                                               const fs::path& data_dir,
+                                               const ScratchSpace& scratch);
+
+  // `name` is `dataset/name`, with or without `benchmark://`.
+  Result<std::shared_ptr<const Benchmark>> Find(std::string_view name) const;
+  // See ListBenchmarksRequest in gym.proto.
+  Result<Page> List(std::string_view dataset, std::string_view split, std::string_view token,
+                    int32_t size) const;
+
+  const UploadStore& uploads() const { return *uploads_; }
+
+ private:
+  Result<std::shared_ptr<const Dataset>> FindDataset(std::string_view name) const;
+
+  std::shared_ptr<const UploadStore> uploads_;
+  std::map<std::string, std::shared_ptr<const Dataset>, std::less<>> datasets_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_DATASETS_CATALOG_H_

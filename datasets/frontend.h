@@ -1,0 +1,47 @@
+#ifndef OPTGYM_DATASETS_FRONTEND_H_
+#define OPTGYM_DATASETS_FRONTEND_H_
+
+#include <chrono>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "datasets/benchmark.h"
+#include "service/env/compilation_session.h"
+#include "service/runner/sandbox.h"
+
+namespace optgym {
+
+// Turns benchmarks into IR files, with clang in the sandbox, and keeps the results on disk.
+// Thread-safe; its methods block.
+class Frontend {
+ public:
+  struct Settings {
+    std::string level;
+    std::string target;  // Empty for this machine's.
+  };
+  struct Bounds {
+    std::chrono::milliseconds timeout;
+    int64_t memory_bytes;
+  };
+
+  Frontend(const Sandbox& sandbox, const ScratchSpace& scratch, fs::path cache, Bounds bounds)
+      : sandbox_(sandbox), scratch_(scratch), cache_(std::move(cache)), bounds_(bounds) {}
+
+  Result<std::shared_ptr<const Program>> Prepare(const Benchmark& benchmark,
+                                                 const Settings& settings,
+                                                 const std::stop_token& stop) const;
+
+ private:
+  Result<fs::path> Compile(const Benchmark& benchmark, const SourceFile& source,
+                           const Settings& settings, const std::stop_token& stop) const;
+
+  const Sandbox& sandbox_;
+  const ScratchSpace& scratch_;
+  const fs::path cache_;
+  const Bounds bounds_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_DATASETS_FRONTEND_H_

@@ -1,0 +1,22 @@
+#ifndef OPTGYM_DATASETS_RECORD_H_
+#define OPTGYM_DATASETS_RECORD_H_
+
+#include <string_view>
+
+#include "datasets/benchmark.h"
+#include "nlohmann/json_fwd.hpp"
+#include "service/env/error.h"
+
+// A benchmark as JSON: an entry of a manifest, or a stored upload. docs/formats.md defines it.
+namespace optgym {
+
+// Leaves the name, digest, root and trust to the caller.
+Result<Benchmark> FromRecord(const nlohmann::json& record);
+nlohmann::json ToRecord(const Benchmark& benchmark);
+
+// Reads a JSON file whose "version" is at most `newest`.
+Result<nlohmann::json> ReadVersioned(const std::filesystem::path& path, int newest);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_DATASETS_RECORD_H_

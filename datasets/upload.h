@@ -1,0 +1,53 @@
+#ifndef OPTGYM_DATASETS_UPLOAD_H_
+#define OPTGYM_DATASETS_UPLOAD_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "datasets/dataset.h"
+#include "service/runner/files.h"
+
+namespace optgym {
+
+// What AddBenchmark is given.
+struct Upload {
+  struct File {
+    std::string name;
+    std::string bytes;
+  };
+  std::vector<File> files;
+  std::vector<std::string> flags;
+  std::optional<RunConfig> run;
+};
+
+// An upload on disk, but not yet in the store.
+struct StagedUpload {
+  std::shared_ptr<const Benchmark> benchmark;
+  std::shared_ptr<TempFolder> folder;  // Null if the store has it already.
+};
+
+// The dataset of uploads, each kept in a folder named after its content.
+class UploadStore final : public Dataset {
+ public:
+  static constexpr std::string_view kName = "user-v1";
+
+  UploadStore(fs::path folder, const ScratchSpace& scratch)
+      : folder_(std::move(folder)), scratch_(scratch) {}
+
+  Result<StagedUpload> Stage(const Upload& upload) const;
+  Status Commit(const StagedUpload& staged) const;
+
+  Result<std::shared_ptr<const Benchmark>> Find(std::string_view name) const override;
+  std::vector<std::string> List(std::string_view after, size_t count,
+                                std::string_view split) const override;
+
+ private:
+  const fs::path folder_;
+  const ScratchSpace& scratch_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_DATASETS_UPLOAD_H_

@@ -1,0 +1,47 @@
+#ifndef OPTGYM_SERVICE_ASYNC_BLOCKING_H_
+#define OPTGYM_SERVICE_ASYNC_BLOCKING_H_
+
+#include <optional>
+#include <stop_token>
+#include <thread>
+#include <type_traits>
+
+#include "service/async/signal.h"
+
+namespace optgym {
+
+// Runs work that blocks, such as a compiler or the disk, on threads outside the Loop.
+class BlockingPool {
+ public:
+  BlockingPool(Loop& loop, int64_t threads) : loop_(loop), threads_(loop, threads) {}
+
+  // `work` takes a stop_token, which cancellation sets, and gives a Result.
+  template <typename Work, typename R = std::invoke_result_t<Work, std::stop_token>>
+  Task<R> Run(Cancellation& cancellation, Work work) {
+    OPTGYM_CO_ASSIGN(const auto permit, co_await threads_.Acquire(cancellation));
+    std::optional<R> result;
+    Signal finished(loop_);
+    std::stop_source stop;
+    std::thread([&, &loop = loop_] {
+      R value = work(stop.get_token());
+      loop.Enter([&] {
+        result = std::move(value);
+        finished.NotifyAll();
+      });
+    }).detach();
+    if (!co_await finished.Wait(cancellation)) {
+      stop.request_stop();
+      if (!result) co_await finished.Wait();
+      co_return Cancelled();
+    }
+    co_return *std::move(result);
+  }
+
+ private:
+  Loop& loop_;
+  Semaphore threads_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_ASYNC_BLOCKING_H_

@@ -1,0 +1,8 @@
+load("//bazel:package.bzl", "cc_package")
+
+# All that a backend sees.
+cc_package(
+    name = "env",
+    visibility = ["//visibility:public"],
+    deps = ["@conda//:xxhash"],
+)

@@ -1,0 +1,11 @@
+#include "service/env/compilation_session.h"
+
+namespace optgym {
+namespace {
+std::string_view activity;
+}  // namespace
+
+void SetActivity(std::string_view text) { activity = text; }
+std::string_view Activity() { return activity; }
+
+}  // namespace optgym

@@ -1,0 +1,62 @@
+#ifndef OPTGYM_SERVICE_ENV_COMPILATION_SESSION_H_
+#define OPTGYM_SERVICE_ENV_COMPILATION_SESSION_H_
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/env/error.h"
+#include "service/env/observation.h"
+#include "service/env/spaces.h"
+#include "service/env/state.h"
+
+namespace optgym {
+
+// One compilation in progress: all that a backend implements.
+//
+// It lives in a single-threaded process that is copied with fork(), so it needs no copying or
+// locking, and must start no thread. It must be deterministic. It may crash, hang or be left broken
+// by an error: the process is then dropped, and the episode replayed in another.
+class CompilationSession {
+ public:
+  virtual ~CompilationSession() = default;
+
+  // Takes a legal action. Returns its recipe, the text with which a stock tool does the same, or
+  // "" if there is none.
+  virtual Result<std::string> Apply(const Action& action) = 0;
+
+  // Fails if the actions since the last call left the program invalid. `verify` is false when they
+  // are a replay, and known to be sound.
+  virtual Result<State> CurrentState(bool verify) = 0;
+
+  // Computes an observation whose source is kSession or kScratch. Follows CurrentState.
+  virtual Result<Observation> Observe(std::string_view name) = 0;
+};
+
+// A benchmark, as LLVM IR files to be linked.
+struct Program {
+  struct File {
+    std::string name;  // For messages.
+    std::string path;
+  };
+  std::vector<File> files;
+  bool from_source = false;  // All came from clang, for the session's `level` and `target`.
+};
+
+// A kind of episode. Both functions get every option of the spec, with defaults filled in.
+struct Environment {
+  EnvSpec spec;
+  std::function<Result<std::unique_ptr<CompilationSession>>(const Program&, const Options&)> open;
+  // Only for an environment whose options change its action list.
+  std::function<Result<std::vector<ActionSpec>>(const Options&)> actions;
+};
+
+// Names what the process is doing, for the error if it dies now. `text` must stay valid.
+void SetActivity(std::string_view text);
+std::string_view Activity();
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_ENV_COMPILATION_SESSION_H_

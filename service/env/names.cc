@@ -1,0 +1,57 @@
+#include "service/env/names.h"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <utility>
+
+namespace optgym {
+namespace {
+
+constexpr size_t kLongestQuote = 200;
+constexpr size_t kLongestList = 6;
+
+// Levenshtein distance, ignoring letter case.
+size_t Distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char from : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 0; j < b.size(); ++j) {
+      const bool same = std::tolower(from) == std::tolower(static_cast<unsigned char>(b[j]));
+      const size_t best = std::min({diagonal + (same ? 0 : 1), row[j] + 1, row[j + 1] + 1});
+      diagonal = std::exchange(row[j + 1], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string Quote(std::string_view text) {
+  return '"' + std::string(text.substr(0, kLongestQuote)) +
+         (text.size() > kLongestQuote ? "...\"" : "\"");
+}
+
+std::string UnknownName(std::string_view kind, std::string_view name,
+                        const std::vector<std::string>& known, std::string_view help) {
+  std::string message = "unknown " + std::string(kind) + " " + Quote(name) + "; ";
+  name = name.substr(0, kLongestQuote);
+  const std::string* nearest = nullptr;
+  size_t least = (name.size() / 3) + 1;
+  for (const std::string& candidate : known) {
+    if (const size_t distance = Distance(name, candidate); distance < least) {
+      least = distance;
+      nearest = &candidate;
+    }
+  }
+  if (nearest != nullptr) return message + "did you mean " + Quote(*nearest) + "?";
+  if (known.empty() || known.size() > kLongestList) return message + std::string(help);
+  message += "choose from ";
+  for (const std::string& candidate : known) {
+    message += (&candidate == known.data() ? "" : ", ") + Quote(candidate);
+  }
+  return message;
+}
+
+}  // namespace optgym

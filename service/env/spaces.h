@@ -1,0 +1,82 @@
+#ifndef OPTGYM_SERVICE_ENV_SPACES_H_
+#define OPTGYM_SERVICE_ENV_SPACES_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "service/env/observation.h"
+
+namespace optgym {
+
+using Options = std::map<std::string, std::string>;
+
+struct OptionSpec {
+  std::string name;
+  std::string description;
+  std::string default_value;
+  std::vector<std::string> choices;  // Empty for free text.
+};
+
+struct ActionSpec {
+  std::string name;
+  std::string pipeline;
+
+  bool operator==(const ActionSpec&) const = default;
+};
+
+// Where an observation's value comes from.
+enum class Source : uint8_t {
+  kSession,   // CompilationSession::Observe.
+  kScratch,   // The same, in a throw-away copy of the process, so it may wreck the state.
+  kBaseline,  // The observation `of`, at the start of an episode with `baseline`'s options.
+  kRecipe,    // The episode's recipes (see CompilationSession::Apply), joined by the daemon.
+};
+
+struct ObservationSpec {
+  std::string name;
+  std::string description;
+  ObservationType type = ObservationType::kInteger;
+  std::vector<int32_t> shape;
+  std::vector<std::string> labels;
+  Source source = Source::kSession;
+  std::string of;
+  Options baseline;  // These replace the session's, and may be options that users can't give.
+  bool deterministic = true;
+};
+
+// What the fall in a cost is divided by.
+enum class Scale : uint8_t {
+  kNone,
+  kStart,         // The cost at the start of the episode.
+  kBaselineGain,  // The start's cost less the baseline's, and at least 1.
+};
+
+// A reward is the fall in a cost. The daemon computes it from observations.
+struct RewardSpec {
+  std::string name;
+  std::string description;
+  std::string cost;  // An integer or real observation.
+  Scale scale = Scale::kNone;
+  std::string baseline;  // The observation that the scale needs, if any.
+};
+
+struct EnvSpec {
+  std::string name;
+  std::string description;
+  std::string compiler_version;
+  // Whether Reset needs a benchmark. The options `level` and `target` choose its IR.
+  bool takes_program = true;
+  std::vector<OptionSpec> options;
+  std::vector<ActionSpec> actions;  // With default options.
+  std::vector<ObservationSpec> observations;
+  std::vector<RewardSpec> rewards;
+  // A kRecipe observation is the prologue, then each recipe, with the separator between.
+  std::string recipe_prologue;
+  std::string recipe_separator;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_ENV_SPACES_H_

@@ -1,0 +1,27 @@
+#include "service/env/state.h"
+
+#include <algorithm>
+
+namespace optgym {
+
+Status CheckLegal(const State& state, const Action& action) {
+  if (!state.decision) {
+    return Error{Code::kFailedPrecondition, "EPISODE_DONE",
+                 "the episode is done (" + state.done_reason + "); Reset to start another"};
+  }
+  if (action.pipeline) return {};
+  const Decision& decision = *state.decision;
+  if (action.index < 0 || action.index >= decision.size) {
+    return Error{Code::kInvalidArgument, "BAD_INDEX",
+                 "action index " + std::to_string(action.index) + " is out of range; use 0 to " +
+                     std::to_string(decision.size - 1)};
+  }
+  if (!decision.legal.empty() && !std::ranges::binary_search(decision.legal, action.index)) {
+    return Error{Code::kInvalidArgument, "ILLEGAL_ACTION",
+                 "action index " + std::to_string(action.index) +
+                     " is not legal now; choose from decision.legal"};
+  }
+  return {};
+}
+
+}  // namespace optgym

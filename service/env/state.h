@@ -1,0 +1,44 @@
+#ifndef OPTGYM_SERVICE_ENV_STATE_H_
+#define OPTGYM_SERVICE_ENV_STATE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "service/env/error.h"
+
+namespace optgym {
+
+// An index into the current decision, or pipeline text.
+struct Action {
+  int32_t index = 0;
+  std::optional<std::string> pipeline;
+};
+
+// The choice that a state is waiting for. See gym.proto.
+struct Decision {
+  std::string phase;
+  int32_t size = 0;
+  std::vector<int32_t> legal;  // Sorted.
+  std::optional<int32_t> default_index;
+};
+
+// All that the daemon knows of a compilation without observing it.
+struct State {
+  // A hash of all that can affect the future, the same in every process. Episodes that reach one
+  // key share their cached steps and observations from there on.
+  uint64_t key = 0;
+  // A hash of only what a user can see. It decides `changed`, and a replay must reproduce it.
+  uint64_t look = 0;
+  std::optional<Decision> decision;  // Absent when the episode is done.
+  std::string done_reason;
+  std::optional<Error> forfeit;  // Why this state earns no reward.
+};
+
+// Whether `action` may be taken in `state`.
+Status CheckLegal(const State& state, const Action& action);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_ENV_STATE_H_

@@ -1,0 +1,105 @@
+#include "service/llvm/ir/change_tracker.h"
+
+#include "llvm/IR/ValueSymbolTable.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/raw_ostream.h"
+#include "service/env/compilation_session.h"
+
+namespace optgym {
+
+// The module's private counter for suffixes, as in `.str.12`. It doesn't print, but later names
+// depend on it. An explicit instantiation may name a private member.
+uint32_t LastSuffix(const llvm::ValueSymbolTable& table);
+template <auto Member>
+struct LastSuffixAccess {
+  friend uint32_t LastSuffix(const llvm::ValueSymbolTable& table) { return table.*Member; }
+};
+template struct LastSuffixAccess<&llvm::ValueSymbolTable::LastUnique>;
+
+namespace {
+
+// Hashes which parts share each distinct metadata node.
+class Sharing {
+ public:
+  uint64_t Add(const IrHasher::Part& part) {
+    for (const llvm::MDNode* node : part.distinct) {
+      hash_.Add(numbers_.try_emplace(node, numbers_.size()).first->second);
+    }
+    return part.look;
+  }
+  uint64_t value() const { return hash_.value(); }
+
+ private:
+  llvm::DenseMap<const llvm::MDNode*, uint32_t> numbers_;
+  Hash hash_;
+};
+
+uint64_t HashOfText(const llvm::Module& module) {
+  std::string text;
+  llvm::raw_string_ostream(text) << module;
+  return HashOf(text);
+}
+
+}  // namespace
+
+Status ChangeTracker::Update(bool verify) {
+  if (!touched_all_ && touched_.empty()) return {};
+  SetActivity("the verifier");
+  hasher_.Begin(module_, touched_all_);
+  const uint64_t old_variables = variables_;
+  const uint64_t old_rest = rest_.look;
+  Sharing sharing;
+  Hash look;
+  Hash order;
+
+  Hash variables;
+  for (const llvm::GlobalValue& global : module_.global_values()) {
+    if (!llvm::isa<llvm::Function>(global)) variables.Add(sharing.Add(hasher_.Header(global)));
+  }
+  variables_ = variables.value();
+  if (touched_all_ || variables_ != old_variables) rest_ = hasher_.Rest(module_);
+  look.Add(variables_, sharing.Add(rest_));
+
+  std::vector<const llvm::Function*> changed;
+  for (const llvm::Function& function : module_) {
+    Record& record = records_[&function];
+    const uint64_t before = HashOf(record.header, record.body.look);
+    record.header = sharing.Add(hasher_.Header(function));
+    if (function.isDeclaration()) {
+      record.body = {};
+    } else if (touched_all_ || touched_.contains(&function)) {
+      record.body = hasher_.Body(function);
+    }
+    if (HashOf(record.header, record.body.look) != before) changed.push_back(&function);
+    look.Add(record.header, sharing.Add(record.body));
+    order.Add(record.body.use_order);
+  }
+  touched_all_ = false;
+  touched_.clear();
+
+  const bool debug_info = !module_.debug_compile_units().empty();
+  if (verify) {
+    OPTGYM_TRY(Verify(changed, variables_ != old_variables || rest_.look != old_rest));
+  }
+  look_ = debug_info ? HashOfText(module_) : look.Add(sharing.value()).value();
+  key_ = HashOf(look_, order.value(), hasher_.GlobalUseOrder(module_),
+                LastSuffix(module_.getValueSymbolTable()));
+  return {};
+}
+
+Status ChangeTracker::Verify(const std::vector<const llvm::Function*>& functions,
+                             bool whole_module) const {
+  std::string report;
+  llvm::raw_string_ostream stream(report);
+  const auto broken = [&](const llvm::Function* function) {
+    return llvm::verifyFunction(*function, &stream);
+  };
+  if (whole_module ? llvm::verifyModule(module_, &stream) : llvm::any_of(functions, broken)) {
+    return Error{
+        Code::kInternal, "INVALID_IR",
+        "it left the IR invalid: " + llvm::StringRef(report).take_front(1000).trim().str()};
+  }
+  return {};
+}
+
+}  // namespace optgym

@@ -1,0 +1,308 @@
+#include "service/llvm/ir/ir_hasher.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace optgym {
+namespace {
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::isa;
+
+// An instruction's alignment, predicate, ordering, volatility and calling convention, in one word.
+uint64_t PackedFields(const llvm::Instruction& instruction) {
+  struct Access : llvm::Value {
+    using llvm::Value::getSubclassDataFromValue;
+  };
+  return (instruction.*&Access::getSubclassDataFromValue)();
+}
+
+template <typename Printable>
+uint64_t OfText(const Printable& printable) {
+  llvm::SmallString<128> text;
+  llvm::raw_svector_ostream(text) << printable;
+  return HashOf(text.str());
+}
+
+template <typename Enum>
+uint64_t Word(Enum value) {
+  return static_cast<uint64_t>(value);
+}
+
+// `compute` may itself add to `memo`.
+template <typename Memo, typename Key>
+uint64_t Remember(Memo& memo, Key key, const auto& compute) {
+  if (const auto found = memo.find(key); found != memo.end()) return found->second;
+  const uint64_t hash = compute();
+  memo[key] = hash;
+  return hash;
+}
+
+}  // namespace
+
+void IrHasher::Begin(const llvm::Module& module, bool everything) {
+  constants_.clear();
+  constant_uses_.clear();
+  if (everything) sites_.clear();
+  uint64_t unnamed = 0;
+  for (const llvm::GlobalValue& global : module.global_values()) {
+    if (!global.hasName()) constants_[&global] = HashOf(unnamed++);
+  }
+}
+
+uint64_t IrHasher::OfType(const llvm::Type* type) {
+  return Remember(forever_, type, [&] { return OfText(*type); });
+}
+
+uint64_t IrHasher::OfAttributes(llvm::AttributeSet attributes) {
+  if (!attributes.hasAttributes()) return 0;
+  return Remember(attribute_sets_, attributes, [&] { return HashOf(attributes.getAsString()); });
+}
+
+uint64_t IrHasher::OfAttributes(llvm::AttributeList attributes) {
+  if (attributes.isEmpty()) return 0;
+  return Remember(forever_, attributes.getRawPointer(), [&] {
+    Hash hash;
+    for (const unsigned index : attributes.indexes()) {
+      if (const uint64_t set = OfAttributes(attributes.getAttributes(index))) hash.Add(index, set);
+    }
+    return hash.value();
+  });
+}
+
+uint64_t IrHasher::OfName(const llvm::GlobalValue& global) {
+  return Remember(constants_, &global, [&] { return HashOf(global.getName()); });
+}
+
+uint64_t IrHasher::OfConstant(const llvm::Constant& constant) {
+  if (const auto* global = dyn_cast<llvm::GlobalValue>(&constant)) return OfName(*global);
+  if (const auto* integer = dyn_cast<llvm::ConstantInt>(&constant);
+      integer != nullptr && integer->getType()->isIntegerTy() && integer->getBitWidth() <= 64) {
+    return HashOf(integer->getBitWidth(), integer->getZExtValue());
+  }
+  if (const auto* data = dyn_cast<llvm::ConstantDataSequential>(&constant)) {
+    return HashOf(OfType(data->getType()), data->getRawDataValues());
+  }
+  if (isa<llvm::ConstantData>(constant)) {
+    return Remember(forever_, &constant, [&] { return OfText(constant); });
+  }
+  return Remember(constants_, &constant, [&] {
+    Hash hash;
+    hash.Add(constant.getValueID(), OfType(constant.getType()));
+    if (const auto* expression = dyn_cast<llvm::ConstantExpr>(&constant)) {
+      hash.Add(expression->getOpcode(), expression->getRawSubclassOptionalData());
+    }
+    if (const auto* gep = dyn_cast<llvm::GEPOperator>(&constant)) {
+      hash.Add(OfType(gep->getSourceElementType()));
+      if (const auto range = gep->getInRange()) hash.Add(OfText(*range));
+    }
+    // Its block's place is hashed with the function.
+    if (const auto* address = dyn_cast<llvm::BlockAddress>(&constant)) {
+      const llvm::Function& function = *address->getFunction();
+      uint64_t rank = 0;
+      for (const llvm::BasicBlock& block : function) {
+        if (&block == address->getBasicBlock()) break;
+        rank += block.hasAddressTaken() ? 1 : 0;
+      }
+      return hash.Add(OfName(function), rank).value();
+    }
+    for (const llvm::Use& operand : constant.operands()) {
+      hash.Add(OfConstant(*cast<llvm::Constant>(operand)));
+    }
+    return hash.value();
+  });
+}
+
+uint64_t IrHasher::OfMetadata(const llvm::Metadata* metadata) {
+  if (metadata == nullptr) return 0;
+  if (const auto known = forever_.find(metadata); known != forever_.end()) return known->second;
+  if (const auto* text = dyn_cast<llvm::MDString>(metadata)) {
+    return forever_[text] = HashOf(text->getString());
+  }
+  if (const auto* wrapped = dyn_cast<llvm::ConstantAsMetadata>(metadata)) {
+    const uint64_t hash = OfConstant(*wrapped->getValue());
+    if (isa<llvm::ConstantInt>(wrapped->getValue())) forever_[wrapped] = hash;
+    return hash;
+  }
+  if (const auto* local = dyn_cast<llvm::LocalAsMetadata>(metadata)) {
+    return numbers_.lookup(local->getValue());
+  }
+  const auto* node = dyn_cast<llvm::MDTuple>(metadata);
+  if (node == nullptr) return metadata->getMetadataID();
+  // The number stands for a distinct node, and for any node inside its own cycle.
+  const auto [seen, first_visit] = nodes_.try_emplace(node, distinct_.size());
+  if (!first_visit) return seen->second;
+  Hash hash;
+  hash.Add(Word(node->isDistinct()));
+  bool plain = !node->isDistinct();
+  if (node->isDistinct()) distinct_.push_back(node);
+  for (const llvm::MDOperand& operand : node->operands()) {
+    hash.Add(OfMetadata(operand));
+    plain &= forever_.contains(operand.get());
+  }
+  if (plain) forever_[node] = hash.value();
+  if (!node->isDistinct()) nodes_[node] = hash.value();
+  return hash.value();
+}
+
+uint64_t IrHasher::OfAttachments(const auto& holder) {
+  if (!holder.hasMetadata()) return 0;
+  llvm::SmallVector<std::pair<unsigned, llvm::MDNode*>, 4> attachments;
+  holder.getAllMetadata(attachments);
+  Hash hash;
+  for (const auto& [kind, node] : attachments) hash.Add(kind, OfMetadata(node));
+  return hash.value();
+}
+
+// Leaves out the operands that are arguments, blocks or instructions: Body adds those.
+uint64_t IrHasher::OfInstruction(const llvm::Instruction& instruction, uint64_t site) {
+  Hash hash;
+  hash.Add(instruction.getOpcode() | (instruction.getRawSubclassOptionalData() << 8) |
+               (PackedFields(instruction) << 16) | (Word(instruction.getNumOperands()) << 32),
+           OfType(instruction.getType()), OfAttachments(instruction));
+  for (const llvm::Use& operand : instruction.operands()) {
+    if (const auto* constant = dyn_cast<llvm::Constant>(operand)) {
+      hash.Add(operand.getOperandNo(), OfConstant(*constant));
+      if (constant->hasUseList()) sites_[&instruction] = site;
+    } else if (const auto* metadata = dyn_cast<llvm::MetadataAsValue>(operand)) {
+      hash.Add(OfMetadata(metadata->getMetadata()));
+    } else if (isa<llvm::InlineAsm>(operand)) {
+      hash.Add(OfText(*operand));
+    }
+  }
+  if (const auto scope = llvm::getAtomicSyncScopeID(&instruction)) hash.Add(*scope);
+  if (const auto* gep = dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
+    hash.Add(OfType(gep->getSourceElementType()));
+  } else if (const auto* call = dyn_cast<llvm::CallBase>(&instruction)) {
+    hash.Add(OfType(call->getFunctionType()), OfAttributes(call->getAttributes()));
+    for (const auto& bundle : call->bundle_op_infos()) hash.Add(bundle.Tag->getKey(), bundle.End);
+  } else if (const auto* alloca = dyn_cast<llvm::AllocaInst>(&instruction)) {
+    hash.Add(OfType(alloca->getAllocatedType()));
+  } else if (const auto* phi = dyn_cast<llvm::PHINode>(&instruction)) {
+    for (const llvm::BasicBlock* block : phi->blocks()) hash.Add(numbers_.lookup(block));
+  } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(&instruction)) {
+    for (const auto& each : choice->cases()) hash.Add(OfConstant(*each.getCaseValue()));
+  } else if (const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&instruction)) {
+    for (const int lane : shuffle->getShuffleMask()) hash.Add(lane);
+  } else if (const auto* extract = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
+    for (const unsigned index : extract->indices()) hash.Add(index);
+  } else if (const auto* insert = dyn_cast<llvm::InsertValueInst>(&instruction)) {
+    for (const unsigned index : insert->indices()) hash.Add(index);
+  }
+  return hash.value();
+}
+
+IrHasher::Part IrHasher::Body(const llvm::Function& function) {
+  numbers_.clear();
+  uint32_t count = 0;
+  for (const llvm::BasicBlock& block : function) {
+    numbers_[&block] = ++count;
+    for (const llvm::Instruction& instruction : block) numbers_[&instruction] = ++count;
+  }
+  // Each local operand is one use. Their sum is what prints, and their sequence the order.
+  const auto add_uses = [&](const llvm::Value& value, Hash& order) {
+    uint64_t sum = 0;
+    for (const llvm::Use& use : value.uses()) {
+      const uint64_t edge =
+          HashOf((Word(numbers_.lookup(use.getUser())) << 32) | use.getOperandNo());
+      sum += edge;
+      order.Add(edge);
+    }
+    return sum;
+  };
+  const uint64_t name = OfName(function);
+  Hash look;
+  Hash order;
+  for (const llvm::Argument& argument : function.args()) look.Add(add_uses(argument, order));
+  count = 0;
+  for (const llvm::BasicBlock& block : function) {
+    look.Add(Word(block.hasAddressTaken()));
+    add_uses(block, look);  // A block's predecessors print in the order of its uses.
+    for (const llvm::Instruction& instruction : block) {
+      look.Add(OfInstruction(instruction, name + ++count) + add_uses(instruction, order));
+    }
+  }
+  return Finish(look.value(), order.value());
+}
+
+IrHasher::Part IrHasher::Header(const llvm::GlobalValue& global) {
+  Hash hash;
+  hash.Add(OfName(global), OfType(global.getValueType()), global.getAddressSpace(),
+           global.getValueID(), global.getLinkage(), global.getVisibility(),
+           Word(global.getUnnamedAddr()), global.getDLLStorageClass(), global.getThreadLocalMode(),
+           Word(global.isDSOLocal()), Word(global.isDeclaration()));
+  if (global.hasPartition()) hash.Add(global.getPartition());
+  if (const auto* object = dyn_cast<llvm::GlobalObject>(&global)) {
+    if (object->hasSection()) hash.Add(object->getSection());
+    if (const llvm::Comdat* comdat = object->getComdat()) {
+      hash.Add(comdat->getName(), comdat->getSelectionKind());
+    }
+    hash.Add(OfAttachments(*object));
+  }
+  if (const auto* variable = dyn_cast<llvm::GlobalVariable>(&global)) {
+    hash.Add(llvm::encode(variable->getAlign()), Word(variable->isConstant()),
+             Word(variable->isExternallyInitialized()), OfAttributes(variable->getAttributes()),
+             Word(variable->hasSanitizerMetadata()), variable->getCodeModelRaw());
+    return Finish(hash.value());
+  }
+  if (const auto* function = dyn_cast<llvm::Function>(&global)) {
+    hash.Add(llvm::encode(function->getAlign()), function->getCallingConv(),
+             OfAttributes(function->getAttributes()));
+    if (function->hasGC()) hash.Add(function->getGC());
+  }
+  // A personality, prefix or prologue; an aliasee or resolver.
+  for (const llvm::Use& operand : global.operands()) {
+    const auto* constant = cast<llvm::Constant>(operand);
+    if (!constant->isNullValue()) hash.Add(operand.getOperandNo(), OfConstant(*constant));
+  }
+  return Finish(hash.value());
+}
+
+IrHasher::Part IrHasher::Rest(const llvm::Module& module) {
+  Hash hash;
+  hash.Add(module.getModuleInlineAsm(), module.getDataLayoutStr(), module.getSourceFileName(),
+           module.getTargetTriple().str());
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.hasInitializer()) hash.Add(OfConstant(*variable.getInitializer()));
+  }
+  for (const llvm::NamedMDNode& named : module.named_metadata()) {
+    hash.Add(named.getName());
+    for (const llvm::MDNode* node : named.operands()) hash.Add(OfMetadata(node));
+  }
+  return Finish(hash.value());
+}
+
+// Zero for a constant that nothing uses: analyses leave those behind without changing anything.
+uint64_t IrHasher::OfUses(const llvm::Constant& constant) {
+  uint64_t hash = 0;
+  for (const llvm::Use& use : constant.uses()) {
+    uint64_t site = 0;
+    if (const auto* global = dyn_cast<llvm::GlobalValue>(use.getUser())) {
+      site = OfName(*global);
+    } else if (const auto* user = dyn_cast<llvm::Constant>(use.getUser())) {
+      site = Remember(constant_uses_, user, [&] { return OfUses(*user); });
+    } else {
+      site = sites_.lookup(use.getUser());
+    }
+    if (site != 0) hash = HashOf(hash, site, use.getOperandNo());
+  }
+  return hash;
+}
+
+uint64_t IrHasher::GlobalUseOrder(const llvm::Module& module) {
+  Hash hash;
+  for (const llvm::GlobalValue& global : module.global_values()) hash.Add(OfUses(global));
+  return hash.value();
+}
+
+IrHasher::Part IrHasher::Finish(uint64_t look, uint64_t use_order) {
+  nodes_.clear();
+  return {look, use_order, std::exchange(distinct_, {})};
+}
+
+}  // namespace optgym

@@ -1,0 +1,132 @@
+#include "service/llvm/ir/load.h"
+
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+#include "service/env/names.h"
+#include "service/llvm/ir/diagnostics.h"
+#include "service/llvm/ir/target.h"
+
+namespace optgym {
+namespace {
+
+Error BadProgram(const std::string& message) {
+  return {Code::kInvalidArgument, "BAD_PROGRAM",
+          llvm::StringRef(message).take_front(2000).trim().str()};
+}
+
+// Like `opt`, gives a module that names a target but no data layout the target's layout.
+std::optional<std::string> InferDataLayout(llvm::StringRef triple, llvm::StringRef layout) {
+  if (triple.empty() || !layout.empty()) return std::nullopt;
+  auto machine = OptMachine(llvm::Triple(triple));
+  if (!machine.ok()) return std::nullopt;
+  return (*machine)->createDataLayout().getStringRepresentation();
+}
+
+Result<std::unique_ptr<llvm::Module>> Parse(const Program::File& file, llvm::LLVMContext& context) {
+  SetActivity(file.name);
+  auto buffer = llvm::MemoryBuffer::getFile(file.path);
+  if (!buffer) {
+    return Error{Code::kNotFound, "UNKNOWN_BENCHMARK",
+                 "can't read " + Quote(file.name) + ": " + buffer.getError().message()};
+  }
+  llvm::StringRef bytes = (*buffer)->getBuffer();
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    return BadProgram(file.name + " is UTF-16; save it as UTF-8");
+  }
+  bytes.consume_front("\xEF\xBB\xBF");
+  if (bytes.empty()) return BadProgram(file.name + " is empty");
+  if (llvm::StringRef(file.name).ends_with_insensitive(".bc") &&
+      llvm::identify_magic(bytes) != llvm::file_magic::bitcode) {
+    return BadProgram(file.name + " is not LLVM bitcode; IR text needs the ending .ll");
+  }
+  llvm::SMDiagnostic diagnostic;
+  std::unique_ptr<llvm::Module> module = llvm::parseIR({bytes, file.name}, diagnostic, context,
+                                                       llvm::ParserCallbacks(InferDataLayout));
+  std::string message;
+  llvm::raw_string_ostream stream(message);
+  if (!module) {
+    diagnostic.print(nullptr, stream, /*ShowColors=*/false);
+    return BadProgram(message);
+  }
+  if (llvm::verifyModule(*module, &stream)) {
+    return BadProgram(file.name + " is not valid IR: " + message);
+  }
+  return module;
+}
+
+Status SetTarget(llvm::Module& module, const std::string& target) {
+  if (target.empty()) return {};
+  const llvm::Triple wanted(llvm::Triple::normalize(target));
+  const llvm::Triple& own = module.getTargetTriple();
+  if (own.empty()) {
+    OPTGYM_ASSIGN(const auto machine, OptMachine(wanted));
+    module.setTargetTriple(wanted);
+    if (module.getDataLayoutStr().empty()) module.setDataLayout(machine->createDataLayout());
+  } else if (own.getArch() != wanted.getArch() || own.getOS() != wanted.getOS()) {
+    return Error{Code::kInvalidArgument, "BAD_TARGET",
+                 "the program is IR for " + own.str() + ", and can't be compiled for " +
+                     Quote(target) + "; leave the option out, or add the program as source"};
+  }
+  return {};
+}
+
+Result<std::string> LinkToBitcode(const Program& program, const std::string& target) {
+  llvm::LLVMContext context;
+  KeepErrors(context);
+  std::unique_ptr<llvm::Module> module;
+  std::optional<llvm::Linker> linker;
+  for (const Program::File& file : program.files) {
+    OPTGYM_ASSIGN(std::unique_ptr<llvm::Module> part, Parse(file, context));
+    if (!module) {
+      module = std::move(part);
+      continue;
+    }
+    const llvm::Triple& ours = module->getTargetTriple();
+    const llvm::Triple& theirs = part->getTargetTriple();
+    if (!ours.empty() && !theirs.empty() && ours.getArch() != theirs.getArch()) {
+      return BadProgram("can't link " + file.name + ": it is for " + theirs.str() +
+                        ", and the files before it for " + ours.str());
+    }
+    if (!linker) linker.emplace(*module);
+    if (linker->linkInModule(std::move(part))) {
+      return BadProgram("can't link " + file.name + ": " + TakeError(context));
+    }
+  }
+  OPTGYM_TRY(SetTarget(*module, target));
+  for (llvm::Function& function : *module) {
+    if (!function.hasOptNone()) continue;
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+    function.removeFnAttr(llvm::Attribute::NoInline);
+  }
+  return WriteBitcode(*module);
+}
+
+}  // namespace
+
+Result<std::unique_ptr<llvm::Module>> LoadProgram(const Program& program, const std::string& target,
+                                                  llvm::LLVMContext& context) {
+  // Going through bitcode drops local names, which can't be discarded while text is parsed.
+  OPTGYM_ASSIGN(const std::string bitcode, LinkToBitcode(program, target));
+  context.setDiscardValueNames(true);
+  KeepErrors(context);
+  auto module = llvm::parseBitcodeFile({bitcode, "-"}, context);
+  if (!module) return BadProgram(llvm::toString(module.takeError()));
+  return std::move(*module);
+}
+
+std::string WriteBitcode(const llvm::Module& module) {
+  // Without a symbol table: building one would run the module's inline assembly.
+  llvm::SmallVector<char, 0> bytes;
+  llvm::BitcodeWriter writer(bytes);
+  writer.writeModule(module, /*ShouldPreserveUseListOrder=*/true);
+  writer.writeStrtab();
+  return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace optgym

@@ -1,0 +1,24 @@
+#ifndef OPTGYM_SERVICE_LLVM_IR_TARGET_H_
+#define OPTGYM_SERVICE_LLVM_IR_TARGET_H_
+
+#include <memory>
+
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Triple.h"
+#include "service/env/error.h"
+
+namespace optgym {
+
+// Registers the targets that are linked in. Call once, first.
+void InitializeTargets();
+
+// The machine that stock `opt` uses: generic, so that each function's attributes name the CPU.
+Result<std::unique_ptr<llvm::TargetMachine>> OptMachine(const llvm::Triple& triple);
+
+// The machine that stock `clang` uses at -O`level`: position-independent, with its object layout.
+Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& module,
+                                                          llvm::CodeGenOptLevel level);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_LLVM_IR_TARGET_H_

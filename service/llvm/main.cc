@@ -1,0 +1,12 @@
+// The backend program for LLVM's environments.
+
+#include "service/llvm/ir/diagnostics.h"
+#include "service/llvm/ir/target.h"
+#include "service/llvm/passes/passes_env.h"
+#include "service/worker/process/backend_main.h"
+
+int main() {
+  optgym::InitializeTargets();
+  optgym::CatchFatalErrors();
+  return optgym::BackendMain({optgym::PassesEnvironment()});
+}

@@ -1,0 +1,41 @@
+#ifndef OPTGYM_SERVICE_LLVM_OBSERVATIONS_MODULE_VIEW_H_
+#define OPTGYM_SERVICE_LLVM_OBSERVATIONS_MODULE_VIEW_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/Module.h"
+#include "service/llvm/ir/change_tracker.h"
+#include "service/llvm/observations/counts.h"
+
+namespace optgym {
+
+// A module as observations see it. It counts a function again only when that has changed.
+class ModuleView {
+ public:
+  // `tracker` must be up to date whenever the view is used.
+  ModuleView(llvm::Module& module, const ChangeTracker& tracker)
+      : module_(module), tracker_(tracker) {}
+
+  // Only a kScratch observation may change it.
+  llvm::Module& module() const { return module_; }
+  const Counts& CountsOf(const llvm::Function& function);
+  const Counts& Total();
+
+ private:
+  struct Counted {
+    std::optional<uint64_t> look;
+    Counts counts;
+  };
+
+  llvm::Module& module_;
+  const ChangeTracker& tracker_;
+  llvm::DenseMap<const llvm::Function*, std::unique_ptr<Counted>> functions_;
+  const Counts declaration_ = CountDeclaration();
+  Counted total_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_LLVM_OBSERVATIONS_MODULE_VIEW_H_

@@ -1,0 +1,15 @@
+load("//bazel:package.bzl", "cc_package")
+
+cc_package(
+    name = "passes",
+    visibility = [
+        "//benchmarks:__pkg__",
+        "//service/llvm:__subpackages__",
+    ],
+    deps = [
+        "//service/env",
+        "//service/llvm/ir",
+        "//service/llvm/observations",
+        "@conda//:llvm",
+    ],
+)

@@ -1,0 +1,128 @@
+#include "service/llvm/passes/passes_env.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "service/env/names.h"
+#include "service/llvm/ir/change_tracker.h"
+#include "service/llvm/ir/exports.h"
+#include "service/llvm/ir/load.h"
+#include "service/llvm/observations/module_view.h"
+#include "service/llvm/observations/registry.h"
+#include "service/llvm/passes/pass_runner.h"
+#include "service/llvm/passes/pass_table.h"
+
+namespace optgym {
+namespace {
+
+class PassesSession final : public CompilationSession {
+ public:
+  PassesSession(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
+                std::unique_ptr<PassRunner> runner, std::vector<PassAction> actions)
+      : context_(std::move(context)),
+        module_(std::move(module)),
+        runner_(std::move(runner)),
+        actions_(std::move(actions)) {}
+
+  Result<std::string> Apply(const Action& action) override {
+    OPTGYM_ASSIGN(const Pipeline pipeline, action.pipeline ? ReadPipeline(*action.pipeline)
+                                                           : actions_[action.index].pipeline);
+    OPTGYM_TRY(runner_->Run(pipeline, &tracker_));
+    return pipeline.text;
+  }
+
+  Result<State> CurrentState(bool verify) override {
+    OPTGYM_TRY(tracker_.Update(verify));
+    if (tracker_.look() != state_.look) state_.forfeit = exports_.FindLost(*module_);
+    state_.key = tracker_.key();
+    state_.look = tracker_.look();
+    return state_;
+  }
+
+  Result<Observation> Observe(std::string_view name) override { return ObserveModule(name, view_); }
+
+ private:
+  std::unique_ptr<llvm::LLVMContext> context_;
+  std::unique_ptr<llvm::Module> module_;
+  std::unique_ptr<PassRunner> runner_;
+  std::vector<PassAction> actions_;
+  Exports exports_{*module_};
+  ChangeTracker tracker_{*module_};
+  ModuleView view_{*module_, tracker_};
+  State state_{.decision =
+                   Decision{.phase = "pass", .size = static_cast<int32_t>(actions_.size())}};
+};
+
+Result<std::vector<PassAction>> ActionsFor(const Options& options) {
+  const std::string& list = options.at("actions");
+  if (list.empty()) return DefaultActions();
+  OPTGYM_ASSIGN(std::vector<PassAction> actions, ReadActionList(list));
+  for (const PassAction& action : actions) {
+    if (const Status status = CheckPipeline(action.pipeline); !status.ok()) {
+      return Error{Code::kInvalidArgument, "BAD_OPTION",
+                   "option actions: " + Quote(action.name) + ": " + status.error().message};
+    }
+  }
+  return actions;
+}
+
+std::vector<ActionSpec> Describe(const std::vector<PassAction>& actions) {
+  std::vector<ActionSpec> specs;
+  specs.reserve(actions.size());
+  for (const PassAction& action : actions) specs.push_back({action.name, action.pipeline.text});
+  return specs;
+}
+
+Result<std::vector<ActionSpec>> ListActions(const Options& options) {
+  OPTGYM_ASSIGN(const std::vector<PassAction> actions, ActionsFor(options));
+  return Describe(actions);
+}
+
+// A source program's baseline is clang's own; for IR it is `opt`'s.
+Status RunBaseline(llvm::Module& module, const std::string& level, bool from_source) {
+  if (from_source) return RunClangPipeline(module, level);
+  OPTGYM_ASSIGN(const auto runner, PassRunner::For(module));
+  OPTGYM_TRY(runner->Run({"default<" + level + ">"}, nullptr));
+  return {};
+}
+
+Result<std::unique_ptr<CompilationSession>> Open(const Program& program, const Options& options) {
+  OPTGYM_ASSIGN(std::vector<PassAction> actions, ActionsFor(options));
+  auto context = std::make_unique<llvm::LLVMContext>();
+  OPTGYM_ASSIGN(auto module, LoadProgram(program, options.at("target"), *context));
+  if (const auto level = options.find(std::string(kBaselineOption)); level != options.end()) {
+    OPTGYM_TRY(RunBaseline(*module, level->second, program.from_source));
+  }
+  OPTGYM_ASSIGN(auto runner, PassRunner::For(*module));
+  return {std::make_unique<PassesSession>(std::move(context), std::move(module), std::move(runner),
+                                          std::move(actions))};
+}
+
+}  // namespace
+
+Environment PassesEnvironment() {
+  EnvSpec spec{
+      .name = "llvm-passes",
+      .description = "Pass ordering: each action runs a pass or a pipeline on the whole module.",
+      .compiler_version = "LLVM " LLVM_VERSION_STRING,
+      .options = {{"level",
+                   "The clang level whose unoptimised IR a source program starts from.",
+                   "Oz",
+                   {"Oz", "O2", "O3"}},
+                  {"target", "The triple to compile a source program for. Empty for x86-64 Linux."},
+                  {"actions",
+                   "The action list, in place of the default: passes or pipelines, separated by "
+                   "commas or line ends."}},
+      .actions = Describe(DefaultActions()),
+      .recipe_prologue = std::string(kOptPrologue),
+      .recipe_separator = std::string(kOptSeparator),
+  };
+  spec.observations.push_back(
+      {.name = "Commandline",
+       .description = "The `-passes=` text with which `opt --discard-value-names` turns the "
+                      "start's Bitcode into this state.",
+       .type = ObservationType::kText,
+       .source = Source::kRecipe});
+  AddModuleSpaces(spec);
+  return {spec, Open, ListActions};
+}
+
+}  // namespace optgym

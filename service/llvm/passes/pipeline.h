@@ -1,0 +1,29 @@
+#ifndef OPTGYM_SERVICE_LLVM_PASSES_PIPELINE_H_
+#define OPTGYM_SERVICE_LLVM_PASSES_PIPELINE_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/env/error.h"
+
+namespace optgym {
+
+// One action, ready to run.
+struct Pipeline {
+  std::string text;  // Means the same alone, or in a comma-separated list, to `opt -passes=`.
+  bool per_function = false;     // It is one `function(...)`.
+  bool reports_changes = false;  // It is known never to change what it claims to preserve.
+};
+
+// Reads a pipeline as `opt -passes=` does, but more kindly: white space is ignored, passes
+// of different levels may be mixed, and `instcombine` and `licm` get the forms that don't abort.
+// Refuses unknown passes, and those that use files. LLVM checks parameters later.
+Result<Pipeline> ReadPipeline(std::string_view text);
+
+// Splits at the commas and line ends that are outside parentheses.
+std::vector<std::string> SplitActionList(std::string_view list);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_LLVM_PASSES_PIPELINE_H_

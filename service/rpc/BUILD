@@ -1,0 +1,16 @@
+load("//bazel:package.bzl", "cc_package")
+
+cc_package(
+    name = "rpc",
+    visibility = ["//client/cli:__pkg__"],
+    deps = [
+        "//datasets",
+        "//proto:gym",
+        "//service/async",
+        "//service/env",
+        "//service/session",
+        "@conda//:abseil",
+        "@conda//:grpc_reflection",
+        "@conda//:spdlog",
+    ],
+)

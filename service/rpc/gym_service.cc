@@ -1,0 +1,119 @@
+#include "service/rpc/gym_service.h"
+
+#include "optgym/v1/gym.grpc.pb.h"
+#include "service/rpc/daemon.h"
+#include "service/rpc/reactor.h"
+#include "service/rpc/session_calls.h"
+#include "service/rpc/streams.h"
+
+namespace optgym {
+namespace {
+
+using Context = grpc::CallbackServerContext;
+using Call = grpc::ServerUnaryReactor;
+
+Task<Result<v1::DescribeResponse>> DescribeEnvs(Engine& engine, const v1::DescribeRequest& request,
+                                                Cancellation& cancellation) {
+  v1::DescribeResponse response;
+  if (!request.options().empty() || !request.benchmark().empty()) {
+    const EpisodeRequest episode{.env = request.env(),
+                                 .benchmark = request.benchmark(),
+                                 .options = {request.options().begin(), request.options().end()}};
+    OPTGYM_CO_ASSIGN(const auto problem, co_await engine.Describe(episode, cancellation));
+    Write(problem->env->spec, *problem->actions, *response.add_envs());
+  } else if (!request.env().empty()) {
+    OPTGYM_CO_ASSIGN(const Env* env, engine.FindEnv(request.env()));
+    Write(env->spec, *env->actions, *response.add_envs());
+  } else {
+    for (const Env& env : engine.envs()) Write(env.spec, *env.actions, *response.add_envs());
+  }
+  response.set_version(kVersion);
+  response.set_compiler_version(response.envs(0).compiler_version());
+  for (const auto& [name, limit] : engine.core().limits.ByName()) {
+    (*response.mutable_limits())[name] = limit;
+  }
+  for (const auto& [name, count] : engine.Statistics()) (*response.mutable_stats())[name] = count;
+  co_return response;
+}
+
+class GymService final : public v1::Gym::CallbackService {
+ public:
+  explicit GymService(Engine& engine) : engine_(engine) {}
+
+  Call* Describe(Context* context, const v1::DescribeRequest* in,
+                 v1::DescribeResponse* out) override {
+    return new Unary(
+        engine_, context,
+        [this, in](Cancellation& cancellation) { return DescribeEnvs(engine_, *in, cancellation); },
+        [out](const v1::DescribeResponse& response) { *out = response; });
+  }
+
+  Call* ListBenchmarks(Context* context, const v1::ListBenchmarksRequest* in,
+                       v1::ListBenchmarksResponse* out) override {
+    Core& core = engine_.core();
+    const auto list = [&core, in](const std::stop_token&) {
+      return core.catalog.List(in->dataset(), in->split(), in->page_token(), in->page_size());
+    };
+    return new Unary(
+        engine_, context,
+        [&core, list](Cancellation& cancellation) { return core.blocking.Run(cancellation, list); },
+        [out](const Catalog::Page& page) {
+          out->mutable_benchmarks()->Assign(page.names.begin(), page.names.end());
+          out->set_next_page_token(page.next_token);
+        });
+  }
+
+  Call* AddBenchmark(Context* context, const v1::AddBenchmarkRequest* in,
+                     v1::AddBenchmarkResponse* out) override {
+    return new Unary(
+        engine_, context,
+        [this, upload = ReadUpload(*in)](Cancellation& cancellation) {
+          return engine_.AddBenchmark(upload, cancellation);
+        },
+        [out](const std::string& name) { out->set_benchmark(name); });
+  }
+
+  Call* Reset(Context* context, const v1::ResetRequest* in, v1::Timestep* out) override {
+    return SessionCall(context, in, out);
+  }
+  Call* Step(Context* context, const v1::StepRequest* in, v1::Timestep* out) override {
+    return SessionCall(context, in, out);
+  }
+  Call* Observe(Context* context, const v1::ObserveRequest* in, v1::Timestep* out) override {
+    return SessionCall(context, in, out);
+  }
+  Call* Fork(Context* context, const v1::ForkRequest* in, v1::Timestep* out) override {
+    return SessionCall(context, in, out);
+  }
+  Call* Close(Context* context, const v1::CloseRequest* in, v1::CloseResponse* /*out*/) override {
+    return SessionCall(context, in, nullptr);
+  }
+
+  grpc::ServerWriteReactor<v1::EvaluateResponse>* Evaluate(Context* context,
+                                                           const v1::EvaluateRequest* in) override {
+    return StartEvaluate(engine_, *context, *in);
+  }
+  grpc::ServerBidiReactor<v1::PlayRequest, v1::PlayResponse>* Play(Context* context) override {
+    return StartPlay(engine_, *context);
+  }
+
+ private:
+  Call* SessionCall(Context* context, const auto* in, v1::Timestep* out) {
+    return new Unary(
+        engine_, context,
+        [this, in](Cancellation& cancellation) { return Serve(engine_, *in, cancellation); },
+        [out](const Timestep& timestep) {
+          if (out != nullptr) Write(timestep, *out);
+        });
+  }
+
+  Engine& engine_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeGymService(Engine& engine) {
+  return std::make_unique<GymService>(engine);
+}
+
+}  // namespace optgym

@@ -1,0 +1,214 @@
+#include "service/rpc/streams.h"
+
+#include <deque>
+
+#include "service/rpc/reactor.h"
+#include "service/rpc/session_calls.h"
+
+namespace optgym {
+namespace {
+
+// A message costs as much CPU as a small step, so a ready result waits this long for company.
+constexpr auto kLinger = std::chrono::milliseconds(3);
+// Unless there are this many, and as many as are still running: the client can then refill.
+constexpr int64_t kWorthSending = 16;
+// Well under the 4 MB that clients take by default. One result alone may be larger.
+constexpr int64_t kMessageBytes = 1 << 20;
+// Evaluate stops working while this many results are unsent.
+constexpr size_t kEvaluateBacklog = 64;
+
+struct Ready {
+  uint64_t id;
+  Result<Timestep> result;
+};
+
+int64_t RoughBytes(const Result<Timestep>& result) {
+  if (!result.ok()) return std::ssize(result.error().message);
+  int64_t bytes = 256;
+  for (const auto& [name, value] : result->observations) bytes += value.ok() ? value->size() : 0;
+  return bytes;
+}
+
+class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::PlayResponse>> {
+ public:
+  Play(Engine& engine, grpc::CallbackServerContext& context) : Reactor(engine, context) {
+    loop_.Enter([this] {
+      ReadAll();
+      WriteAll();
+    });
+  }
+
+ private:
+  // Items point into their batch, which lives until the last of them is answered.
+  struct Batch {
+    google::protobuf::Arena arena;
+    v1::PlayRequest* request = google::protobuf::Arena::Create<v1::PlayRequest>(&arena);
+  };
+
+  Detached ReadAll() {
+    const int64_t most = engine_.core().limits.max_batch;
+    while (status_.ok()) {
+      const auto batch = std::make_shared<Batch>();
+      if (!co_await read_.Await([this, into = batch->request] { StartRead(into); })) break;
+      status_ = CheckLimit("items in a batch", batch->request->items_size(), most, "max-batch");
+      if (!status_.ok()) break;
+      running_ += batch->request->items_size();
+      for (const v1::PlayItem& item : batch->request->items()) Answer(batch, item);
+      while (running_ + std::ssize(ready_) >= most) co_await room_.Wait();
+    }
+    reading_ = false;
+    news_.NotifyAll();
+  }
+
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy keeps `item` alive.
+  Detached Answer(std::shared_ptr<Batch> /*batch*/, const v1::PlayItem& item) {
+    Result<Timestep> result = co_await Serve(engine_, item, cancellation_);
+    ready_.push_back({item.id(), std::move(result)});
+    --running_;
+    if (ready_.size() == 1 || WorthSending()) news_.NotifyAll();
+  }
+
+  bool WorthSending() const {
+    return running_ == 0 || std::ssize(ready_) >= std::max(running_, kWorthSending);
+  }
+
+  Detached WriteAll() {
+    while (reading_ || running_ > 0 || !ready_.empty()) {
+      if (ready_.empty()) {
+        co_await news_.Wait();
+        continue;
+      }
+      if (!WorthSending()) {
+        const Loop::Timer timer = loop_.After(kLinger, [this] { news_.NotifyAll(); });
+        co_await news_.Wait();
+        loop_.Cancel(timer);
+      }
+      std::vector<Ready> results;
+      for (int64_t bytes = 0; !ready_.empty(); ready_.pop_front()) {
+        bytes += RoughBytes(ready_.front().result);
+        if (bytes > kMessageBytes && !results.empty()) break;
+        results.push_back(std::move(ready_.front()));
+      }
+      if (!cancellation_.cancelled() &&
+          !co_await write_.Await([this, results = std::move(results)] { Send(results); })) {
+        cancellation_.Cancel();
+      }
+      room_.NotifyAll();
+    }
+    End(status_);
+  }
+
+  void Send(const std::vector<Ready>& results) {
+    arena_.Reset();
+    auto* response = google::protobuf::Arena::Create<v1::PlayResponse>(&arena_);
+    for (const auto& [id, result] : results) {
+      v1::PlayResult& item = *response->add_items();
+      item.set_id(id);
+      if (result.ok()) {
+        Write(*result, *item.mutable_timestep());
+      } else {
+        Write(result.error(), *item.mutable_error());
+      }
+    }
+    StartWrite(response);
+  }
+
+  void OnReadDone(bool ok) override { read_.Complete(ok); }
+  void OnWriteDone(bool ok) override { write_.Complete(ok); }
+
+  Completion read_{loop_};
+  Completion write_{loop_};
+  Signal news_{loop_};
+  Signal room_{loop_};
+  bool reading_ = true;
+  int64_t running_ = 0;
+  std::deque<Ready> ready_;
+  Status status_;
+  google::protobuf::Arena arena_;
+};
+
+class Evaluator final : public Reactor<grpc::ServerWriteReactor<v1::EvaluateResponse>> {
+ public:
+  Evaluator(Engine& engine, grpc::CallbackServerContext& context,
+            const v1::EvaluateRequest& request)
+      : Reactor(engine, context), request_(ReadEpisode(request)) {
+    for (const v1::Candidate& candidate : request.candidates()) {
+      candidates_.push_back(ReadActions(candidate.actions()));
+    }
+    loop_.Enter([this] {
+      Run();
+      WriteAll();
+    });
+  }
+
+ private:
+  Detached Run() {
+    const Result<Episode> start = co_await engine_.NewEpisode(request_, cancellation_);
+    const OutcomeSink sink = std::bind_front(&Evaluator::Add, this);
+    if (start.ok()) {
+      status_ = co_await Evaluate(engine_.core(), *start, candidates_, sink, cancellation_);
+    } else {
+      status_ = start.error();
+    }
+    news_.NotifyAll();
+  }
+
+  Task<Status> Add(int32_t index, Result<Timestep> outcome) {
+    ready_.push_back({static_cast<uint64_t>(index), std::move(outcome)});
+    news_.NotifyAll();
+    while (ready_.size() >= kEvaluateBacklog) {
+      if (!co_await room_.Wait(cancellation_)) co_return Cancelled();
+    }
+    co_return Status();
+  }
+
+  Detached WriteAll() {
+    while (!status_ || !ready_.empty()) {
+      if (ready_.empty()) {
+        co_await news_.Wait();
+        continue;
+      }
+      Ready next = std::move(ready_.front());
+      ready_.pop_front();
+      if (!cancellation_.cancelled() &&
+          !co_await write_.Await([this, next = std::move(next)] { Send(next); })) {
+        cancellation_.Cancel();
+      }
+      room_.NotifyAll();
+    }
+    End(*status_);
+  }
+
+  void Send(const Ready& ready) {
+    response_.Clear();
+    response_.set_index(static_cast<int32_t>(ready.id));
+    Write(ready.result, response_);
+    StartWrite(&response_);
+  }
+
+  void OnWriteDone(bool ok) override { write_.Complete(ok); }
+
+  const EpisodeRequest request_;
+  std::vector<std::vector<RequestedAction>> candidates_;
+  Completion write_{loop_};
+  Signal news_{loop_};
+  Signal room_{loop_};
+  std::deque<Ready> ready_;
+  std::optional<Status> status_;  // Once all the results are in.
+  v1::EvaluateResponse response_;
+};
+
+}  // namespace
+
+grpc::ServerBidiReactor<v1::PlayRequest, v1::PlayResponse>* StartPlay(
+    Engine& engine, grpc::CallbackServerContext& context) {
+  return new Play(engine, context);
+}
+
+grpc::ServerWriteReactor<v1::EvaluateResponse>* StartEvaluate(Engine& engine,
+                                                              grpc::CallbackServerContext& context,
+                                                              const v1::EvaluateRequest& request) {
+  return new Evaluator(engine, context, request);
+}
+
+}  // namespace optgym

@@ -1,0 +1,172 @@
+#include "service/rpc/translate.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/functional/overload.h"
+#include "utf8_validity.h"
+
+namespace optgym {
+namespace {
+
+// A status travels percent-encoded in metadata, of which clients take 8 kB.
+constexpr size_t kLongestMessage = 2400;
+
+// Compilers quote users' files, which may hold any bytes, but clients refuse all but UTF-8.
+std::string AsUtf8(std::string text) {
+  for (size_t at = 0; (at += utf8_range::SpanStructurallyValid(std::string_view(text).substr(at))) <
+                      text.size();) {
+    text[at] = '?';
+  }
+  return text;
+}
+
+std::string MessageOf(const Error& error) {
+  return AsUtf8(error.message.substr(0, kLongestMessage));
+}
+
+template <typename T>
+void WriteArray(const Array<T>& array, auto& out) {
+  out.mutable_shape()->Assign(array.shape.begin(), array.shape.end());
+  out.mutable_values()->Assign(array.values.begin(), array.values.end());
+}
+
+void WriteGraph(const Graph& graph, v1::Graph& out) {
+  out.set_num_nodes(graph.num_nodes);
+  WriteArray(graph.edge_index, *out.mutable_edge_index());
+  for (const auto& [name, array] : graph.nodes) WriteArray(array, (*out.mutable_nodes())[name]);
+  for (const auto& [name, array] : graph.edges) WriteArray(array, (*out.mutable_edges())[name]);
+  for (const std::string& name : graph.names) out.add_names(AsUtf8(name));
+}
+
+void WriteObservation(const Value& value, v1::Observation& out) {
+  std::visit(
+      absl::Overload{[&](int64_t integer) { out.set_integer(integer); },
+                     [&](double real) { out.set_real(real); },
+                     [&](std::string&& text) { out.set_text(AsUtf8(std::move(text))); },
+                     [&](Data&& data) { out.set_data(std::move(data.bytes)); },
+                     [&](const Ints& ints) { WriteArray(ints, *out.mutable_ints()); },
+                     [&](const Floats& floats) { WriteArray(floats, *out.mutable_floats()); },
+                     [&](const Graph& graph) { WriteGraph(graph, *out.mutable_graph()); }},
+      value.Decode());
+}
+
+void WriteMeasurements(const Timestep& timestep, auto& out) {
+  for (const auto& [name, value] : timestep.observations) {
+    if (value.ok()) {
+      WriteObservation(*value, (*out.mutable_observations())[name]);
+    } else {
+      Write(value.error(), (*out.mutable_errors())[name]);
+    }
+  }
+  for (const auto& [name, reward] : timestep.rewards) {
+    if (reward.ok()) {
+      (*out.mutable_rewards())[name] = *reward;
+    } else {
+      Write(reward.error(), (*out.mutable_errors())[name]);
+    }
+  }
+}
+
+void WriteSpace(const ObservationSpec& spec, v1::ObservationSpace& out) {
+  static constexpr std::array kTypes = {"integer", "real",   "text", "data",
+                                        "ints",    "floats", "graph"};
+  out.set_name(spec.name);
+  out.set_description(spec.description);
+  out.set_type(kTypes[static_cast<size_t>(spec.type)]);
+  out.mutable_shape()->Assign(spec.shape.begin(), spec.shape.end());
+  out.mutable_labels()->Assign(spec.labels.begin(), spec.labels.end());
+  out.set_deterministic(spec.deterministic);
+}
+
+}  // namespace
+
+std::vector<RequestedAction> ReadActions(
+    const google::protobuf::RepeatedPtrField<v1::Action>& actions) {
+  std::vector<RequestedAction> read;
+  read.reserve(actions.size());
+  for (const v1::Action& action : actions) {
+    RequestedAction& requested = read.emplace_back();
+    if (action.has_name()) requested = action.name();
+    if (action.has_index()) requested = action.index();
+    if (action.has_pipeline()) requested = PipelineText{action.pipeline()};
+  }
+  return read;
+}
+
+Upload ReadUpload(const v1::AddBenchmarkRequest& request) {
+  Upload upload{.flags = {request.flags().begin(), request.flags().end()}};
+  for (const v1::File& file : request.files()) {
+    upload.files.push_back({file.name(), file.has_text() ? file.text() : file.data()});
+  }
+  if (request.has_run()) {
+    const v1::Run& run = request.run();
+    upload.run = {{run.args().begin(), run.args().end()}, run.stdin()};
+  }
+  return upload;
+}
+
+grpc::Status ToStatus(const Error& error) {
+  return {static_cast<grpc::StatusCode>(error.code), MessageOf(error)};
+}
+
+void Write(const Error& error, v1::Error& out) {
+  out.set_code(static_cast<int32_t>(error.code));
+  out.set_reason(error.reason);
+  out.set_message(MessageOf(error));
+}
+
+void Write(const Timestep& timestep, v1::Timestep& out) {
+  out.set_session(timestep.session);
+  if (timestep.closed) return;
+  out.set_step(timestep.step);
+  out.set_changed(timestep.changed);
+  out.set_done(!timestep.decision);
+  out.set_done_reason(timestep.done_reason);
+  if (const std::optional<Decision>& decision = timestep.decision) {
+    v1::Decision& next = *out.mutable_decision();
+    next.set_phase(decision->phase);
+    next.set_size(decision->size);
+    next.mutable_legal()->Assign(decision->legal.begin(), decision->legal.end());
+    if (decision->default_index) next.set_default_index(*decision->default_index);
+  }
+  WriteMeasurements(timestep, out);
+}
+
+void Write(const Result<Timestep>& outcome, v1::EvaluateResponse& out) {
+  if (outcome.ok()) {
+    WriteMeasurements(*outcome, out);
+  } else {
+    Write(outcome.error(), *out.mutable_error());
+  }
+}
+
+void Write(const EnvSpec& spec, const ActionList& actions, v1::Environment& out) {
+  out.set_name(spec.name);
+  out.set_description(spec.description);
+  out.set_compiler_version(spec.compiler_version);
+  for (const ActionSpec& action : actions.specs()) {
+    v1::ActionSpace& space = *out.add_actions();
+    space.set_name(action.name);
+    space.set_pipeline(action.pipeline);
+  }
+  for (const ObservationSpec& observation : spec.observations) {
+    WriteSpace(observation, *out.add_observations());
+  }
+  for (const RewardSpec& reward : spec.rewards) {
+    v1::RewardSpace& space = *out.add_rewards();
+    space.set_name(reward.name);
+    space.set_description(reward.description);
+    space.set_deterministic(
+        std::ranges::find(spec.observations, reward.cost, &ObservationSpec::name)->deterministic);
+  }
+  for (const OptionSpec& option : spec.options) {
+    v1::Option& space = *out.add_options();
+    space.set_name(option.name);
+    space.set_description(option.description);
+    space.set_default_value(option.default_value);
+    space.mutable_choices()->Assign(option.choices.begin(), option.choices.end());
+  }
+}
+
+}  // namespace optgym

@@ -1,0 +1,27 @@
+load("//bazel:package.bzl", "cc_package")
+
+# Runs other programs for the daemon, which workers never do.
+cc_package(
+    name = "runner",
+    exclude = ["launch_main.cc"],
+    visibility = [
+        "//client/cli:__pkg__",
+        "//datasets:__subpackages__",
+        "//service:__subpackages__",
+    ],
+    deps = [
+        "//service/env",
+        "@conda//:abseil",
+        "@conda//:crypto",
+    ],
+)
+
+cc_binary(
+    name = "optgym-launch",
+    srcs = [
+        "launch.h",
+        "launch_main.cc",
+    ],
+    visibility = ["//:__pkg__"],
+    deps = ["@conda//:seccomp"],
+)

@@ -1,0 +1,26 @@
+#ifndef OPTGYM_SERVICE_RUNNER_LAUNCH_H_
+#define OPTGYM_SERVICE_RUNNER_LAUNCH_H_
+
+#include <cstdint>
+
+// What the Sandbox and optgym-launch tell each other: one struct each way, over kLaunchFd.
+namespace optgym {
+
+inline constexpr int kLaunchFd = 3;
+
+struct LaunchLimits {
+  int64_t memory_bytes = 0;  // 0 for none.
+  int64_t file_bytes = 0;
+  int32_t core = -1;  // The one to run on, or -1 for any.
+  bool may_fork = false;
+};
+
+struct LaunchReport {
+  int32_t wait_status = 0;
+  double wall_seconds = 0;
+  double cpu_seconds = 0;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_RUNNER_LAUNCH_H_

@@ -1,0 +1,14 @@
+load("//bazel:package.bzl", "cc_package")
+
+cc_package(
+    name = "session",
+    visibility = ["//service/rpc:__pkg__"],
+    deps = [
+        "//datasets",
+        "//service/async",
+        "//service/env",
+        "//service/worker",
+        "@conda//:abseil",
+        "@conda//:spdlog",
+    ],
+)

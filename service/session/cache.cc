@@ -1,0 +1,59 @@
+#include "service/session/cache.h"
+
+#include "absl/functional/overload.h"
+#include "service/env/hash.h"
+
+namespace optgym {
+namespace {
+
+// A list node, a slot of the index, and the allocator's headers.
+constexpr int64_t kEntryBytes = 112;
+constexpr int64_t kSharedBytes = 64;
+
+size_t SizeOf(const Transition& transition) {
+  const State& state = transition.state;
+  return sizeof transition + transition.recipe.size() +
+         (transition.action.pipeline ? transition.action.pipeline->size() : 0) +
+         (state.decision ? state.decision->legal.size() * sizeof(int32_t) : 0) +
+         (state.forfeit ? state.forfeit->message.size() : 0);
+}
+
+}  // namespace
+
+uint64_t Cache::Key(uint64_t state, const Action& action) {
+  return action.pipeline ? HashOf(state, 1, *action.pipeline) : HashOf(state, 2, action.index);
+}
+
+uint64_t Cache::Key(uint64_t state, std::string_view observation) {
+  return HashOf(state, 3, observation);
+}
+
+void Cache::Put(uint64_t key, Entry entry) {
+  const size_t bytes = std::visit(
+      absl::Overload{
+          [](SelfLoop) -> size_t { return 0; },
+          [](const Value& value) -> size_t { return kSharedBytes + value.size(); },
+          [](const std::shared_ptr<const Transition>& to) { return kSharedBytes + SizeOf(*to); },
+          [](const std::shared_ptr<const Error>& error) {
+            return kSharedBytes + sizeof(Error) + error->message.size();
+          }},
+      entry);
+  entries_.Put(key, std::move(entry), kEntryBytes + static_cast<int64_t>(bytes));
+}
+
+Signal* Cache::Claimed(uint64_t key) {
+  const auto found = claims_.find(key);
+  return found == claims_.end() ? nullptr : found->second;
+}
+
+Cache::Claim Cache::MakeClaim(uint64_t key) {
+  if (!enabled_) return nullptr;
+  Claim claim(new Signal(loop_), [this, key](Signal* signal) {
+    claims_.erase(key);
+    delete signal;
+  });
+  claims_[key] = claim.get();
+  return claim;
+}
+
+}  // namespace optgym

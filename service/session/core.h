@@ -1,0 +1,47 @@
+#ifndef OPTGYM_SERVICE_SESSION_CORE_H_
+#define OPTGYM_SERVICE_SESSION_CORE_H_
+
+#include <cstdint>
+#include <memory>
+
+#include "datasets/catalog.h"
+#include "datasets/frontend.h"
+#include "service/async/blocking.h"
+#include "service/session/cache.h"
+#include "service/session/limits.h"
+#include "service/session/lru_map.h"
+#include "service/session/problem.h"
+#include "service/worker/pool.h"
+
+namespace optgym {
+
+struct Stats {
+  int64_t steps_cached = 0;
+  int64_t steps_computed = 0;
+  int64_t steps_replayed = 0;
+  int64_t workers_forked = 0;
+  int64_t worker_deaths = 0;
+  int64_t replays_reordered = 0;  // Gave the same look, but another key.
+};
+
+// What all episodes share. Lives in the Loop.
+struct Core {
+  static constexpr int64_t kProblemsKept = 4096;
+
+  Loop& loop;
+  const Limits limits;
+  Catalog& catalog;
+  const Frontend& frontend;
+  Cache cache{loop, limits.cache_mb << 20};
+  WorkerPool pool{loop,
+                  {limits.max_workers, limits.idle_workers_mb << 20,
+                   std::chrono::seconds(limits.worker_idle_seconds)}};
+  // Many more threads than cores, so that slow compilations don't hold up a quick one.
+  BlockingPool blocking{loop, 8 * Cores()};
+  LruMap<std::shared_ptr<const Problem>> problems{kProblemsKept};
+  Stats stats;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_SESSION_CORE_H_

@@ -1,0 +1,118 @@
+#include "service/session/engine.h"
+
+#include <algorithm>
+
+#include "service/env/names.h"
+#include "service/session/open.h"
+#include "service/worker/backend.h"
+#include "spdlog/spdlog.h"
+
+namespace optgym {
+
+Engine::Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend)
+    : core_{loop, limits, catalog, frontend} {}
+
+Engine::~Engine() = default;
+
+Task<Status> Engine::Start(const std::vector<std::string>& backends) {
+  const StartRequest limits{core_.limits.step_timeout_ms, core_.limits.worker_memory_mb << 20};
+  for (const std::string& path : backends) {
+    Backend& backend = *backends_.emplace_back(std::make_unique<Backend>(core_.loop, path, limits));
+    Cancellation patience;
+    const Loop::Timer timer =
+        core_.loop.After(std::chrono::seconds(30), [&] { patience.Cancel(); });
+    const Result<std::vector<EnvSpec>> specs = co_await backend.Start(patience);
+    core_.loop.Cancel(timer);
+    OPTGYM_CO_TRY(specs);
+    for (const EnvSpec& spec : *specs) {
+      if (FindEnv(spec.name).ok()) {
+        co_return Error{Code::kInvalidArgument, "BAD_BACKEND",
+                        "two backends serve the environment " + Quote(spec.name)};
+      }
+      envs_.push_back({spec, &backend, std::make_shared<ActionList>(spec.actions)});
+    }
+  }
+  if (envs_.empty())
+    co_return Error{Code::kInvalidArgument, "BAD_BACKEND", "no backend serves an environment"};
+  Sweep();
+  co_return Status();
+}
+
+void Engine::Sweep() {
+  core_.pool.DropExpired();
+  sessions_.DropExpired();
+  core_.loop.After(std::chrono::seconds(1), [this] { Sweep(); });
+}
+
+Result<const Env*> Engine::FindEnv(const std::string& name) const {
+  std::vector<std::string> known;
+  for (const Env& env : envs_) {
+    if (name.empty() || env.spec.name == name) return &env;
+    known.push_back(env.spec.name);
+  }
+  return Error{Code::kInvalidArgument, "UNKNOWN_ENV",
+               UnknownName("environment", name, known, "Describe lists them")};
+}
+
+Task<Result<std::shared_ptr<const Problem>>> Engine::Describe(const EpisodeRequest& request,
+                                                              Cancellation& cancellation) {
+  OPTGYM_CO_ASSIGN(const Env* env, FindEnv(request.env));
+  for (const auto& [name, value] : request.options) {
+    OPTGYM_CO_TRY(CheckLimit("bytes in an option", std::ssize(value),
+                             core_.limits.max_pipeline_bytes, "max-pipeline-bytes"));
+  }
+  OPTGYM_CO_ASSIGN(Options options, env->CompleteOptions(request.options));
+  std::shared_ptr<const Benchmark> benchmark;
+  if (env->spec.takes_program && !request.benchmark.empty()) {
+    OPTGYM_CO_ASSIGN(benchmark, core_.catalog.Find(request.benchmark));
+  }
+  co_return co_await OpenProblem(core_, *env, std::move(options), benchmark, cancellation);
+}
+
+Task<Result<Episode>> Engine::NewEpisode(const EpisodeRequest& request,
+                                         Cancellation& cancellation) {
+  OPTGYM_CO_ASSIGN(const Env* env, FindEnv(request.env));
+  if (env->spec.takes_program && request.benchmark.empty()) {
+    co_return Error{Code::kInvalidArgument, "UNKNOWN_BENCHMARK",
+                    "no benchmark was given; try \"builtin-v1/qsort\", or see ListBenchmarks"};
+  }
+  OPTGYM_CO_ASSIGN(auto report, Report::For(*env, request.observations, request.rewards));
+  OPTGYM_CO_ASSIGN(auto problem, co_await Describe(request, cancellation));
+  co_return Episode(core_, std::move(problem), std::move(report));
+}
+
+Task<Result<std::string>> Engine::AddBenchmark(const Upload& upload, Cancellation& cancellation) {
+  OPTGYM_CO_TRY(CheckLimit("files", std::ssize(upload.files), core_.limits.max_files, "max-files"));
+  const auto stage = [&](const std::stop_token&) { return core_.catalog.uploads().Stage(upload); };
+  OPTGYM_CO_ASSIGN(const StagedUpload staged, co_await core_.blocking.Run(cancellation, stage));
+  if (!staged.folder) co_return staged.benchmark->name;  // It is stored already.
+
+  const auto env = std::ranges::find_if(envs_, [](const Env& e) { return e.spec.takes_program; });
+  if (env != envs_.end()) {
+    OPTGYM_CO_ASSIGN(const auto problem,
+                     co_await OpenProblem(core_, *env, *env->CompleteOptions({}), staged.benchmark,
+                                          cancellation));
+    core_.problems.Erase(problem->hash);  // Its files are about to move.
+  }
+  const auto commit = [&](const std::stop_token&) {
+    return core_.catalog.uploads().Commit(staged);
+  };
+  OPTGYM_CO_TRY(co_await core_.blocking.Run(cancellation, commit));
+  spdlog::info("added {}", staged.benchmark->name);
+  co_return staged.benchmark->name;
+}
+
+std::map<std::string, int64_t> Engine::Statistics() const {
+  const Stats& stats = core_.stats;
+  return {{"sessions", sessions_.size()},
+          {"workers", core_.pool.size()},
+          {"cache_bytes", core_.cache.bytes()},
+          {"steps_cached", stats.steps_cached},
+          {"steps_computed", stats.steps_computed},
+          {"steps_replayed", stats.steps_replayed},
+          {"workers_forked", stats.workers_forked},
+          {"worker_deaths", stats.worker_deaths},
+          {"replays_reordered", stats.replays_reordered}};
+}
+
+}  // namespace optgym

@@ -1,0 +1,60 @@
+#ifndef OPTGYM_SERVICE_SESSION_ENGINE_H_
+#define OPTGYM_SERVICE_SESSION_ENGINE_H_
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "datasets/upload.h"
+#include "service/session/evaluate.h"
+#include "service/session/sessions.h"
+
+namespace optgym {
+
+// The fields that Reset and Evaluate share.
+struct EpisodeRequest {
+  std::string env;
+  std::string benchmark;
+  std::vector<std::string> observations;
+  std::vector<std::string> rewards;
+  Options options;
+};
+
+// All of the daemon but its protocols. Lives in the Loop.
+class Engine {
+ public:
+  Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend);
+  ~Engine();
+
+  // Starts the backend programs. Call once, first.
+  Task<Status> Start(const std::vector<std::string>& backends);
+
+  const std::deque<Env>& envs() const { return envs_; }
+  // With no name, the first.
+  Result<const Env*> FindEnv(const std::string& name) const;
+  // The benchmark is optional.
+  Task<Result<std::shared_ptr<const Problem>>> Describe(const EpisodeRequest& request,
+                                                        Cancellation& cancellation);
+  Task<Result<Episode>> NewEpisode(const EpisodeRequest& request, Cancellation& cancellation);
+  // Stores a program, once it has been seen to load. Gives its name.
+  Task<Result<std::string>> AddBenchmark(const Upload& upload, Cancellation& cancellation);
+
+  Core& core() { return core_; }
+  Sessions& sessions() { return sessions_; }
+  std::map<std::string, int64_t> Statistics() const;
+
+ private:
+  void Sweep();
+
+  // Declared first, so that their workers end before they do.
+  std::vector<std::unique_ptr<Backend>> backends_;
+  std::deque<Env> envs_;
+  Core core_;
+  Sessions sessions_{core_};
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_SESSION_ENGINE_H_

@@ -1,0 +1,88 @@
+#ifndef OPTGYM_SERVICE_SESSION_EPISODE_H_
+#define OPTGYM_SERVICE_SESSION_EPISODE_H_
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/session/core.h"
+
+namespace optgym {
+
+class Walk;
+
+// What an episode reports after a call. The names live as long as the Engine.
+struct Timestep {
+  std::string session;
+  int32_t step = 0;
+  bool changed = false;
+  bool closed = false;  // The answer to Close, which has only the session.
+  std::optional<Decision> decision;
+  std::string done_reason;
+  std::vector<std::pair<std::string_view, Result<Value>>> observations;
+  std::vector<std::pair<std::string_view, Result<double>>> rewards;
+};
+
+// What Reset asked for.
+struct Report {
+  static Result<std::shared_ptr<const Report>> For(const Env& env,
+                                                   const std::vector<std::string>& observations,
+                                                   const std::vector<std::string>& rewards);
+
+  struct Reward {
+    const RewardSpec* spec;
+    const ObservationSpec* cost;
+    const ObservationSpec* baseline;  // Null if its scale needs none.
+  };
+  std::vector<const ObservationSpec*> observations;
+  std::vector<Reward> rewards;
+  std::vector<const ObservationSpec*> needed;  // The observations and the costs, each once.
+};
+
+// An episode as a value: a copy is a fork. Each method takes the `owner` whose worker it may use
+// (see Lease). One call at a time.
+class Episode {
+ public:
+  Episode(Core& core, std::shared_ptr<const Problem> problem, std::shared_ptr<const Report> report);
+
+  const Problem& problem() const { return *problem_; }
+  int32_t step() const { return step_; }
+
+  Result<std::vector<Action>> Resolve(const std::vector<RequestedAction>& requested) const;
+  // Applies all of `actions` or none, and reports. With none, the rewards are zero.
+  Task<Result<Timestep>> Step(std::span<const Action> actions, uint64_t owner,
+                              Cancellation& cancellation);
+  // Reports observations alone: those named, or else those of the Report.
+  Task<Result<Timestep>> Observe(const std::vector<std::string>& names, uint64_t owner,
+                                 Cancellation& cancellation) const;
+
+ private:
+  // A reward's bookkeeping, filled in when it is first needed.
+  struct Account {
+    double cost;     // When it was last rewarded.
+    double divisor;  // See Scale.
+  };
+
+  Task<Timestep> Observations(Walk& walk, const Report& report, Cancellation& cancellation) const;
+  Task<Result<Value>> Measure(Walk& walk, const ObservationSpec& spec,
+                              Cancellation& cancellation) const;
+  Task<Result<Value>> AtStart(const ObservationSpec& spec, const Options& changes,
+                              Cancellation& cancellation) const;
+  Task<Result<Account>> OpenAccount(const Report::Reward& reward, Cancellation& cancellation) const;
+  Task<Result<double>> Earn(Walk& walk, const Report::Reward& reward,
+                            std::optional<Account>& account, Cancellation& cancellation) const;
+
+  Core& core_;
+  std::shared_ptr<const Problem> problem_;
+  std::shared_ptr<const Report> report_;
+  Trail::Ptr trail_;
+  int32_t step_ = 0;
+  std::vector<std::optional<Account>> accounts_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_SESSION_EPISODE_H_

@@ -1,0 +1,87 @@
+#include "service/session/open.h"
+
+#include "service/env/names.h"
+#include "service/session/retries.h"
+#include "service/worker/backend.h"
+#include "spdlog/spdlog.h"
+
+namespace optgym {
+namespace {
+
+uint64_t HashOfProblem(const Problem& problem) {
+  Hash hash;
+  hash.Add(problem.env->spec.name);
+  if (problem.benchmark) hash.Add(problem.benchmark->digest, problem.benchmark->root.native());
+  for (const auto& [name, value] : problem.options) hash.Add(name, value);
+  return hash.value();
+}
+
+std::string OptionOr(const Options& options, const std::string& name, const char* fallback) {
+  const auto found = options.find(name);
+  return found == options.end() ? fallback : found->second;
+}
+
+Task<Status> Load(Core& core, Problem& problem, Cancellation& cancellation) {
+  if (problem.benchmark) {
+    const Frontend::Settings settings{OptionOr(problem.options, "level", "Oz"),
+                                      OptionOr(problem.options, "target", "")};
+    const auto compile = [&](const std::stop_token& stop) {
+      return core.frontend.Prepare(*problem.benchmark, settings, stop);
+    };
+    OPTGYM_CO_ASSIGN(problem.program, co_await core.blocking.Run(cancellation, compile));
+  } else if (!problem.env->spec.takes_program) {
+    problem.program = std::make_shared<Program>();
+  }
+  OPTGYM_CO_ASSIGN(const auto seat, co_await core.pool.Seat(cancellation));
+  OPTGYM_CO_ASSIGN(Template first, co_await OpenTemplate(core, problem, cancellation));
+  problem.actions = first.opened.actions
+                        ? std::make_shared<const ActionList>(*std::move(first.opened.actions))
+                        : problem.env->actions;
+  problem.start = std::make_shared<Trail>(
+      nullptr, std::make_shared<Transition>(Transition{.state = first.opened.state}));
+  if (problem.program) {
+    core.pool.Put({std::move(first.worker), problem.Id(first.opened.state)}, WorkerPool::kNobody);
+  }
+  co_return Status();
+}
+
+}  // namespace
+
+Task<Result<std::shared_ptr<const Problem>>> OpenProblem(Core& core, const Env& env,
+                                                         Options options,
+                                                         std::shared_ptr<const Benchmark> benchmark,
+                                                         Cancellation& cancellation) {
+  Problem problem{&env, std::move(options), std::move(benchmark)};
+  problem.hash = HashOfProblem(problem);
+  while (true) {
+    if (const auto* known = core.problems.Find(problem.hash)) co_return *known;
+    Signal* other = core.cache.Claimed(problem.hash);
+    if (other == nullptr) break;
+    if (!co_await other->Wait(cancellation)) co_return Cancelled();
+  }
+  const Cache::Claim claim = core.cache.MakeClaim(problem.hash);
+  OPTGYM_CO_TRY(co_await Load(core, problem, cancellation));
+  if (problem.benchmark) spdlog::debug("opened {} in {}", problem.benchmark->name, env.spec.name);
+  auto opened = std::make_shared<const Problem>(std::move(problem));
+  core.problems.Put(opened->hash, opened, 1);
+  co_return opened;
+}
+
+Task<Result<Template>> OpenTemplate(Core& core, const Problem& problem,
+                                    Cancellation& cancellation) {
+  OpenRequest request{problem.env->spec.name, problem.options};
+  if (problem.program) request.program = *problem.program;
+  const std::string work =
+      "loading " + Quote(problem.benchmark ? problem.benchmark->name : request.env);
+  for (Retries retries(core);;) {
+    std::unique_ptr<Worker> worker = problem.env->backend->NewWorker();
+    ++core.stats.workers_forked;
+    Reply reply = co_await worker->Call(request, cancellation);
+    if (auto* opened = std::get_if<Opened>(&reply)) {
+      co_return Template{std::move(worker), std::move(*opened)};
+    }
+    OPTGYM_CO_TRY(retries.After(reply, work));
+  }
+}
+
+}  // namespace optgym

@@ -1,0 +1,69 @@
+#ifndef OPTGYM_SERVICE_SESSION_PROBLEM_H_
+#define OPTGYM_SERVICE_SESSION_PROBLEM_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "datasets/benchmark.h"
+#include "service/env/compilation_session.h"
+#include "service/env/hash.h"
+#include "service/session/trail.h"
+
+namespace optgym {
+
+class Backend;
+
+// An action as a client gives it: nothing, a name, an index or a pipeline.
+struct PipelineText {
+  std::string text;
+};
+using RequestedAction = std::variant<std::monostate, std::string, int32_t, PipelineText>;
+
+class ActionList {
+ public:
+  explicit ActionList(std::vector<ActionSpec> specs);
+
+  const std::vector<ActionSpec>& specs() const { return specs_; }
+  Result<Action> Resolve(const RequestedAction& requested) const;
+  // For messages: `action "gvn"`, or `pipeline "sroa,gvn"`.
+  std::string Describe(const Action& action) const;
+
+ private:
+  std::vector<ActionSpec> specs_;
+  absl::flat_hash_map<std::string, int32_t> indices_;
+};
+
+// An environment that the daemon serves.
+struct Env {
+  EnvSpec spec;
+  Backend* backend;
+  std::shared_ptr<const ActionList> actions;
+
+  // Checks `given`, and fills in the defaults.
+  Result<Options> CompleteOptions(const Options& given) const;
+  Result<const ObservationSpec*> FindObservation(const std::string& name) const;
+  Result<const RewardSpec*> FindReward(const std::string& name) const;
+};
+
+// What episodes start from: an environment, its options and a benchmark.
+struct Problem {
+  const Env* env = nullptr;
+  Options options;
+  std::shared_ptr<const Benchmark> benchmark;  // Null if the environment takes none.
+  uint64_t hash = 0;                           // Of the three.
+  std::shared_ptr<const Program> program;      // Null if only the action list was wanted.
+  std::shared_ptr<const ActionList> actions;
+  Trail::Ptr start;
+
+  // Names one of its states among those of all problems.
+  uint64_t Id(const State& state) const { return HashOf(hash, state.key); }
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_SESSION_PROBLEM_H_

@@ -1,0 +1,170 @@
+#include "service/session/sessions.h"
+
+#include <sys/random.h>
+
+#include <array>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "service/env/names.h"
+#include "spdlog/spdlog.h"
+
+namespace optgym {
+
+struct Sessions::Session {
+  // The last Step that gave an expected step, kept in case it is sent again.
+  struct LastStep {
+    int32_t from;
+    uint64_t actions;
+    Timestep reply;
+  };
+
+  Session(Loop& loop, Episode start, uint64_t id)
+      : episode(std::move(start)), owner(id), turn(loop, 1) {}
+
+  Episode episode;
+  const uint64_t owner;
+  Semaphore turn;
+  bool closed = false;
+  Clock::time_point used = Clock::now();
+  std::unique_ptr<LastStep> last_step;
+};
+
+// The sole use of a session.
+struct Sessions::Turn {
+  Turn(std::shared_ptr<Session> of, Semaphore::Permit held)
+      : session(std::move(of)), permit(std::move(held)) {}
+  Turn(Turn&&) = default;
+  ~Turn() {
+    if (session) session->used = Clock::now();
+  }
+  Session* operator->() const { return session.get(); }
+
+  std::shared_ptr<Session> session;
+  Semaphore::Permit permit;
+};
+
+namespace {
+
+std::string NewName() {
+  std::array<char, 16> bytes{};
+  if (getentropy(bytes.data(), bytes.size()) != 0) std::abort();
+  return absl::BytesToHexString({bytes.data(), bytes.size()});
+}
+
+// The same for an action's name and its index.
+uint64_t HashOfActions(const Problem& problem, const std::vector<RequestedAction>& actions) {
+  uint64_t hash = 0;
+  for (const RequestedAction& requested : actions) {
+    const Result<Action> action = problem.actions->Resolve(requested);
+    if (!action.ok()) return 0;
+    hash = Cache::Key(hash, *action);
+  }
+  return hash;
+}
+
+}  // namespace
+
+Task<Result<Sessions::Turn>> Sessions::TakeTurn(const std::string& name,
+                                                Cancellation& cancellation) {
+  if (const auto found = sessions_.find(name); found != sessions_.end()) {
+    std::shared_ptr<Session> session = found->second;
+    OPTGYM_CO_ASSIGN(Semaphore::Permit permit, co_await session->turn.Acquire(cancellation));
+    if (!session->closed) co_return Turn(std::move(session), std::move(permit));
+  }
+  if (name.empty()) {
+    co_return Error{Code::kInvalidArgument, "UNKNOWN_SESSION",
+                    "no session was given; Reset returns one"};
+  }
+  co_return Error{Code::kNotFound, "UNKNOWN_SESSION",
+                  absl::StrCat("no session ", Quote(name), ": it was closed, expired after ",
+                               core_.limits.session_idle_seconds,
+                               " idle seconds, or belongs to another daemon; Reset to open one")};
+}
+
+Status Sessions::CheckRoom() const {
+  return CheckLimit("open sessions", size() + 1, core_.limits.max_sessions, "max-sessions");
+}
+
+std::string Sessions::Add(Episode episode, uint64_t owner) {
+  std::string name = NewName();
+  sessions_[name] = std::make_shared<Session>(core_.loop, std::move(episode), owner);
+  return name;
+}
+
+Sessions::Answer Sessions::Open(Episode episode, Cancellation& cancellation) {
+  OPTGYM_CO_TRY(CheckRoom());
+  const uint64_t owner = core_.pool.NewOwner();
+  OPTGYM_CO_ASSIGN(Timestep timestep, co_await episode.Step({}, owner, cancellation));
+  OPTGYM_CO_TRY(CheckRoom());  // Others may have opened meanwhile.
+  timestep.session = Add(std::move(episode), owner);
+  co_return timestep;
+}
+
+Sessions::Answer Sessions::Step(const std::string& name,
+                                const std::vector<RequestedAction>& actions,
+                                std::optional<int32_t> expected_step, Cancellation& cancellation) {
+  OPTGYM_CO_ASSIGN(const Turn session, co_await TakeTurn(name, cancellation));
+  const Problem& problem = session->episode.problem();
+  const int32_t step = session->episode.step();
+  if (expected_step && *expected_step != step) {
+    const Session::LastStep* last = session->last_step.get();
+    if (last != nullptr && last->from == *expected_step &&
+        last->actions == HashOfActions(problem, actions)) {
+      co_return last->reply;
+    }
+    co_return Error{
+        Code::kAborted, "STEP_MISMATCH",
+        absl::StrCat("expectedStep is ", *expected_step, ", but the session is at step ", step,
+                     ", and this is no repeat of its last Step")};
+  }
+  OPTGYM_CO_ASSIGN(const std::vector<Action> resolved, session->episode.Resolve(actions));
+  OPTGYM_CO_ASSIGN(Timestep timestep,
+                   co_await session->episode.Step(resolved, session->owner, cancellation));
+  timestep.session = name;
+  if (!resolved.empty()) {
+    session->last_step = !expected_step ? nullptr
+                                        : std::make_unique<Session::LastStep>(
+                                              step, HashOfActions(problem, actions), timestep);
+  }
+  co_return timestep;
+}
+
+Sessions::Answer Sessions::Observe(const std::string& name,
+                                   const std::vector<std::string>& observations,
+                                   Cancellation& cancellation) {
+  OPTGYM_CO_ASSIGN(const Turn session, co_await TakeTurn(name, cancellation));
+  OPTGYM_CO_ASSIGN(Timestep timestep,
+                   co_await session->episode.Observe(observations, session->owner, cancellation));
+  timestep.session = name;
+  co_return timestep;
+}
+
+Sessions::Answer Sessions::Fork(const std::string& name, Cancellation& cancellation) {
+  OPTGYM_CO_ASSIGN(const Turn session, co_await TakeTurn(name, cancellation));
+  // Its worker stays behind as a snapshot, for whichever of the two next needs one.
+  if (core_.cache.enabled()) core_.pool.Put(core_.pool.Take(session->owner), WorkerPool::kNobody);
+  co_return co_await Open(session->episode, cancellation);
+}
+
+Sessions::Answer Sessions::Close(const std::string& name, Cancellation& cancellation) {
+  OPTGYM_CO_ASSIGN(const Turn session, co_await TakeTurn(name, cancellation));
+  session->closed = true;
+  core_.pool.Take(session->owner);
+  sessions_.erase(name);
+  co_return Timestep{.session = name, .closed = true};
+}
+
+void Sessions::DropExpired() {
+  const Clock::time_point oldest =
+      Clock::now() - std::chrono::seconds(core_.limits.session_idle_seconds);
+  const size_t expired = absl::erase_if(sessions_, [&](const auto& entry) {
+    const Session& session = *entry.second;
+    if (session.used >= oldest || session.turn.free() == 0) return false;
+    core_.pool.Take(session.owner);
+    return true;
+  });
+  if (expired > 0) spdlog::info("{} idle sessions expired", expired);
+}
+
+}  // namespace optgym

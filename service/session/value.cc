@@ -1,0 +1,20 @@
+#include "service/session/value.h"
+
+#include "service/worker/protocol.h"
+
+namespace optgym {
+
+Value Value::Of(const Observation& observation) { return Value(wire::Encode(observation)); }
+
+Observation Value::Decode() const {
+  return wire::Decode<Observation>(*encoded_).value_or(Observation());
+}
+
+double Value::AsNumber() const {
+  const Observation observation = Decode();
+  if (const auto* real = std::get_if<double>(&observation)) return *real;
+  const auto* integer = std::get_if<int64_t>(&observation);
+  return integer != nullptr ? static_cast<double>(*integer) : 0;
+}
+
+}  // namespace optgym

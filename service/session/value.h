@@ -1,0 +1,30 @@
+#ifndef OPTGYM_SERVICE_SESSION_VALUE_H_
+#define OPTGYM_SERVICE_SESSION_VALUE_H_
+
+#include <memory>
+#include <string>
+
+#include "service/env/observation.h"
+
+namespace optgym {
+
+// An observation in the compact form in which workers send it. Copies share their bytes.
+class Value {
+ public:
+  Value() = default;
+  explicit Value(std::string encoded)
+      : encoded_(std::make_shared<const std::string>(std::move(encoded))) {}
+  static Value Of(const Observation& observation);
+
+  Observation Decode() const;
+  // Of an integer or a real.
+  double AsNumber() const;
+  int64_t size() const { return std::ssize(*encoded_); }
+
+ private:
+  std::shared_ptr<const std::string> encoded_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_SESSION_VALUE_H_

@@ -1,0 +1,150 @@
+#include "service/session/walk.h"
+
+#include "service/env/names.h"
+
+namespace optgym {
+namespace {
+
+// A round trip to a worker costs some 30 us. After this long, one is worth the chance that the new
+// state is in the cache.
+constexpr int64_t kSliceMicros = 500;
+constexpr size_t kSliceActions = 64;
+
+}  // namespace
+
+Task<Status> Walk::Apply(std::span<const Action> actions, Specs wanted) {
+  while (true) {
+    OPTGYM_CO_TRY(FollowCache(actions));
+    if (actions.empty()) co_return Status();
+    const uint64_t key = Cache::Key(Here(), actions.front());
+    if (Signal* other = core_.cache.Claimed(key)) {
+      Pause();
+      if (!co_await other->Wait(cancellation_)) co_return Cancelled();
+      continue;
+    }
+    const Cache::Claim claim = core_.cache.MakeClaim(key);
+    OPTGYM_CO_TRY(co_await Compute(actions, wanted));
+  }
+}
+
+Status Walk::FollowCache(std::span<const Action>& actions) {
+  for (; !actions.empty(); actions = actions.subspan(1)) {
+    OPTGYM_TRY(CheckLegal(trail_->state(), actions.front()));
+    const Cache::Entry* entry = core_.cache.Find(Cache::Key(Here(), actions.front()));
+    if (entry == nullptr) break;
+    ++core_.stats.steps_cached;
+    if (const auto* error = std::get_if<std::shared_ptr<const Error>>(entry)) return **error;
+    if (const auto* to = std::get_if<std::shared_ptr<const Transition>>(entry)) Extend(*to);
+  }
+  return {};
+}
+
+Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
+  OPTGYM_CO_ASSIGN(Worker * worker, co_await lease_.At(*trail_));
+  const auto slice = actions.first(std::min(actions.size(), one_by_one_ ? 1 : kSliceActions));
+  Request request = RunRequest{{slice.begin(), slice.end()}, {}, kSliceMicros};
+  std::vector<std::string>& names = std::get<RunRequest>(request).observations;
+  if (slice.size() == actions.size() && !one_by_one_) {
+    for (const ObservationSpec* spec : wanted) {
+      if (spec->source == Source::kSession) names.push_back(spec->name);
+    }
+  }
+
+  Reply reply = co_await worker->Call(request, cancellation_);
+  auto* ran = std::get_if<Ran>(&reply);
+  if (ran == nullptr) {
+    lease_.Drop();
+    const auto* words = std::get_if<LastWords>(&reply);
+    const size_t position = words != nullptr ? words->position : 0;
+    one_by_one_ |= words != nullptr;
+    if (position >= slice.size()) co_return Status();  // An observation's fault, not the step's.
+    const Status retry = retries_.After(reply, problem_.actions->Describe(slice[position]));
+    if (retry.ok()) co_return retry;
+    co_return position == 0 ? Fail(Cache::Key(Here(), slice[0]), retry.error()) : retry.error();
+  }
+
+  if (!retries_.crashed()) retries_.Progress();
+  for (Ran::Step& step : ran->steps) {
+    Record(actions.front(), std::move(step));
+    actions = actions.subspan(1);
+  }
+  if (ran->failure) {
+    lease_.Drop();
+    Error error = *ran->failure;
+    error.message = problem_.actions->Describe(actions.front()) + ": " + error.message;
+    co_return Fail(Cache::Key(Here(), actions.front()), std::move(error));
+  }
+  lease_.MovedTo(trail_->state());
+  for (size_t i = 0; i < ran->observations.size(); ++i) {
+    observed_.emplace_back(names[i], Record(names[i], std::move(ran->observations[i])));
+  }
+  co_return Status();
+}
+
+void Walk::Record(const Action& action, Ran::Step step) {
+  ++core_.stats.steps_computed;
+  const uint64_t key = Cache::Key(Here(), action);
+  if (!step.state) {
+    core_.cache.Put(key, Cache::SelfLoop());
+    return;
+  }
+  auto transition = std::make_shared<const Transition>(
+      Transition{action, *std::move(step.state), std::move(step.recipe), step.micros});
+  core_.cache.Put(key, transition);
+  Extend(std::move(transition));
+}
+
+void Walk::Extend(std::shared_ptr<const Transition> transition) {
+  changed_ |= transition->state.look != trail_->state().look;
+  trail_ = std::make_shared<const Trail>(std::move(trail_), std::move(transition));
+}
+
+Result<Value> Walk::Record(const std::string& name, std::variant<std::string, Error> observed) {
+  const uint64_t key = Cache::Key(Here(), name);
+  if (auto* error = std::get_if<Error>(&observed)) return Fail(key, std::move(*error));
+  const Value value(std::get<std::string>(std::move(observed)));
+  core_.cache.Put(key, value);
+  return value;
+}
+
+Error Walk::Fail(uint64_t key, Error error) {
+  if (IsRepeatable(error)) core_.cache.Put(key, std::make_shared<const Error>(error));
+  return error;
+}
+
+Task<Result<Value>> Walk::Observe(const ObservationSpec& spec) {
+  for (const auto& [name, value] : observed_) {
+    if (name == spec.name) co_return value;
+  }
+  const uint64_t key = Cache::Key(Here(), spec.name);
+  for (Retries retries(core_);;) {
+    if (const Cache::Entry* entry = core_.cache.Find(key)) {
+      if (const auto* value = std::get_if<Value>(entry)) co_return *value;
+      co_return *std::get<std::shared_ptr<const Error>>(*entry);
+    }
+    if (Signal* other = core_.cache.Claimed(key)) {
+      Pause();
+      if (!co_await other->Wait(cancellation_)) co_return Cancelled();
+      continue;
+    }
+    const Cache::Claim claim = core_.cache.MakeClaim(key);
+    OPTGYM_CO_ASSIGN(Worker * worker, co_await lease_.At(*trail_));
+    std::unique_ptr<Worker> scratch;
+    if (spec.source == Source::kScratch) {
+      scratch = worker->Fork();
+      ++core_.stats.workers_forked;
+    }
+    Reply reply = co_await (scratch ? *scratch : *worker)
+                      .Call(RunRequest{.observations = {spec.name}}, cancellation_);
+    if (auto* ran = std::get_if<Ran>(&reply)) {
+      co_return observed_
+          .emplace_back(spec.name, Record(spec.name, std::move(ran->observations.at(0))))
+          .second;
+    }
+    if (!scratch || worker->dead()) lease_.Drop();
+    const Status retry = retries.After(reply, "observation " + Quote(spec.name));
+    if (!retry.ok()) co_return Fail(key, retry.error());
+  }
+}
+
+}  // namespace optgym

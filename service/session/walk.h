@@ -1,0 +1,65 @@
+#ifndef OPTGYM_SERVICE_SESSION_WALK_H_
+#define OPTGYM_SERVICE_SESSION_WALK_H_
+
+#include <span>
+#include <vector>
+
+#include "service/session/core.h"
+#include "service/session/lease.h"
+#include "service/session/retries.h"
+
+namespace optgym {
+
+// One call's way onward from a trail: through the cache while that knows the way, and otherwise
+// through a worker, whose results it adds to the cache. It changes no session.
+class Walk {
+ public:
+  using Specs = std::span<const ObservationSpec* const>;
+
+  // See Lease for `owner`.
+  Walk(Core& core, const Problem& problem, Trail::Ptr from, uint64_t owner,
+       Cancellation& cancellation)
+      : core_(core),
+        problem_(problem),
+        cancellation_(cancellation),
+        trail_(std::move(from)),
+        lease_(core, problem, owner, cancellation),
+        retries_(core) {}
+
+  // `wanted` are the observations that will be asked for next. A worker that runs the last action
+  // takes them at the same time.
+  Task<Status> Apply(std::span<const Action> actions, Specs wanted);
+  // For the sources kSession and kScratch.
+  Task<Result<Value>> Observe(const ObservationSpec& spec);
+  // Call before waiting for anything else that may need a worker.
+  void Pause() { lease_.Pause(); }
+
+  const Trail::Ptr& trail() const { return trail_; }
+  // Whether any action changed the state's look.
+  bool changed() const { return changed_; }
+
+ private:
+  uint64_t Here() const { return problem_.Id(trail_->state()); }
+  Status FollowCache(std::span<const Action>& actions);
+  // Runs some of `actions`, and removes those from it.
+  Task<Status> Compute(std::span<const Action>& actions, Specs wanted);
+  void Record(const Action& action, Ran::Step step);
+  void Extend(std::shared_ptr<const Transition> transition);
+  Result<Value> Record(const std::string& name, std::variant<std::string, Error> observed);
+  // Remembers a repeatable error under `key`.
+  Error Fail(uint64_t key, Error error);
+
+  Core& core_;
+  const Problem& problem_;
+  Cancellation& cancellation_;
+  Trail::Ptr trail_;
+  Lease lease_;
+  Retries retries_;
+  bool changed_ = false;
+  bool one_by_one_ = false;  // After a death, until its cause is known.
+  std::vector<std::pair<std::string, Result<Value>>> observed_;  // Of the last state.
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_SESSION_WALK_H_

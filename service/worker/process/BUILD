@@ -1,0 +1,11 @@
+load("//bazel:package.bzl", "cc_package")
+
+# What runs inside a worker. Every shared library that this links makes each fork() dearer.
+cc_package(
+    name = "process",
+    visibility = ["//visibility:public"],
+    deps = [
+        "//service/env",
+        "//service/worker:protocol",
+    ],
+)

@@ -1,0 +1,79 @@
+#include "service/worker/process/last_words.h"
+
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+namespace optgym {
+namespace {
+
+constexpr size_t kLongestText = 1000;
+
+// Sized in advance: a dying process cannot allocate.
+Reply words = LastWords();
+std::string frame;
+std::array<char, 64 << 10> signal_stack;
+itimerval time_limit;
+uint32_t current_position = 0;
+
+[[noreturn]] void Die(LastWords::Cause cause, std::string_view detail) {
+  LastWords& last = *std::get_if<LastWords>(&words);
+  last.cause = cause;
+  last.position = current_position;
+  last.activity = Activity().substr(0, kLongestText);
+  last.detail = detail.substr(0, kLongestText);
+  AppendFrame(words, frame);
+  send(kSocketFd, frame.data(), frame.size(), MSG_NOSIGNAL);
+  _exit(1);
+}
+
+void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
+  if (signal == SIGPROF) Die(LastWords::Cause::kTimeout, "");
+  if (info->si_code <= 0 && info->si_pid != getpid()) _exit(1);  // Sent from outside.
+  // Allocators that don't use `new` abort, or go on with a null pointer.
+  if (errno == ENOMEM) Die(LastWords::Cause::kMemory, "");
+  Die(LastWords::Cause::kCrash, sigdescr_np(signal));
+}
+
+}  // namespace
+
+void InstallLastWords(const StartRequest& limits) {
+  LastWords& last = *std::get_if<LastWords>(&words);
+  last.activity.reserve(kLongestText);
+  last.detail.reserve(kLongestText);
+  frame.reserve(3 * kLongestText);
+
+  const stack_t stack{.ss_sp = signal_stack.data(), .ss_size = signal_stack.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_sigaction = OnSignal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigfillset(&action.sa_mask);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS, SIGPROF}) {
+    sigaction(signal, &action, nullptr);
+  }
+  std::set_new_handler([] { Die(LastWords::Cause::kMemory, ""); });
+  std::atexit([] { Die(LastWords::Cause::kCrash, "it called exit()"); });
+
+  const auto bytes = static_cast<rlim_t>(limits.memory_bytes);
+  const rlimit memory{bytes, bytes};
+  setrlimit(RLIMIT_DATA, &memory);
+  time_limit.it_value = {limits.cpu_millis / 1000, limits.cpu_millis % 1000 * 1000};
+}
+
+void BeginWork(uint32_t position) {
+  current_position = position;
+  SetActivity("");
+  setitimer(ITIMER_PROF, &time_limit, nullptr);
+  errno = 0;
+}
+
+}  // namespace optgym

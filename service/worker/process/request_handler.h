@@ -1,0 +1,36 @@
+#ifndef OPTGYM_SERVICE_WORKER_PROCESS_REQUEST_HANDLER_H_
+#define OPTGYM_SERVICE_WORKER_PROCESS_REQUEST_HANDLER_H_
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "service/env/compilation_session.h"
+#include "service/worker/protocol.h"
+
+namespace optgym {
+
+// Runs in a worker: turns the daemon's requests into calls of its CompilationSession.
+class RequestHandler {
+ public:
+  explicit RequestHandler(const std::vector<Environment>& environments)
+      : environments_(environments) {}
+
+  // Gives nothing for a ForkRequest, which is the caller's job.
+  std::optional<Reply> Handle(const Request& request);
+
+ private:
+  Environments Start(const StartRequest& request);
+  Result<Opened> Open(const OpenRequest& request);
+  Result<Ran> Replay(const ReplayRequest& request);
+  Ran Run(const RunRequest& request);
+  Result<Ran::Step> Step(const Action& action);
+
+  const std::vector<Environment>& environments_;
+  std::unique_ptr<CompilationSession> session_;
+  State state_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_WORKER_PROCESS_REQUEST_HANDLER_H_

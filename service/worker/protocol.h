@@ -1,0 +1,130 @@
+#ifndef OPTGYM_SERVICE_WORKER_PROTOCOL_H_
+#define OPTGYM_SERVICE_WORKER_PROTOCOL_H_
+
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "service/env/compilation_session.h"
+#include "service/worker/wire.h"
+
+// What the daemon and a worker say over their socket. Each message is a frame: a four-byte length,
+// then a Request or a Reply. A worker starts with Hello, and answers each request but Fork once.
+namespace optgym {
+
+// The descriptors that a backend program starts with.
+inline constexpr int kSocketFd = 3;
+inline constexpr int kLifelineFd = 4;  // A pipe that is never written, and closes with the daemon.
+
+// Sets the limits for this process and its descendants, and asks for its Environments.
+struct StartRequest {
+  int64_t cpu_millis = 0;  // For one action or observation.
+  int64_t memory_bytes = 0;
+};
+// Comes with a socket, on which a copy of the process then serves.
+struct ForkRequest {};
+struct OpenRequest {
+  std::string env;
+  Options options;
+  std::optional<Program> program;  // Absent to ask for the action list alone.
+};
+// Applies actions that were checked before, and reports only the last state.
+struct ReplayRequest {
+  std::vector<Action> actions;
+};
+struct RunRequest {
+  std::vector<Action> actions;
+  std::vector<std::string> observations;  // Taken only if all the actions were.
+  // After this long, return at the next change: the daemon may know the way on from there.
+  int64_t slice_micros = 0;
+};
+using Request = std::variant<StartRequest, ForkRequest, OpenRequest, ReplayRequest, RunRequest>;
+
+struct Hello {
+  int32_t pid = 0;
+};
+// Sent by a worker that is dying of its own work. One that was killed from outside sends nothing.
+struct LastWords {
+  enum class Cause : uint8_t { kCrash, kTimeout, kMemory };
+  Cause cause = Cause::kCrash;
+  uint32_t position = 0;  // In the request's actions, and then its observations.
+  std::string activity;
+  std::string detail;
+};
+struct Environments {
+  std::vector<EnvSpec> specs;
+};
+struct Opened {
+  std::optional<std::vector<ActionSpec>> actions;  // Where they are not the spec's.
+  State state;
+  int64_t memory_bytes = 0;
+};
+struct Ran {
+  struct Step {
+    std::optional<State> state;  // Absent if the action changed nothing.
+    std::string recipe;
+    int64_t micros = 0;  // What applying it again would cost.
+  };
+  std::vector<Step> steps;
+  std::optional<Error> failure;  // Of the action after `steps`. The worker is then of no more use.
+  std::vector<std::variant<std::string, Error>> observations;  // Each an encoded Observation.
+  int64_t memory_bytes = 0;
+};
+using Reply = std::variant<Hello, LastWords, Error, Environments, Opened, Ran>;
+
+OPTGYM_WIRE_FIELDS(Error, code, reason, message);
+OPTGYM_WIRE_FIELDS(Data, bytes);
+OPTGYM_WIRE_FIELDS(Ints, shape, values);
+OPTGYM_WIRE_FIELDS(Floats, shape, values);
+OPTGYM_WIRE_FIELDS(Graph, num_nodes, edge_index, nodes, edges, names);
+OPTGYM_WIRE_FIELDS(OptionSpec, name, description, default_value, choices);
+OPTGYM_WIRE_FIELDS(ActionSpec, name, pipeline);
+OPTGYM_WIRE_FIELDS(ObservationSpec, name, description, type, shape, labels, source, of, baseline,
+                   deterministic);
+OPTGYM_WIRE_FIELDS(RewardSpec, name, description, cost, scale, baseline);
+OPTGYM_WIRE_FIELDS(EnvSpec, name, description, compiler_version, takes_program, options, actions,
+                   observations, rewards, recipe_prologue, recipe_separator);
+OPTGYM_WIRE_FIELDS(Action, index, pipeline);
+OPTGYM_WIRE_FIELDS(Decision, phase, size, legal, default_index);
+OPTGYM_WIRE_FIELDS(State, key, look, decision, done_reason, forfeit);
+OPTGYM_WIRE_FIELDS(Program::File, name, path);
+OPTGYM_WIRE_FIELDS(Program, files, from_source);
+OPTGYM_WIRE_FIELDS(StartRequest, cpu_millis, memory_bytes);
+OPTGYM_WIRE_FIELDS(OpenRequest, env, options, program);
+OPTGYM_WIRE_FIELDS(ReplayRequest, actions);
+OPTGYM_WIRE_FIELDS(RunRequest, actions, observations, slice_micros);
+OPTGYM_WIRE_FIELDS(Hello, pid);
+OPTGYM_WIRE_FIELDS(LastWords, cause, position, activity, detail);
+OPTGYM_WIRE_FIELDS(Environments, specs);
+OPTGYM_WIRE_FIELDS(Opened, actions, state, memory_bytes);
+OPTGYM_WIRE_FIELDS(Ran::Step, state, recipe, micros);
+OPTGYM_WIRE_FIELDS(Ran, steps, failure, observations, memory_bytes);
+
+using FrameLength = uint32_t;
+
+// Appends a frame to `out`. Allocates nothing if `out` has room.
+template <typename Message>
+void AppendFrame(const Message& message, std::string& out) {
+  const size_t start = out.size();
+  out.resize(start + sizeof(FrameLength));
+  wire::Writer(out).Put(message);
+  const auto length = static_cast<FrameLength>(out.size() - start - sizeof(FrameLength));
+  std::memcpy(&out[start], &length, sizeof length);
+}
+
+// The message of the frame that `bytes` starts with, once all of it is there.
+inline std::optional<std::string_view> FirstFrame(std::string_view bytes) {
+  FrameLength length = 0;
+  if (bytes.size() < sizeof length) return std::nullopt;
+  std::memcpy(&length, bytes.data(), sizeof length);
+  if (bytes.size() - sizeof length < length) return std::nullopt;
+  return bytes.substr(sizeof length, length);
+}
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_WORKER_PROTOCOL_H_

@@ -1,0 +1,69 @@
+#ifndef OPTGYM_SERVICE_WORKER_WORKER_H_
+#define OPTGYM_SERVICE_WORKER_WORKER_H_
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "service/async/signal.h"
+#include "service/worker/protocol.h"
+
+namespace optgym {
+
+// The daemon's handle on one worker process. Destroying it ends the process. Lives in the Loop.
+class Worker {
+ public:
+  // What the workers of one backend share.
+  struct Family {
+    Loop& loop;
+    Clock::duration patience;  // How long one may sleep in the middle of a request.
+    pid_t group = 0;
+  };
+
+  // Owns `socket`. With -1, the worker is dead from the start.
+  Worker(Family& family, int socket, int depth);
+  Worker(const Worker&) = delete;
+  ~Worker();
+
+  // A copy of the process as it stands, usable at once. Not during a Call.
+  std::unique_ptr<Worker> Fork();
+
+  // Sends a request and waits for its answer, which is an Error of reason kKilled if the process
+  // ended without LastWords. After that, LastWords or a cancellation, the worker is of no more use.
+  Task<Reply> Call(const Request& request, Cancellation& cancellation);
+  // Sends a request whose answer is not wanted.
+  void Post(const Request& request);
+  static constexpr const char* kKilled = "WORKER_KILLED";
+
+  bool dead() const { return dead_; }
+  pid_t pid() const { return pid_; }
+  int depth() const { return depth_; }  // Forks since the program started.
+  int64_t memory_bytes() const { return memory_bytes_; }
+
+ private:
+  void Flush();
+  void Receive();
+  void Take(Reply reply);
+  void CheckOnSlowCall(Clock::time_point last_awake);
+
+  Family& family_;
+  const int socket_;
+  const int depth_;
+  pid_t pid_ = 0;
+  int64_t memory_bytes_ = 0;
+  bool dead_;
+  bool calling_ = false;
+  bool blocked_ = false;
+  std::string outbox_;
+  std::string inbox_;
+  std::optional<Reply> reply_;
+  Signal replied_;
+  Loop::Timer watchdog_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_WORKER_WORKER_H_

@@ -1,0 +1,31 @@
+import pytest
+
+from harness import Daemon
+
+
+@pytest.fixture(scope="session")
+def data_dir(tmp_path_factory):
+    """Shared, so that each program is compiled once."""
+    return tmp_path_factory.mktemp("data")
+
+
+@pytest.fixture(scope="session")
+def daemon(data_dir):
+    """A daemon with default limits, for tests that leave its processes alone."""
+    started = Daemon(data_dir, "--backends=llvm,example")
+    yield started
+    assert started.stop() == 0
+
+
+@pytest.fixture
+def start(data_dir):
+    """Starts daemons of the test's own, with its flags."""
+    started = []
+
+    def start_one(*flags, data_dir=data_dir, **popen):
+        started.append(Daemon(data_dir, *flags, **popen))
+        return started[-1]
+
+    yield start_one
+    for each in started:
+        each.stop()

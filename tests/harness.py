@@ -1,0 +1,129 @@
+"""Starts real daemons, and talks to them with the generated stubs alone."""
+
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import grpc
+import psutil
+import pytest
+from google.protobuf import json_format
+
+from optgym.v1 import gym_pb2 as pb
+from optgym.v1 import gym_pb2_grpc
+
+ROOT = Path(__file__).resolve().parent.parent
+OPTGYM = shutil.which("optgym")
+COUNT = "IrInstructionCount"
+Code = grpc.StatusCode
+
+
+def action(value):
+    """An index, a name, or a dict of Action's fields."""
+    if isinstance(value, dict):
+        return pb.Action(**value)
+    return pb.Action(index=value) if isinstance(value, int) else pb.Action(name=value)
+
+
+def pipeline(text):
+    return {"pipeline": text}
+
+
+def value(reply, name):
+    assert name not in reply.errors, reply.errors[name]
+    assert name in reply.observations
+    observation = reply.observations[name]
+    kind = observation.WhichOneof("value")
+    held = getattr(observation, kind)
+    return list(held.values) if kind in ("ints", "floats") else held
+
+
+def failure(call, *args, **kwargs):
+    """The code, reason and message with which a call fails."""
+    with pytest.raises(grpc.RpcError) as caught:
+        call(*args, **kwargs)
+    error = caught.value
+    return error.code(), dict(error.trailing_metadata()).get("optgym-reason"), error.details()
+
+
+def wait_until(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+
+
+def run(*command, **kwargs):
+    """A tool's standard output, as bytes."""
+    done = subprocess.run([str(word) for word in command], capture_output=True, **kwargs)
+    assert done.returncode == 0, done.stderr.decode(errors="replace")
+    return done.stdout
+
+
+class Daemon:
+    def __init__(self, data_dir, *flags, **popen):
+        self.data_dir = Path(data_dir)
+        command = [OPTGYM, "serve", "--listen", "127.0.0.1:0", "--data-dir", data_dir, *flags]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **popen)
+        with self.process.stdout:
+            line = self.process.stdout.readline()
+        assert line.startswith("listening on "), "the daemon did not start"
+        self.address = line.split()[-1]
+        self.channel = grpc.insecure_channel(
+            self.address, [("grpc.max_receive_message_length", -1)]
+        )
+        self.stub = gym_pb2_grpc.GymStub(self.channel)
+
+    def stop(self):
+        self.channel.close()
+        self.process.terminate()
+        return self.process.wait(timeout=30)
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def describe(self, **fields):
+        return self.stub.Describe(pb.DescribeRequest(**fields))
+
+    def stats(self):
+        return dict(self.describe().stats)
+
+    def add(self, files, **fields):
+        """`files` maps names to text or bytes."""
+        listed = [
+            pb.File(name=name, **{"text" if isinstance(content, str) else "data": content})
+            for name, content in files.items()
+        ]
+        return self.stub.AddBenchmark(pb.AddBenchmarkRequest(files=listed, **fields)).benchmark
+
+    def reset(self, benchmark="builtin-v1/qsort", env="llvm-passes", timeout=None, **fields):
+        request = pb.ResetRequest(env=env, benchmark=benchmark, **fields)
+        return self.stub.Reset(request, timeout=timeout)
+
+    def step(self, session, *actions, timeout=None, **fields):
+        request = pb.StepRequest(session=session, actions=map(action, actions), **fields)
+        return self.stub.Step(request, timeout=timeout)
+
+    def observe(self, session, *names):
+        return self.stub.Observe(pb.ObserveRequest(session=session, observations=names))
+
+    def get(self, session, name):
+        return value(self.observe(session, name), name)
+
+    def fork(self, session):
+        return self.stub.Fork(pb.ForkRequest(session=session))
+
+    def close(self, session):
+        self.stub.Close(pb.CloseRequest(session=session))
+
+    def evaluate(self, candidates, benchmark="builtin-v1/qsort", env="llvm-passes", **fields):
+        """The results, in the order of `candidates`."""
+        listed = [pb.Candidate(actions=map(action, actions)) for actions in candidates]
+        request = pb.EvaluateRequest(env=env, benchmark=benchmark, candidates=listed, **fields)
+        return sorted(self.stub.Evaluate(request), key=lambda result: result.index)
+
+    def play(self, *batches):
+        """Sends batches of items, given as dicts. Gives the results in the order they came."""
+        requests = [json_format.ParseDict({"items": items}, pb.PlayRequest()) for items in batches]
+        return [item for reply in self.stub.Play(iter(requests)) for item in reply.items]
