@@ -1,14 +1,18 @@
 #ifndef OPTGYM_DATASETS_BENCHMARK_H_
 #define OPTGYM_DATASETS_BENCHMARK_H_
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace optgym {
+
+inline constexpr std::array<std::string_view, 3> kSplits = {"train", "validation", "test"};
 
 enum class Language : uint8_t { kIr, kC, kCxx };
 
@@ -38,6 +42,9 @@ struct Benchmark {
   std::string project;
   std::string split;
   bool trusted = false;  // Shipped with optgym.
+  // If set, the one source is no file: it is what this command prints.
+  std::vector<std::string> generator;
+  std::shared_ptr<const void> root_lock;  // Keeps `root` there when its dataset is replaced.
 };
 
 }  // namespace optgym

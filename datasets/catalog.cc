@@ -5,6 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "datasets/generators.h"
+#include "datasets/published.h"
 #include "datasets/shipped.h"
 #include "service/env/names.h"
 
@@ -14,8 +16,12 @@ namespace {
 constexpr int32_t kDefaultPage = 1000;
 constexpr int32_t kLargestPage = 100'000;
 
+std::string_view WithoutScheme(std::string_view name) {
+  return absl::StripPrefix(absl::StripPrefix(name, "benchmark://"), "generator://");
+}
+
 std::pair<std::string_view, std::string_view> SplitName(std::string_view name) {
-  return absl::StrSplit(absl::StripPrefix(name, "benchmark://"), absl::MaxSplits('/', 1));
+  return absl::StrSplit(WithoutScheme(name), absl::MaxSplits('/', 1));
 }
 
 Error BadListing(const std::string& message) {
@@ -24,23 +30,43 @@ Error BadListing(const std::string& message) {
 
 }  // namespace
 
+Status CheckSplit(std::string_view split) {
+  if (split.empty() || std::ranges::count(kSplits, split) > 0) return {};
+  return BadListing(UnknownName("split", split, {kSplits.begin(), kSplits.end()}, ""));
+}
+
 Result<std::unique_ptr<Catalog>> Catalog::Open(const Installation& installation,
                                                const fs::path& data_dir,
                                                const ScratchSpace& scratch) {
-  auto catalog = std::make_unique<Catalog>();
+  auto catalog = std::make_unique<Catalog>(data_dir);
+  catalog->built_in_ = Generators(installation);
   catalog->uploads_ = std::make_shared<UploadStore>(data_dir / "benchmarks", scratch);
-  catalog->datasets_.emplace(UploadStore::kName, catalog->uploads_);
+  catalog->built_in_.emplace(UploadStore::kName, catalog->uploads_);
   for (const std::string name : {"builtin-v1", "libs-v1"}) {
-    OPTGYM_ASSIGN(catalog->datasets_[name], OpenShipped(installation, name));
+    OPTGYM_ASSIGN(catalog->built_in_[name], OpenShipped(installation, name));
   }
   return catalog;
 }
 
+std::vector<std::string> Catalog::Names() const {
+  std::vector<std::string> names = shelf_.Names();
+  std::erase_if(names, [&](const std::string& name) { return IsBuiltIn(name); });
+  for (const auto& [name, dataset] : built_in_) names.push_back(name);
+  std::ranges::sort(names);
+  return names;
+}
+
 Result<std::shared_ptr<const Dataset>> Catalog::FindDataset(std::string_view name) const {
-  if (const auto found = datasets_.find(name); found != datasets_.end()) return found->second;
-  std::vector<std::string> known;
-  known.reserve(datasets_.size());
-  for (const auto& [each, dataset] : datasets_) known.push_back(each);
+  if (const auto found = built_in_.find(name); found != built_in_.end()) return found->second;
+  OPTGYM_ASSIGN(auto installed, shelf_.Find(name));
+  if (installed) return installed;
+  std::vector<std::string> known = InstallableNames();
+  if (std::ranges::count(known, name) > 0) {
+    return Error{Code::kNotFound, "UNKNOWN_DATASET",
+                 absl::StrCat("dataset ", name, " is not installed; run `optgym datasets install ",
+                              name, "` with the daemon's --data-dir")};
+  }
+  std::ranges::copy(Names(), std::back_inserter(known));
   return Error{Code::kNotFound, "UNKNOWN_DATASET",
                UnknownName("dataset", name, known, "`optgym datasets list` shows them")};
 }
@@ -66,22 +92,22 @@ Result<std::shared_ptr<const Benchmark>> Catalog::Find(std::string_view name) co
 // A token is the last name of the page before.
 Result<Catalog::Page> Catalog::List(std::string_view dataset, std::string_view split,
                                     std::string_view token, int32_t size) const {
-  const std::vector<std::string> splits = {"train", "validation", "test"};
-  if (!split.empty() && std::ranges::count(splits, split) == 0) {
-    return BadListing(UnknownName("split", split, splits, ""));
-  }
+  OPTGYM_TRY(CheckSplit(split));
   if (size < 0) return BadListing("pageSize is negative");
   const size_t count = size == 0 ? kDefaultPage : std::min(size, kLargestPage);
-  dataset = absl::StripSuffix(absl::StripPrefix(dataset, "benchmark://"), "/");
-  if (!dataset.empty()) OPTGYM_TRY(FindDataset(dataset));
+  dataset = absl::StripSuffix(WithoutScheme(dataset), "/");
   const auto [last_dataset, last_name] = SplitName(token);
   if (!token.empty() && (last_name.empty() || (!dataset.empty() && last_dataset != dataset))) {
     return BadListing("pageToken " + Quote(token) + " is not from a page of this listing");
   }
 
   Page page;
-  for (const auto& [name, each] : datasets_) {
-    if ((!dataset.empty() && name != dataset) || name < last_dataset) continue;
+  for (const std::string& name : dataset.empty() ? Names() : std::vector{std::string(dataset)}) {
+    if (name < last_dataset) continue;
+    const auto found = FindDataset(name);
+    if (!found.ok() && dataset.empty() && found.error().code == Code::kNotFound) continue;
+    OPTGYM_ASSIGN(const auto each, found);
+    if (dataset.empty() && each->endless()) continue;
     const size_t wanted =
         count + 1 - page.names.size();  // One more shows that there is a next page.
     for (const std::string& program :

@@ -4,6 +4,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "datasets/paths.h"
 #include "service/runner/clang.h"
 
 namespace optgym {
@@ -31,41 +32,76 @@ Error CompileFailure(const std::string& file, const Outcome& outcome) {
 Result<std::shared_ptr<const Program>> Frontend::Prepare(const Benchmark& benchmark,
                                                          const Settings& settings,
                                                          const std::stop_token& stop) const {
-  Program program{.from_source = true};
+  struct Owner {
+    Program program{.from_source = true};
+    std::shared_ptr<TempFolder> folder;
+  };
+  const auto owner = std::make_shared<Owner>();
+  Program& program = owner->program;
   for (const SourceFile& source : benchmark.sources) {
+    const bool is_ir = LanguageOf(source.path) == Language::kIr;
+    if (is_ir) program.from_source = false;
     fs::path path = benchmark.root / source.path;
-    if (LanguageOf(source.path) == Language::kIr) {
-      program.from_source = false;
-    } else {
-      OPTGYM_ASSIGN(path, Compile(benchmark, source, settings, stop));
+    if (!is_ir || !benchmark.generator.empty()) {
+      if (!owner->folder) {
+        OPTGYM_ASSIGN(owner->folder, scratch_.NewFolder());
+      }
+      path = owner->folder->path() / absl::StrCat(program.files.size());
+      OPTGYM_TRY(is_ir ? Generate(benchmark, path, stop)
+                       : Compile(benchmark, source, settings, path, stop));
     }
     program.files.push_back({source.path, path});
   }
-  return std::make_shared<const Program>(std::move(program));
+  return std::shared_ptr<const Program>(owner, &program);
 }
 
-Result<fs::path> Frontend::Compile(const Benchmark& benchmark, const SourceFile& source,
-                                   const Settings& settings, const std::stop_token& stop) const {
+Status Frontend::Generate(const Benchmark& benchmark, const fs::path& made,
+                          const std::stop_token& stop) const {
+  if (cache_.Get(benchmark.digest, made)) return {};
+  OPTGYM_ASSIGN(const auto folder, scratch_.NewFolder());
+  const Command command{.argv = benchmark.generator,
+                        .directory = folder->path(),
+                        .readable = {benchmark.generator[0]},
+                        .writable = folder->path(),
+                        .timeout = bounds_.timeout,
+                        .limits = {.memory_bytes = bounds_.memory_bytes + kClangImageBytes},
+                        .trusted = benchmark.trusted};
+  OPTGYM_ASSIGN(const Outcome outcome, sandbox_.Run(command, stop));
+  if (!outcome.succeeded()) {
+    return Error{Code::kInvalidArgument, "BAD_PROGRAM",
+                 absl::StrCat("the generator of ", benchmark.name, " ", outcome.Describe(),
+                              "; try another seed")};
+  }
+  OPTGYM_TRY(WriteFile(made, outcome.output));
+  return cache_.Put(benchmark.digest, made);
+}
+
+Status Frontend::Compile(const Benchmark& benchmark, const SourceFile& source,
+                         const Settings& settings, const fs::path& made,
+                         const std::stop_token& stop) const {
   const bool cxx = LanguageOf(source.path) == Language::kCxx;
   OPTGYM_ASSIGN(std::vector<std::string> argv,
                 ClangFor(sandbox_.installation(), settings.target, cxx));
   argv.insert(argv.end(), source.flags.begin(), source.flags.end());
+  const bool generated = !benchmark.generator.empty();
   const bool like_a_flag = source.path.starts_with('-') || source.path.starts_with('@');
-  argv.insert(argv.end(), {"-" + settings.level, "-Xclang", "-disable-llvm-passes", "-emit-llvm",
-                           "-c", "-w", "-ferror-limit=3", "-fno-crash-diagnostics", "-x",
-                           cxx ? "c++" : "c", (like_a_flag ? "./" : "") + source.path});
+  argv.insert(argv.end(),
+              {"-" + settings.level, "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-w",
+               "-ferror-limit=3", "-fno-crash-diagnostics", "-x", cxx ? "c++" : "c",
+               generated ? "-" : (like_a_flag ? "./" : "") + source.path});
 
-  const fs::path kept = cache_ / (Sha256(benchmark.digest + absl::StrJoin(argv, "\n")) + ".bc");
-  std::error_code error;
-  if (fs::exists(kept, error)) return kept;
+  const std::string key = Sha256(benchmark.digest + absl::StrJoin(argv, "\n")) + ".bc";
+  if (cache_.Get(key, made)) return {};
 
   OPTGYM_ASSIGN(const auto folder, scratch_.NewFolder());
-  const fs::path made = folder->path() / "made.bc";
-  argv.insert(argv.end(), {"-o", made});
+  const fs::path input = generated ? folder->path() / "generated" : fs::path();
+  if (generated) OPTGYM_TRY(Generate(benchmark, input, stop));
+  argv.insert(argv.end(), {"-o", folder->path() / "made.bc"});
   const Command command{
       .argv = argv,
       .directory = benchmark.root,
       .writable = folder->path(),
+      .input = input,
       .environment = {{"SOURCE_DATE_EPOCH", "0"}},  // Fixes __DATE__ and __TIME__.
       .timeout = bounds_.timeout,
       .output_bytes = kLargestBitcode,
@@ -73,10 +109,8 @@ Result<fs::path> Frontend::Compile(const Benchmark& benchmark, const SourceFile&
       .trusted = benchmark.trusted};
   OPTGYM_ASSIGN(const Outcome outcome, sandbox_.Run(command, stop));
   if (!outcome.succeeded()) return CompileFailure(source.path, outcome);
-  OPTGYM_TRY(MakeFolder(cache_));
-  fs::rename(made, kept, error);
-  if (error) return FileError("write", kept, error);
-  return kept;
+  OPTGYM_TRY(Move(folder->path() / "made.bc", made));
+  return cache_.Put(key, made);
 }
 
 }  // namespace optgym

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "datasets/benchmark.h"
+#include "datasets/file_cache.h"
 #include "service/env/compilation_session.h"
 #include "service/runner/sandbox.h"
 
@@ -23,22 +24,30 @@ class Frontend {
   struct Bounds {
     std::chrono::milliseconds timeout;
     int64_t memory_bytes;
+    int64_t cache_bytes = 0;
   };
 
   Frontend(const Sandbox& sandbox, const ScratchSpace& scratch, fs::path cache, Bounds bounds)
-      : sandbox_(sandbox), scratch_(scratch), cache_(std::move(cache)), bounds_(bounds) {}
+      : sandbox_(sandbox),
+        scratch_(scratch),
+        cache_(std::move(cache), bounds.cache_bytes),
+        bounds_(bounds) {}
 
+  // The files last as long as the Program and the benchmark do.
   Result<std::shared_ptr<const Program>> Prepare(const Benchmark& benchmark,
                                                  const Settings& settings,
                                                  const std::stop_token& stop) const;
 
  private:
-  Result<fs::path> Compile(const Benchmark& benchmark, const SourceFile& source,
-                           const Settings& settings, const std::stop_token& stop) const;
+  // Both make the file `made`.
+  Status Compile(const Benchmark& benchmark, const SourceFile& source, const Settings& settings,
+                 const fs::path& made, const std::stop_token& stop) const;
+  Status Generate(const Benchmark& benchmark, const fs::path& made,
+                  const std::stop_token& stop) const;
 
   const Sandbox& sandbox_;
   const ScratchSpace& scratch_;
-  const fs::path cache_;
+  const FileCache cache_;
   const Bounds bounds_;
 };
 

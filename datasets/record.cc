@@ -1,5 +1,6 @@
 #include "datasets/record.h"
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "service/runner/files.h"
@@ -29,6 +30,10 @@ Result<Benchmark> FromRecord(const json& record) try {
   if (const auto run = record.find("run"); run != record.end()) {
     benchmark.run = {run->value("args", Strings()), run->value("stdin", ""),
                      run->value("files", Strings())};
+    if (run->contains("stdin_base64") &&
+        !absl::Base64Unescape(run->at("stdin_base64").get<std::string>(), &benchmark.run->input)) {
+      return Damaged("a benchmark's record", "stdin_base64 is not Base64");
+    }
     if (run->contains("expected_stdout"))
       benchmark.run->expected_output = run->at("expected_stdout");
   }
@@ -50,10 +55,21 @@ json ToRecord(const Benchmark& benchmark) {
   if (!benchmark.project.empty()) record["project"] = benchmark.project;
   if (!benchmark.split.empty()) record["split"] = benchmark.split;
   if (const std::optional<RunConfig>& run = benchmark.run) {
-    record["run"] = {{"args", run->args}, {"stdin", run->input}, {"files", run->files}};
+    record["run"] = {{"args", run->args}, {"files", run->files}};
+    if (IsUtf8(run->input)) {
+      record["run"]["stdin"] = run->input;
+    } else {
+      record["run"]["stdin_base64"] = absl::Base64Escape(run->input);
+    }
     if (run->expected_output) record["run"]["expected_stdout"] = *run->expected_output;
   }
   return record;
+}
+
+bool IsUtf8(std::string_view text) try {
+  return !json(text).dump().empty();
+} catch (const json::type_error&) {
+  return false;
 }
 
 Result<json> ReadVersioned(const fs::path& path, int newest) try {

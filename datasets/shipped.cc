@@ -14,7 +14,10 @@ constexpr int kManifestVersion = 1;
 
 class Shipped final : public Dataset {
  public:
+  explicit Shipped(std::string description) : summary_{std::move(description)} {}
+
   void Add(const std::string& name, Benchmark benchmark) {
+    ++summary_.counts[benchmark.split];
     benchmarks_[name] = std::make_shared<const Benchmark>(std::move(benchmark));
   }
 
@@ -33,7 +36,10 @@ class Shipped final : public Dataset {
     return names;
   }
 
+  Summary Summarize() const override { return summary_; }
+
  private:
+  Summary summary_;
   std::map<std::string, std::shared_ptr<const Benchmark>, std::less<>> benchmarks_;
 };
 
@@ -49,13 +55,23 @@ Result<std::string> DigestOfFolder(const fs::path& folder) {
 
 }  // namespace
 
+Result<nlohmann::json> ReadManifest(const Installation& installation, std::string_view name) {
+  return ReadVersioned(installation.Programs() / name / "manifest.json", kManifestVersion);
+}
+
+void FillIn(Benchmark& benchmark, std::string_view variable, std::string_view value) {
+  for (SourceFile& source : benchmark.sources) {
+    absl::StrReplaceAll({{variable, value}}, &source.path);
+    for (std::string& flag : source.flags) absl::StrReplaceAll({{variable, value}}, &flag);
+  }
+}
+
 Result<std::shared_ptr<const Dataset>> OpenShipped(const Installation& installation,
                                                    const std::string& name) {
   const fs::path folder = installation.Programs() / name;
-  OPTGYM_ASSIGN(const nlohmann::json manifest,
-                ReadVersioned(folder / "manifest.json", kManifestVersion));
+  OPTGYM_ASSIGN(const nlohmann::json manifest, ReadManifest(installation, name));
   OPTGYM_ASSIGN(const std::string digest, DigestOfFolder(folder));
-  auto dataset = std::make_shared<Shipped>();
+  auto dataset = std::make_shared<Shipped>(manifest.value("description", ""));
   for (const nlohmann::json& record : manifest.at("programs")) {
     OPTGYM_ASSIGN(Benchmark benchmark, FromRecord(record));
     const std::string program = record.at("name");
@@ -63,11 +79,7 @@ Result<std::shared_ptr<const Dataset>> OpenShipped(const Installation& installat
     benchmark.digest = Sha256(digest + program);
     benchmark.root = folder;
     benchmark.trusted = true;
-    for (SourceFile& source : benchmark.sources) {
-      for (std::string& flag : source.flags) {
-        absl::StrReplaceAll({{"${PREFIX}", installation.toolchain.native()}}, &flag);
-      }
-    }
+    FillIn(benchmark, "${PREFIX}", installation.toolchain.native());
     dataset->Add(program, std::move(benchmark));
   }
   return {dataset};

@@ -122,4 +122,8 @@ std::vector<std::string> UploadStore::List(std::string_view after, size_t count,
   return {names.begin(), names.end()};
 }
 
+Dataset::Summary UploadStore::Summarize() const {
+  return {"What AddBenchmark was given.", {{"", std::ssize(List("", SIZE_MAX, ""))}}};
+}
+
 }  // namespace optgym

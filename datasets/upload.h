@@ -42,6 +42,7 @@ class UploadStore final : public Dataset {
   Result<std::shared_ptr<const Benchmark>> Find(std::string_view name) const override;
   std::vector<std::string> List(std::string_view after, size_t count,
                                 std::string_view split) const override;
+  Summary Summarize() const override;
 
  private:
   const fs::path folder_;

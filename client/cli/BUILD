@@ -7,6 +7,8 @@ cc_binary(
     visibility = ["//:__pkg__"],
     deps = [
         "//datasets",
+        "//datasets/import",
+        "//datasets/install",
         "//proto:gym",
         "//service/env",
         "//service/rpc",

@@ -23,6 +23,7 @@ struct Subcommand {
 
 Subcommand ServeCommand();
 Subcommand DemoCommand();
+Subcommand DatasetsCommand();
 
 // A mistake in the command line.
 inline Error UsageError(const std::string& message) {

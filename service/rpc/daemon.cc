@@ -91,7 +91,7 @@ class RunningDaemon final : public Daemon {
     frontend_ = std::make_unique<Frontend>(
         *sandbox_, *scratch_, data_dir / "cache",
         Frontend::Bounds{std::chrono::milliseconds(limits.compile_timeout_ms),
-                         limits.worker_memory_mb << 20});
+                         limits.worker_memory_mb << 20, limits.disk_cache_mb << 20});
     engine_ = std::make_unique<Engine>(loop_, limits, *catalog_, *frontend_);
 
     std::vector<std::string> backends;

@@ -1,0 +1,15 @@
+load("//bazel:package.bzl", "cc_package")
+
+# Makes datasets of users' own code.
+cc_package(
+    name = "import",
+    visibility = ["//client/cli:__pkg__"],
+    deps = [
+        "//datasets",
+        "//datasets/install",
+        "//service/env",
+        "//service/runner",
+        "@conda//:abseil",
+        "@conda//:json",
+    ],
+)

@@ -1,0 +1,34 @@
+#ifndef OPTGYM_DATASETS_IMPORT_IMPORTER_H_
+#define OPTGYM_DATASETS_IMPORT_IMPORTER_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "datasets/install/draft.h"
+#include "datasets/install/workshop.h"
+
+namespace optgym {
+
+// What `optgym datasets import` is given. docs/datasets.md explains each.
+struct ImportRequest {
+  std::vector<std::string> paths;
+  std::vector<std::string> exclude;
+  std::vector<std::string> cflags;
+  std::string project;
+  std::string split;
+  bool modules = true;  // One benchmark for each file.
+
+  std::string link;  // The name of the linked program, or empty for none.
+  std::vector<std::string> link_files;
+  std::vector<std::string> libraries;
+  std::optional<RunConfig> run;  // Its files are the user's paths. Set if any of it was given.
+};
+
+// Fills `draft` with self-contained copies. Files that fail are reported and left out; gives how
+// many there were.
+Result<size_t> Import(const Workshop& workshop, const ImportRequest& request, Draft& draft);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_DATASETS_IMPORT_IMPORTER_H_

@@ -1,0 +1,112 @@
+#include "datasets/import/recipe.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "datasets/compiler_flags.h"
+#include "datasets/paths.h"
+
+namespace optgym {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+// The value of these is joined to them, or is the next word.
+constexpr Names kJoinable = {"-I",  "-isystem", "-iquote", "-idirafter", "-include",
+                             "-D",  "-U",       "-l",      "-x",         "-o",
+                             "-MF", "-MT",      "-MQ",     "-MJ",        "-L"};
+// The value of these is always the next word.
+constexpr Names kSeparate = {
+    "-Xclang",      "-Xlinker",  "-Xassembler", "-Xpreprocessor", "-mllvm",  "-target", "-arch",
+    "-include-pch", "-isysroot", "-imacros",    "--sysroot",      "--param", "-z",      "-B"};
+// They say where output goes, which is no loss to speak of.
+constexpr Names kOutput = {"-o", "-MF", "-MT", "-MQ", "-MJ", "-MD", "-MMD", "-MP", "-S", "--"};
+
+struct Option {
+  std::string name;
+  std::string value;
+};
+
+std::vector<Option> OptionsOf(std::vector<std::string> words) {
+  std::vector<Option> options;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string word = words[i];
+    const auto next = [&] { return i + 1 < words.size() ? words[++i] : ""; };
+    const auto* prefix =
+        std::ranges::find_if(kJoinable, [&](auto each) { return word.starts_with(each); });
+    if (word.starts_with("-Wp,-D") || word.starts_with("-Wp,-U")) {
+      const std::vector<std::string> inner = absl::StrSplit(word.substr(4), ',');
+      words.insert(words.begin() + static_cast<ptrdiff_t>(i) + 1, inner.begin(), inner.end());
+    } else if (std::ranges::count(kSeparate, word) > 0) {
+      options.push_back({word + " ", next()});
+    } else if (prefix != kJoinable.end()) {
+      options.push_back(
+          {std::string(*prefix), word == *prefix ? next() : word.substr(prefix->size())});
+    } else if (word.starts_with("--std=")) {
+      options.push_back({word.substr(1)});
+    } else if (word.starts_with('-')) {  // The rest are the compiler's inputs.
+      options.push_back({word});
+    }
+  }
+  return options;
+}
+
+std::optional<Language> LanguageFor(const Unit& unit, const std::vector<Option>& options) {
+  std::optional<Language> language = LanguageOf(unit.file.native());
+  if (language == Language::kIr) return language;
+  if (language && unit.cxx_driver) language = Language::kCxx;
+  for (const auto& [name, value] : options) {
+    if (name != "-x" || value == "none") continue;
+    language = std::nullopt;
+    if (value == "c") language = Language::kC;
+    if (value == "c++") language = Language::kCxx;
+  }
+  return language;
+}
+
+Recipe::Include IncludeOf(const Option& option, const fs::path& directory) {
+  const fs::path path = RealPath(directory / option.value);
+  if (option.name == "-include") return {option.name, IsFile(path) ? path : fs::path(option.value)};
+  // Ahead of the toolchain's, this machine's C headers would serve every target.
+  if (std::ranges::count(SystemIncludeFolders(), path) > 0) return {"-idirafter", path};
+  return {option.name, path};
+}
+
+}  // namespace
+
+const std::vector<fs::path>& SystemIncludeFolders() {
+  static const std::vector<fs::path> folders = {"/usr/local/include",
+                                                "/usr/include/x86_64-linux-gnu", "/usr/include"};
+  return folders;
+}
+
+Recipe RecipeOf(const Unit& unit) {
+  const std::vector<Option> options = OptionsOf(unit.words);
+  Recipe recipe{.language = LanguageFor(unit, options)};
+  for (const Option& option : options) {
+    const std::string& name = option.name;
+    if (name == "-x" || std::ranges::count(kOutput, name) > 0) continue;
+    // One list of flags may serve both languages.
+    if (name.starts_with("-std=") &&
+        absl::StrContains(name, "++") != (recipe.language == Language::kCxx)) {
+      continue;
+    }
+    if (std::ranges::count(kJoinable, name) > 0 && (name == "-I" || name.starts_with("-i"))) {
+      recipe.includes.push_back(IncludeOf(option, unit.directory));
+    } else if (const auto read = ReadCompilerFlags({name + option.value}); read.ok()) {
+      std::ranges::copy(read->compile, std::back_inserter(recipe.flags));
+      std::ranges::copy(read->libraries, std::back_inserter(recipe.libraries));
+    } else {
+      recipe.dropped.push_back(name + option.value);
+    }
+  }
+  // The toolchain's -isystem comes first, and its libraries would hide a project's own copies.
+  const auto system = std::ranges::stable_partition(
+      recipe.includes, [](const Recipe::Include& each) { return each.option != "-isystem"; });
+  for (Recipe::Include& each : system) each.option = "-I";
+  return recipe;
+}
+
+}  // namespace optgym

@@ -1,0 +1,33 @@
+#ifndef OPTGYM_DATASETS_IMPORT_RECIPE_H_
+#define OPTGYM_DATASETS_IMPORT_RECIPE_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "datasets/import/unit.h"
+
+namespace optgym {
+
+// A unit's command line, as far as it bears on the program.
+struct Recipe {
+  struct Include {
+    std::string option;  // -I, -iquote, -idirafter or -include.
+    fs::path path;       // Absolute, but for an -include that is left to the search path.
+  };
+
+  std::optional<Language> language;
+  std::vector<std::string> flags;  // Those on the allow-list, without paths.
+  std::vector<Include> includes;
+  std::vector<std::string> libraries;
+  std::vector<std::string> dropped;  // Not on the allow-list.
+};
+
+Recipe RecipeOf(const Unit& unit);
+
+// Where this machine's own packages keep headers. They are searched after the toolchain's.
+const std::vector<fs::path>& SystemIncludeFolders();
+
+}  // namespace optgym
+
+#endif  // OPTGYM_DATASETS_IMPORT_RECIPE_H_

@@ -1,0 +1,60 @@
+#include "datasets/install/cbench.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "datasets/install/unpack.h"
+#include "datasets/paths.h"
+
+namespace optgym {
+namespace {
+
+constexpr std::string_view kInputs = "runtime_data/";
+constexpr std::string_view kRepeats = "_finfo_dataset";  // Each program reads its loop count here.
+
+// Only programs whose result is their standard output, which is what a run is checked by.
+// @ stands for the folder of inputs.
+const std::map<std::string, std::string_view>& Arguments() {
+  static const std::map<std::string, std::string_view> table = {
+      {"bitcount", "1125000"},
+      {"bzip2", "-d -k -f -c @bzip2_data/1.bz2"},
+      {"crc32", "@telecom_data/1.pcm"},
+      {"dijkstra", "@network_dijkstra_data/1.dat"},
+      {"gsm", "-fps -c @telecom_gsm_data/1.au"},
+      {"patricia", "@network_patricia_data/1.udp"},
+  };
+  return table;
+}
+
+RunConfig RunOf(std::string_view arguments) {
+  RunConfig run{.args = absl::StrSplit(absl::StrReplaceAll(arguments, {{"@", kInputs}}), ' ')};
+  for (const std::string& word : run.args) {
+    if (word.starts_with(kInputs)) run.files.push_back(word);
+  }
+  run.files.emplace_back(kRepeats);
+  return run;
+}
+
+}  // namespace
+
+Status UnpackCbenchInputs(const fs::path& archive, const fs::path& root, int64_t max_bytes) {
+  return Unpack(archive, root, max_bytes, [](const std::string& member) {
+    return std::ranges::any_of(Arguments(), [&](const auto& each) {
+      return std::ranges::count(RunOf(each.second).files, member) > 0;
+    });
+  });
+}
+
+Result<std::optional<RunConfig>> CbenchRun(const std::string& program, const fs::path& root) {
+  const auto found = Arguments().find(program);
+  if (found == Arguments().end()) return {std::nullopt};
+  OPTGYM_TRY(WriteFile(root / kRepeats, "1\n"));
+  const RunConfig run = RunOf(found->second);
+  const auto is_there = [&](const std::string& file) { return IsFile(root / file); };
+  return std::ranges::all_of(run.files, is_there) ? std::optional(run) : std::nullopt;
+}
+
+}  // namespace optgym
