@@ -65,7 +65,12 @@ Status Serve(const std::vector<std::string>& /*arguments*/) {
 }  // namespace
 
 Subcommand ServeCommand() {
-  return {"serve", "", "Runs the daemon.", __FILE__, {"data_dir"}, Serve};
+  std::vector<std::string> flags = {"data_dir"};
+  // Abseil files these under limits.def.
+#define OPTGYM_LIMIT(name, standard, least, description) flags.emplace_back(#name);
+#include "service/session/limits.def"
+#undef OPTGYM_LIMIT
+  return {"serve", "", "Runs the daemon.", __FILE__, flags, Serve};
 }
 
 }  // namespace optgym
