@@ -7,7 +7,9 @@ import shutil
 import subprocess
 import tarfile
 
-from harness import COUNT, OPTGYM, ROOT, run, value
+import psutil
+
+from harness import COUNT, OPTGYM, ROOT, run, value, wait_until
 from optgym.v1 import gym_pb2 as pb
 
 DATA = ROOT / "tests/data"
@@ -99,6 +101,16 @@ def count(daemon, benchmark, **fields):
 
 def ir(daemon, benchmark, **options):
     return value(daemon.reset(benchmark, observations=["Ir"], options=options), "Ir")
+
+
+def kill_workers(daemon):
+    """So that the next step must read its program's files again."""
+    backends = psutil.Process(daemon.process.pid).children()
+    workers = [process for process in daemon.descendants() if process not in backends]
+    assert workers
+    for worker in workers:
+        worker.kill()
+    wait_until(lambda: not any(worker.is_running() for worker in workers))
 
 
 def pages(daemon, **fields):

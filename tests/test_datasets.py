@@ -6,7 +6,19 @@ import subprocess
 import time
 
 import pytest
-from dataset_tools import CRC32, DATA, QSORT, Datasets, count, ir, listing, pack, pages, source
+from dataset_tools import (
+    CRC32,
+    DATA,
+    QSORT,
+    Datasets,
+    count,
+    ir,
+    kill_workers,
+    listing,
+    pack,
+    pages,
+    source,
+)
 
 from harness import COUNT, ROOT, Code, failure, wait_until
 
@@ -48,13 +60,13 @@ def test_a_daemon_sees_installs_replacements_and_removals(datasets, start, tmp_p
 
 def test_a_session_outlives_its_dataset_which_is_deleted_afterwards(datasets, start, tmp_path):
     datasets.install("npb-v0", npb(tmp_path, a=QSORT))
-    daemon = start("--cache-mb=0", "--worker-idle-seconds=0", data_dir=datasets.data_dir)
+    daemon = start("--cache-mb=0", data_dir=datasets.data_dir)
     session = daemon.reset("npb-v0/a").session
     before = daemon.get(session, COUNT)
     datasets("remove", "npb-v0")
     assert failure(daemon.reset, "npb-v0/a")[1] == "UNKNOWN_DATASET"
     datasets("list")
-    wait_until(lambda: len(daemon.descendants()) == 1)  # Only the backend: the file is read again.
+    kill_workers(daemon)
     daemon.step(session, "sroa")
     assert daemon.get(session, COUNT) < before
     daemon.stop()

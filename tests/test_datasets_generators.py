@@ -5,9 +5,9 @@ import os
 import shutil
 
 import pytest
-from dataset_tools import count, ir, listing, pages
+from dataset_tools import count, ir, kill_workers, listing, pages
 
-from harness import COUNT, Code, failure, run, wait_until
+from harness import COUNT, Code, failure, run
 
 needs_csmith = pytest.mark.skipif(not shutil.which("csmith"), reason="csmith is not installed")
 
@@ -53,8 +53,7 @@ def test_without_csmith_the_error_says_how_to_get_it(start, tmp_path):
 
 
 def test_the_disk_cache_stays_bounded_and_open_sessions_go_on(start, tmp_path):
-    flags = ["--disk-cache-mb=1", "--cache-mb=0", "--worker-idle-seconds=0"]
-    daemon = start(*flags, data_dir=tmp_path)
+    daemon = start("--disk-cache-mb=1", "--cache-mb=0", data_dir=tmp_path)
     session = daemon.reset("builtin-v1/crc32").session
     before = daemon.get(session, COUNT)
     (compiled,) = (tmp_path / "cache").iterdir()
@@ -62,6 +61,6 @@ def test_the_disk_cache_stays_bounded_and_open_sessions_go_on(start, tmp_path):
         count(daemon, f"llvm-stress-v0/{seed}")
     assert not compiled.exists()
     assert 2**18 < sum(path.stat().st_size for path in (tmp_path / "cache").iterdir()) <= 2**20
-    wait_until(lambda: len(daemon.descendants()) == 1)  # Only the backend: the file is read again.
+    kill_workers(daemon)
     daemon.step(session, "sroa")
     assert daemon.get(session, COUNT) < before

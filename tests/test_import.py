@@ -65,7 +65,7 @@ def test_compile_commands_in_every_form_work_after_the_tree_is_gone(datasets, ow
         tmp_path / "a tree",
         {
             "src/command.c": '#include "config.h"\nconst char* f(void) { return TEXT CONFIG; }',
-            "src/arguments.c": '#include "../src/sub/../near.h"\nint f(void) { return NEAR + PRE; }',
+            "src/arguments.c": '#include "../src/sub/../near.h"\nint f() { return NEAR + PRE; }',
             "src/response.c": "#include <zlib.h>\nint f(void) { return OWN_ZLIB + FROM_FILE; }",
             "src/cxx.c": "namespace n { int f() { return 4; } }",
             "src/start.S": "nop",
