@@ -187,6 +187,12 @@ def test_a_changed_header_needs_replace_and_then_shows(datasets, own_daemon, tmp
     assert "ret i32 2" in ir(own_daemon, "mine/f")
 
 
+def test_a_data_folder_inside_the_project_is_left_out(tmp_path):
+    datasets = Datasets(write(tmp_path, {"a.c": ONE, "data/cache/compiled.bc": CRC32}) / "data")
+    datasets("import", "mine", tmp_path)
+    assert datasets.names("mine") == ["a"]
+
+
 def test_an_mlgo_corpus_gives_its_modules(datasets, own_daemon, tmp_path):
     description = {"has_thinlto": False, "modules": ["lib/a.c.o", "b.o", "absent.o"]}
     files = {"lib/a.c.o.bc": QSORT, "b.o.bc": CRC32, "unlisted.bc": CRC32}

@@ -125,6 +125,7 @@ Status Install(const Context& context, const Words& names) {
 
 Result<ImportRequest> RequestFromFlags(const std::string& name, Words paths) {
   ImportRequest request{.paths = std::move(paths),
+                        .data_dir = RealPath(absl::GetFlag(FLAGS_data_dir)),
                         .exclude = absl::GetFlag(FLAGS_exclude),
                         .project = IsGiven("project") ? absl::GetFlag(FLAGS_project) : name,
                         .split = absl::GetFlag(FLAGS_split),

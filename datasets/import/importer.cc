@@ -39,8 +39,10 @@ Result<std::vector<Unit>> GatherAll(const Workshop& workshop, const ImportReques
   for (size_t i = 0; i < request.paths.size(); ++i) {
     OPTGYM_ASSIGN(auto found,
                   Gather(request.paths[i], spare / absl::StrCat(i), workshop.max_unpacked_bytes));
+    const bool named_in_data = IsWithin(RealPath(request.paths[i]), request.data_dir);
     for (Unit& unit : found) {
       if (Matches(unit, request.exclude)) continue;
+      if (!unit.from_archive && !named_in_data && IsWithin(unit.file, request.data_dir)) continue;
       if (seen.insert(unit.file).second) {
         units.push_back(std::move(unit));
       } else {

@@ -13,6 +13,7 @@ namespace optgym {
 // What `optgym datasets import` is given. docs/datasets.md explains each.
 struct ImportRequest {
   std::vector<std::string> paths;
+  fs::path data_dir;  // Left out of a folder that holds it.
   std::vector<std::string> exclude;
   std::vector<std::string> cflags;
   std::string project;
