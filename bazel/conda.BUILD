@@ -22,7 +22,11 @@ cc_library(
 cc_library(
     name = "llvm",
     linkopts = ["{LLVM}"] + [
-        "-lz",
+        # Fixed addresses and few shared libraries leave less for each fork() to copy.
+        "-no-pie",
+        "-static-libgcc",
+        "-l:libstdc++.a",
+        "-l:libz.a",
         "-lzstd",
     ],
 )
@@ -54,7 +58,6 @@ cc_library(
     "archive",
     "crypto",
     "curl",
-    "mimalloc",
     "seccomp",
 ]]
 

@@ -23,6 +23,7 @@ struct Subcommand {
 
 Subcommand ServeCommand();
 Subcommand DemoCommand();
+Subcommand ShowCommand();
 Subcommand DatasetsCommand();
 
 // A mistake in the command line.

@@ -17,6 +17,7 @@ struct OptionSpec {
   std::string description;
   std::string default_value;
   std::vector<std::string> choices;  // Empty for free text.
+  std::vector<int64_t> range;        // For a whole number: the least and the most.
 };
 
 struct ActionSpec {
@@ -32,7 +33,21 @@ enum class Source : uint8_t {
   kScratch,   // The same, in a throw-away copy of the process, so it may wreck the state.
   kBaseline,  // The observation `of`, at the start of an episode with `baseline`'s options.
   kRecipe,    // The episode's recipes (see CompilationSession::Apply), joined by the daemon.
+
+  // The daemon gets the rest by linking, and running, the object file that is the observation `of`.
+  kRunnable,
+  kLinkedSize,
+  kBuildTime,      // `of` gives the seconds that making the object took.
+  kCheck,          // Also honours the option `sanitizer`.
+  kCountedCost,    // The program writes it to kCostFile, as eight bytes.
+  kTimes,          // These three honour the options `runs` and `warmup_runs`, and compare
+  kBaselineTimes,  // with `of` at the start of an episode with `baseline`'s options.
+  kTimeRatio,
 };
+
+// The object file that is built and run, unless a spec's `of` names another.
+inline constexpr const char* kObjectObservation = "Object";
+inline constexpr const char* kCostFile = ".optgym-cost";
 
 struct ObservationSpec {
   std::string name;
@@ -44,6 +59,7 @@ struct ObservationSpec {
   std::string of;
   Options baseline;  // These replace the session's, and may be options that users can't give.
   bool deterministic = true;
+  bool internal = false;  // Only for other observations to use.
 };
 
 // What the fall in a cost is divided by.
@@ -51,13 +67,14 @@ enum class Scale : uint8_t {
   kNone,
   kStart,         // The cost at the start of the episode.
   kBaselineGain,  // The start's cost less the baseline's, and at least 1.
+  kGainToOne,  // For a cost that is a ratio to the baseline: the start's less 1, and at least 0.1.
 };
 
 // A reward is the fall in a cost. The daemon computes it from observations.
 struct RewardSpec {
   std::string name;
   std::string description;
-  std::string cost;  // An integer or real observation.
+  std::string cost;  // An integer or real observation, or an array that stands for its median.
   Scale scale = Scale::kNone;
   std::string baseline;  // The observation that the scale needs, if any.
 };

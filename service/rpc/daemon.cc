@@ -92,7 +92,11 @@ class RunningDaemon final : public Daemon {
         *sandbox_, *scratch_, data_dir / "cache",
         Frontend::Bounds{std::chrono::milliseconds(limits.compile_timeout_ms),
                          limits.worker_memory_mb << 20, limits.disk_cache_mb << 20});
-    engine_ = std::make_unique<Engine>(loop_, limits, *catalog_, *frontend_);
+    executor_ = std::make_unique<Executor>(
+        *sandbox_, *scratch_,
+        Executor::Bounds{std::chrono::milliseconds(limits.compile_timeout_ms),
+                         limits.worker_memory_mb << 20, limits.run_output_mb << 20});
+    engine_ = std::make_unique<Engine>(loop_, limits, *catalog_, *frontend_, *executor_);
 
     std::vector<std::string> backends;
     backends.reserve(config.backends.size());
@@ -137,6 +141,7 @@ class RunningDaemon final : public Daemon {
   std::unique_ptr<Catalog> catalog_;
   std::unique_ptr<Sandbox> sandbox_;
   std::unique_ptr<Frontend> frontend_;
+  std::unique_ptr<Executor> executor_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<grpc::Service> service_;
   std::unique_ptr<grpc::Server> server_;

@@ -151,7 +151,7 @@ void Write(const EnvSpec& spec, const ActionList& actions, v1::Environment& out)
     space.set_pipeline(action.pipeline);
   }
   for (const ObservationSpec& observation : spec.observations) {
-    WriteSpace(observation, *out.add_observations());
+    if (!observation.internal) WriteSpace(observation, *out.add_observations());
   }
   for (const RewardSpec& reward : spec.rewards) {
     v1::RewardSpace& space = *out.add_rewards();

@@ -13,6 +13,7 @@ struct LaunchLimits {
   int64_t file_bytes = 0;
   int32_t core = -1;  // The one to run on, or -1 for any.
   bool may_fork = false;
+  bool plain_name = false;  // Its argv[0] is "program", and not a path that varies.
 };
 
 struct LaunchReport {

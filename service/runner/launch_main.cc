@@ -64,6 +64,9 @@ int Launch(char** command) {
   LaunchLimits limits;
   if (read(kLaunchFd, &limits, sizeof limits) != sizeof limits) return 2;
   fcntl(kLaunchFd, F_SETFD, FD_CLOEXEC);
+  const char* const path = command[0];
+  std::array<char, sizeof "program"> name{"program"};
+  if (limits.plain_name) command[0] = name.data();
   // The child sends the time at which its set-up ended.
   std::array<int, 2> set_up{};
   if (pipe2(set_up.data(), O_CLOEXEC) != 0) return 2;
@@ -72,9 +75,9 @@ int Launch(char** command) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (Confine(limits)) {
       const Clock::time_point now = Clock::now();
-      if (write(set_up[1], &now, sizeof now) == sizeof now) execv(command[0], command);
+      if (write(set_up[1], &now, sizeof now) == sizeof now) execv(path, command);
     }
-    std::perror(command[0]);
+    std::perror(path);
     _exit(127);
   }
   close(set_up[1]);

@@ -7,6 +7,7 @@ cc_package(
         "//datasets",
         "//service/async",
         "//service/env",
+        "//service/runner",
         "//service/worker",
         "@conda//:abseil",
         "@conda//:spdlog",

@@ -7,6 +7,7 @@
 #include "datasets/catalog.h"
 #include "datasets/frontend.h"
 #include "service/async/blocking.h"
+#include "service/runner/executor.h"
 #include "service/session/cache.h"
 #include "service/session/limits.h"
 #include "service/session/lru_map.h"
@@ -32,12 +33,14 @@ struct Core {
   const Limits limits;
   Catalog& catalog;
   const Frontend& frontend;
+  const Executor& executor;
   Cache cache{loop, limits.cache_mb << 20};
   WorkerPool pool{loop,
                   {limits.max_workers, limits.idle_workers_mb << 20,
                    std::chrono::seconds(limits.worker_idle_seconds)}};
   // Many more threads than cores, so that slow compilations don't hold up a quick one.
   BlockingPool blocking{loop, 8 * Cores()};
+  Semaphore timing{loop, 1};  // Timed runs take turns on one reserved core.
   LruMap<std::shared_ptr<const Problem>> problems{kProblemsKept};
   Stats stats;
 };

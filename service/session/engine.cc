@@ -9,8 +9,9 @@
 
 namespace optgym {
 
-Engine::Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend)
-    : core_{loop, limits, catalog, frontend} {}
+Engine::Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend,
+               const Executor& executor)
+    : core_{loop, limits, catalog, frontend, executor} {}
 
 Engine::~Engine() = default;
 

@@ -25,7 +25,8 @@ struct EpisodeRequest {
 // All of the daemon but its protocols. Lives in the Loop.
 class Engine {
  public:
-  Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend);
+  Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend,
+         const Executor& executor);
   ~Engine();
 
   // Starts the backend programs. Call once, first.

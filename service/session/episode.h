@@ -12,7 +12,7 @@
 
 namespace optgym {
 
-class Walk;
+class Observer;
 
 // What an episode reports after a call. The names live as long as the Engine.
 struct Timestep {
@@ -52,6 +52,8 @@ class Episode {
   int32_t step() const { return step_; }
 
   Result<std::vector<Action>> Resolve(const std::vector<RequestedAction>& requested) const;
+  // Measures now what its rewards will be compared with, so that copies of it need not.
+  Task<Status> OpenAccounts(Cancellation& cancellation);
   // Applies all of `actions` or none, and reports. With none, the rewards are zero.
   Task<Result<Timestep>> Step(std::span<const Action> actions, uint64_t owner,
                               Cancellation& cancellation);
@@ -62,18 +64,15 @@ class Episode {
  private:
   // A reward's bookkeeping, filled in when it is first needed.
   struct Account {
-    double cost;     // When it was last rewarded.
+    uint64_t state;  // The key of the state that was last rewarded,
+    double cost;     // and its cost.
     double divisor;  // See Scale.
   };
 
-  Task<Timestep> Observations(Walk& walk, const Report& report, Cancellation& cancellation) const;
-  Task<Result<Value>> Measure(Walk& walk, const ObservationSpec& spec,
-                              Cancellation& cancellation) const;
-  Task<Result<Value>> AtStart(const ObservationSpec& spec, const Options& changes,
-                              Cancellation& cancellation) const;
-  Task<Result<Account>> OpenAccount(const Report::Reward& reward, Cancellation& cancellation) const;
-  Task<Result<double>> Earn(Walk& walk, const Report::Reward& reward,
-                            std::optional<Account>& account, Cancellation& cancellation) const;
+  Task<Timestep> Observations(Observer& observer, const Report& report) const;
+  Task<Result<Account>> OpenAccount(Observer& observer, const Report::Reward& reward) const;
+  Task<Result<double>> Earn(Observer& observer, const Report::Reward& reward,
+                            std::optional<Account>& account) const;
 
   Core& core_;
   std::shared_ptr<const Problem> problem_;

@@ -12,7 +12,7 @@ namespace optgym {
 using OutcomeSink = std::function<Task<Status>(int32_t, Result<Timestep>)>;
 
 // Runs each candidate from `start`, on all cores, in an order that shares their prefixes.
-Task<Status> Evaluate(Core& core, const Episode& start,
+Task<Status> Evaluate(Core& core, Episode start,
                       const std::vector<std::vector<RequestedAction>>& candidates,
                       const OutcomeSink& sink, Cancellation& cancellation);
 

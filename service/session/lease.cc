@@ -11,10 +11,10 @@ namespace optgym {
 namespace {
 
 // Each generation makes fork() slower. Past this, replaying from the start is the better way.
-constexpr int kDeepestFork = 16;
+constexpr int kDeepestFork = 10;
 
 // About what a fork of `worker` costs, with its page faults and its exit.
-int64_t ForkMicros(const Worker& worker) { return 500 + (worker.memory_bytes() >> 13); }
+int64_t ForkMicros(const Worker& worker) { return 1500 + (worker.memory_bytes() >> 11); }
 
 int64_t ReplayMicros(const std::vector<const Trail*>& path) {
   int64_t micros = 0;

@@ -1,11 +1,10 @@
 #include "service/session/limits.h"
 
-#include <sched.h>
-
 #include <limits>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "service/runner/cores.h"
 
 namespace optgym {
 namespace {
@@ -22,10 +21,7 @@ Status CheckRange(std::string_view name, int64_t value, int64_t least) {
 
 }  // namespace
 
-int64_t Cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
+int64_t Cores() { return std::ssize(AllowedCores()); }
 
 std::map<std::string, int64_t> Limits::ByName() const {
   return {

@@ -16,15 +16,10 @@ uint64_t HashOfProblem(const Problem& problem) {
   return hash.value();
 }
 
-std::string OptionOr(const Options& options, const std::string& name, const char* fallback) {
-  const auto found = options.find(name);
-  return found == options.end() ? fallback : found->second;
-}
-
 Task<Status> Load(Core& core, Problem& problem, Cancellation& cancellation) {
   if (problem.benchmark) {
-    const Frontend::Settings settings{OptionOr(problem.options, "level", "Oz"),
-                                      OptionOr(problem.options, "target", "")};
+    const std::string level = problem.Option("level");
+    const Frontend::Settings settings{level.empty() ? "Oz" : level, problem.Option("target")};
     const auto compile = [&](const std::stop_token& stop) {
       return core.frontend.Prepare(*problem.benchmark, settings, stop);
     };

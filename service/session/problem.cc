@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "service/env/names.h"
 
@@ -57,13 +58,37 @@ Result<Options> Env::CompleteOptions(const Options& given) const {
       return Error{Code::kInvalidArgument, "BAD_OPTION",
                    UnknownName(name, value, option->choices, kSeeDescribe)};
     }
+    if (option->range.empty()) continue;
+    if (int64_t number = 0; !absl::SimpleAtoi(value, &number) || number < option->range[0] ||
+                            number > option->range[1]) {
+      return Error{
+          Code::kInvalidArgument, "BAD_OPTION",
+          absl::StrCat("option ", name, " is ", Quote(value), "; give a whole number from ",
+                       option->range[0], " to ", option->range[1])};
+    }
   }
   for (const OptionSpec& option : spec.options) options.emplace(option.name, option.default_value);
   return options;
 }
 
 Result<const ObservationSpec*> Env::FindObservation(const std::string& name) const {
-  return FindSpec(spec.observations, name, "observation", "UNKNOWN_OBSERVATION");
+  const auto found = std::ranges::find(spec.observations, name, &ObservationSpec::name);
+  if (found != spec.observations.end() && !found->internal) return &*found;
+  std::vector<std::string> known;
+  for (const ObservationSpec& each : spec.observations) {
+    if (!each.internal) known.push_back(each.name);
+  }
+  return Error{Code::kInvalidArgument, "UNKNOWN_OBSERVATION",
+               UnknownName("observation", name, known, kSeeDescribe)};
+}
+
+const ObservationSpec& Env::Observation(const std::string& name) const {
+  return *std::ranges::find(spec.observations, name, &ObservationSpec::name);
+}
+
+std::string Problem::Option(const std::string& name) const {
+  const auto found = options.find(name);
+  return found == options.end() ? "" : found->second;
 }
 
 Result<const RewardSpec*> Env::FindReward(const std::string& name) const {

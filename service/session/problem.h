@@ -47,6 +47,8 @@ struct Env {
   // Checks `given`, and fills in the defaults.
   Result<Options> CompleteOptions(const Options& given) const;
   Result<const ObservationSpec*> FindObservation(const std::string& name) const;
+  // For a name that the spec itself gives, which may be internal.
+  const ObservationSpec& Observation(const std::string& name) const;
   Result<const RewardSpec*> FindReward(const std::string& name) const;
 };
 
@@ -59,6 +61,9 @@ struct Problem {
   std::shared_ptr<const Program> program;      // Null if only the action list was wanted.
   std::shared_ptr<const ActionList> actions;
   Trail::Ptr start;
+
+  // The value of an option, or "" if the environment has none of that name.
+  std::string Option(const std::string& name) const;
 
   // Names one of its states among those of all problems.
   uint64_t Id(const State& state) const { return HashOf(hash, state.key); }

@@ -1,5 +1,6 @@
 #include "service/session/value.h"
 
+#include "service/runner/statistics.h"
 #include "service/worker/protocol.h"
 
 namespace optgym {
@@ -13,6 +14,7 @@ Observation Value::Decode() const {
 double Value::AsNumber() const {
   const Observation observation = Decode();
   if (const auto* real = std::get_if<double>(&observation)) return *real;
+  if (const auto* floats = std::get_if<Floats>(&observation)) return Median(floats->values);
   const auto* integer = std::get_if<int64_t>(&observation);
   return integer != nullptr ? static_cast<double>(*integer) : 0;
 }

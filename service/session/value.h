@@ -17,7 +17,7 @@ class Value {
   static Value Of(const Observation& observation);
 
   Observation Decode() const;
-  // Of an integer or a real.
+  // An integer, a real, or the median of Floats.
   double AsNumber() const;
   int64_t size() const { return std::ssize(*encoded_); }
 

@@ -76,7 +76,7 @@ Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
   }
   lease_.MovedTo(trail_->state());
   for (size_t i = 0; i < ran->observations.size(); ++i) {
-    observed_.emplace_back(names[i], Record(names[i], std::move(ran->observations[i])));
+    std::ignore = Record(problem_.env->Observation(names[i]), std::move(ran->observations[i]));
   }
   co_return Status();
 }
@@ -99,12 +99,13 @@ void Walk::Extend(std::shared_ptr<const Transition> transition) {
   trail_ = std::make_shared<const Trail>(std::move(trail_), std::move(transition));
 }
 
-Result<Value> Walk::Record(const std::string& name, std::variant<std::string, Error> observed) {
-  const uint64_t key = Cache::Key(Here(), name);
-  if (auto* error = std::get_if<Error>(&observed)) return Fail(key, std::move(*error));
-  const Value value(std::get<std::string>(std::move(observed)));
-  core_.cache.Put(key, value);
-  return value;
+Result<Value> Walk::Record(const ObservationSpec& spec, std::variant<std::string, Error> observed) {
+  const uint64_t key = Cache::Key(Here(), spec.name);
+  auto* error = std::get_if<Error>(&observed);
+  const Result<Value> value = error != nullptr ? Result<Value>(Fail(key, std::move(*error)))
+                                               : Value(std::get<std::string>(std::move(observed)));
+  if (value.ok() && spec.deterministic) core_.cache.Put(key, *value);
+  return observed_.emplace_back(&spec, value).second;
 }
 
 Error Walk::Fail(uint64_t key, Error error) {
@@ -113,8 +114,8 @@ Error Walk::Fail(uint64_t key, Error error) {
 }
 
 Task<Result<Value>> Walk::Observe(const ObservationSpec& spec) {
-  for (const auto& [name, value] : observed_) {
-    if (name == spec.name) co_return value;
+  for (const auto& [known, value] : observed_) {
+    if (known == &spec) co_return value;
   }
   const uint64_t key = Cache::Key(Here(), spec.name);
   for (Retries retries(core_);;) {
@@ -137,9 +138,7 @@ Task<Result<Value>> Walk::Observe(const ObservationSpec& spec) {
     Reply reply = co_await (scratch ? *scratch : *worker)
                       .Call(RunRequest{.observations = {spec.name}}, cancellation_);
     if (auto* ran = std::get_if<Ran>(&reply)) {
-      co_return observed_
-          .emplace_back(spec.name, Record(spec.name, std::move(ran->observations.at(0))))
-          .second;
+      co_return Record(spec, std::move(ran->observations.at(0)));
     }
     if (!scratch || worker->dead()) lease_.Drop();
     const Status retry = retries.After(reply, "observation " + Quote(spec.name));

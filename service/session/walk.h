@@ -45,7 +45,7 @@ class Walk {
   Task<Status> Compute(std::span<const Action>& actions, Specs wanted);
   void Record(const Action& action, Ran::Step step);
   void Extend(std::shared_ptr<const Transition> transition);
-  Result<Value> Record(const std::string& name, std::variant<std::string, Error> observed);
+  Result<Value> Record(const ObservationSpec& spec, std::variant<std::string, Error> observed);
   // Remembers a repeatable error under `key`.
   Error Fail(uint64_t key, Error error);
 
@@ -57,7 +57,7 @@ class Walk {
   Retries retries_;
   bool changed_ = false;
   bool one_by_one_ = false;  // After a death, until its cause is known.
-  std::vector<std::pair<std::string, Result<Value>>> observed_;  // Of the last state.
+  std::vector<std::pair<const ObservationSpec*, Result<Value>>> observed_;  // Of the last state.
 };
 
 }  // namespace optgym

@@ -81,10 +81,10 @@ OPTGYM_WIRE_FIELDS(Data, bytes);
 OPTGYM_WIRE_FIELDS(Ints, shape, values);
 OPTGYM_WIRE_FIELDS(Floats, shape, values);
 OPTGYM_WIRE_FIELDS(Graph, num_nodes, edge_index, nodes, edges, names);
-OPTGYM_WIRE_FIELDS(OptionSpec, name, description, default_value, choices);
+OPTGYM_WIRE_FIELDS(OptionSpec, name, description, default_value, choices, range);
 OPTGYM_WIRE_FIELDS(ActionSpec, name, pipeline);
 OPTGYM_WIRE_FIELDS(ObservationSpec, name, description, type, shape, labels, source, of, baseline,
-                   deterministic);
+                   deterministic, internal);
 OPTGYM_WIRE_FIELDS(RewardSpec, name, description, cost, scale, baseline);
 OPTGYM_WIRE_FIELDS(EnvSpec, name, description, compiler_version, takes_program, options, actions,
                    observations, rewards, recipe_prologue, recipe_separator);

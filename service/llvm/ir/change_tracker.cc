@@ -42,10 +42,9 @@ uint64_t HashOfText(const llvm::Module& module) {
 
 }  // namespace
 
-Status ChangeTracker::Update(bool verify) {
-  if (!touched_all_ && touched_.empty()) return {};
+Status ChangeTracker::Update(Since since) {
   SetActivity("the verifier");
-  hasher_.Begin(module_, touched_all_);
+  hasher_.Begin(module_, /*everything=*/!since.bodies_only);
   const uint64_t old_variables = variables_;
   const uint64_t old_rest = rest_.look;
   Sharing sharing;
@@ -57,7 +56,7 @@ Status ChangeTracker::Update(bool verify) {
     if (!llvm::isa<llvm::Function>(global)) variables.Add(sharing.Add(hasher_.Header(global)));
   }
   variables_ = variables.value();
-  if (touched_all_ || variables_ != old_variables) rest_ = hasher_.Rest(module_);
+  if (!since.bodies_only || variables_ != old_variables) rest_ = hasher_.Rest(module_);
   look.Add(variables_, sharing.Add(rest_));
 
   std::vector<const llvm::Function*> changed;
@@ -65,23 +64,27 @@ Status ChangeTracker::Update(bool verify) {
     Record& record = records_[&function];
     const uint64_t before = HashOf(record.header, record.body.look);
     record.header = sharing.Add(hasher_.Header(function));
-    if (function.isDeclaration()) {
-      record.body = {};
-    } else if (touched_all_ || touched_.contains(&function)) {
+    const uint64_t checksum = IrHasher::Checksum(function);
+    if (std::exchange(record.checksum, checksum) != checksum || !since.bodies_only) {
       record.body = hasher_.Body(function);
     }
     if (HashOf(record.header, record.body.look) != before) changed.push_back(&function);
     look.Add(record.header, sharing.Add(record.body));
     order.Add(record.body.use_order);
   }
-  touched_all_ = false;
-  touched_.clear();
 
   const bool debug_info = !module_.debug_compile_units().empty();
-  if (verify) {
+  if (since.verify) {
     OPTGYM_TRY(Verify(changed, variables_ != old_variables || rest_.look != old_rest));
   }
-  look_ = debug_info ? HashOfText(module_) : look.Add(sharing.value()).value();
+  // The hasher can't see into debug info, so a module that has some is printed, if it has changed.
+  look.Add(sharing.value());
+  if (!debug_info) {
+    look_ = look.value();
+  } else if (look.value() != code_ || since.reported) {
+    look_ = HashOfText(module_);
+  }
+  code_ = look.value();
   key_ = HashOf(look_, order.value(), hasher_.GlobalUseOrder(module_),
                 LastSuffix(module_.getValueSymbolTable()));
   return {};

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Module.h"
 #include "service/env/error.h"
 #include "service/llvm/ir/ir_hasher.h"
@@ -13,16 +12,20 @@
 namespace optgym {
 
 // Follows a module through passes, and hashes and verifies again only what they changed.
+//
+// It finds that out for itself. instcombine, sccp, infer-alignment, argpromotion and others change
+// code that they report as preserved, and one missed change would poison the cache.
 class ChangeTracker {
  public:
+  struct Since {
+    bool verify = false;       // Fail if the changes left the module invalid.
+    bool bodies_only = false;  // Only function passes ran, so no initialiser or name has changed.
+    bool reported = true;      // A pass said that it changed something.
+  };
+
   explicit ChangeTracker(const llvm::Module& module) : module_(module) {}
 
-  // A function pass may have changed `function`, and added globals or raised their alignment.
-  void Touch(const llvm::Function& function) { touched_.insert(&function); }
-  void TouchAll() { touched_all_ = true; }
-
-  // Brings the hashes up to date. With `verify`, fails if the changes left the module invalid.
-  Status Update(bool verify);
+  Status Update(Since since);
 
   // See State.
   uint64_t key() const { return key_; }
@@ -35,6 +38,7 @@ class ChangeTracker {
  private:
   struct Record {
     uint64_t header = 0;
+    uint64_t checksum = 0;
     IrHasher::Part body;
   };
 
@@ -42,11 +46,10 @@ class ChangeTracker {
 
   const llvm::Module& module_;
   IrHasher hasher_;
-  llvm::SmallPtrSet<const llvm::Function*, 16> touched_;
-  bool touched_all_ = true;
   llvm::DenseMap<const llvm::Function*, Record> records_;
   IrHasher::Part rest_;
   uint64_t variables_ = 0;
+  uint64_t code_ = 0;  // The look, without debug info.
   uint64_t key_ = 0;
   uint64_t look_ = 0;
 };

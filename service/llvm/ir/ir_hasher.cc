@@ -22,6 +22,9 @@ uint64_t PackedFields(const llvm::Instruction& instruction) {
   return (instruction.*&Access::getSubclassDataFromValue)();
 }
 
+// Use::getOperandNo, inline.
+uint64_t OperandNumber(const llvm::Use& use) { return &use - use.getUser()->op_begin(); }
+
 template <typename Printable>
 uint64_t OfText(const Printable& printable) {
   llvm::SmallString<128> text;
@@ -150,49 +153,95 @@ uint64_t IrHasher::OfMetadata(const llvm::Metadata* metadata) {
   return hash.value();
 }
 
-uint64_t IrHasher::OfAttachments(const auto& holder) {
-  if (!holder.hasMetadata()) return 0;
+// The two ways to stand for what an instruction refers to.
+struct IrHasher::ByContent {
+  uint64_t operator()(const llvm::Type* type) const { return hasher.OfType(type); }
+  uint64_t operator()(llvm::AttributeList list) const { return hasher.OfAttributes(list); }
+  uint64_t operator()(const llvm::Metadata* metadata) const { return hasher.OfMetadata(metadata); }
+  uint64_t operator()(const llvm::BasicBlock* block) const { return hasher.numbers_.lookup(block); }
+  uint64_t operator()(const llvm::Constant* constant) const { return hasher.OfConstant(*constant); }
+
+  IrHasher& hasher;
+};
+
+namespace {
+
+struct ByAddress {
+  uint64_t operator()(const void* thing) const { return reinterpret_cast<uintptr_t>(thing); }
+  uint64_t operator()(llvm::AttributeList list) const { return (*this)(list.getRawPointer()); }
+};
+
+void AddAttachments(const auto& holder, const auto& of, Hash& hash) {
+  if (!holder.hasMetadata()) return;
   llvm::SmallVector<std::pair<unsigned, llvm::MDNode*>, 4> attachments;
   holder.getAllMetadata(attachments);
-  Hash hash;
-  for (const auto& [kind, node] : attachments) hash.Add(kind, OfMetadata(node));
-  return hash.value();
+  for (const auto& [kind, node] : attachments) hash.Add(kind + of(node));
 }
 
-// Leaves out the operands that are arguments, blocks or instructions: Body adds those.
-uint64_t IrHasher::OfInstruction(const llvm::Instruction& instruction, uint64_t site) {
+// All of an instruction but its operands.
+uint64_t OfFields(const llvm::Instruction& instruction, const auto& of) {
   Hash hash;
   hash.Add(instruction.getOpcode() | (instruction.getRawSubclassOptionalData() << 8) |
                (PackedFields(instruction) << 16) | (Word(instruction.getNumOperands()) << 32),
-           OfType(instruction.getType()), OfAttachments(instruction));
-  for (const llvm::Use& operand : instruction.operands()) {
-    if (const auto* constant = dyn_cast<llvm::Constant>(operand)) {
-      hash.Add(operand.getOperandNo(), OfConstant(*constant));
-      if (constant->hasUseList()) sites_[&instruction] = site;
-    } else if (const auto* metadata = dyn_cast<llvm::MetadataAsValue>(operand)) {
-      hash.Add(OfMetadata(metadata->getMetadata()));
-    } else if (isa<llvm::InlineAsm>(operand)) {
-      hash.Add(OfText(*operand));
-    }
-  }
+           of(instruction.getType()));
+  AddAttachments(instruction, of, hash);
   if (const auto scope = llvm::getAtomicSyncScopeID(&instruction)) hash.Add(*scope);
   if (const auto* gep = dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
-    hash.Add(OfType(gep->getSourceElementType()));
+    hash.Add(of(gep->getSourceElementType()));
   } else if (const auto* call = dyn_cast<llvm::CallBase>(&instruction)) {
-    hash.Add(OfType(call->getFunctionType()), OfAttributes(call->getAttributes()));
+    hash.Add(of(call->getFunctionType()), of(call->getAttributes()));
     for (const auto& bundle : call->bundle_op_infos()) hash.Add(bundle.Tag->getKey(), bundle.End);
   } else if (const auto* alloca = dyn_cast<llvm::AllocaInst>(&instruction)) {
-    hash.Add(OfType(alloca->getAllocatedType()));
+    hash.Add(of(alloca->getAllocatedType()));
   } else if (const auto* phi = dyn_cast<llvm::PHINode>(&instruction)) {
-    for (const llvm::BasicBlock* block : phi->blocks()) hash.Add(numbers_.lookup(block));
+    for (const llvm::BasicBlock* block : phi->blocks()) hash.Add(of(block));
   } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(&instruction)) {
-    for (const auto& each : choice->cases()) hash.Add(OfConstant(*each.getCaseValue()));
+    for (const auto& each : choice->cases()) hash.Add(of(each.getCaseValue()));
   } else if (const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&instruction)) {
     for (const int lane : shuffle->getShuffleMask()) hash.Add(lane);
   } else if (const auto* extract = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
     for (const unsigned index : extract->indices()) hash.Add(index);
   } else if (const auto* insert = dyn_cast<llvm::InsertValueInst>(&instruction)) {
     for (const unsigned index : insert->indices()) hash.Add(index);
+  }
+  return hash.value();
+}
+
+}  // namespace
+
+uint64_t IrHasher::Checksum(const llvm::Function& function) {
+  const ByAddress of;
+  Hash sum;
+  for (const llvm::BasicBlock& block : function) {
+    sum.Add(of(&block) + Word(block.hasAddressTaken()));
+    for (const llvm::Instruction& instruction : block) {
+      uint64_t hash = OfFields(instruction, of) + of(&instruction);
+      // The links between uses are their order. Other functions change those of globals.
+      for (const llvm::Use& use : instruction.operands()) {
+        hash =
+            HashOf(hash, of(use.get()) ^ (isa<llvm::Constant>(use) ? 0 : of(use.getNext()) << 16));
+      }
+      sum.Add(hash);
+    }
+  }
+  return sum.value();
+}
+
+// Leaves out the operands that are arguments, blocks or instructions: Body adds those.
+uint64_t IrHasher::OfInstruction(const llvm::Instruction& instruction, uint64_t site) {
+  Hash hash;
+  hash.Add(OfFields(instruction, ByContent{*this}));
+  uint64_t position = 0;
+  for (const llvm::Value* operand : instruction.operand_values()) {
+    ++position;
+    if (const auto* constant = dyn_cast<llvm::Constant>(operand)) {
+      hash.Add(position + OfConstant(*constant));
+      if (constant->hasUseList()) sites_[&instruction] = site;
+    } else if (const auto* metadata = dyn_cast<llvm::MetadataAsValue>(operand)) {
+      hash.Add(OfMetadata(metadata->getMetadata()));
+    } else if (isa<llvm::InlineAsm>(operand)) {
+      hash.Add(OfText(*operand));
+    }
   }
   return hash.value();
 }
@@ -209,7 +258,7 @@ IrHasher::Part IrHasher::Body(const llvm::Function& function) {
     uint64_t sum = 0;
     for (const llvm::Use& use : value.uses()) {
       const uint64_t edge =
-          HashOf((Word(numbers_.lookup(use.getUser())) << 32) | use.getOperandNo());
+          HashOf((Word(numbers_.lookup(use.getUser())) << 32) | OperandNumber(use));
       sum += edge;
       order.Add(edge);
     }
@@ -242,7 +291,7 @@ IrHasher::Part IrHasher::Header(const llvm::GlobalValue& global) {
     if (const llvm::Comdat* comdat = object->getComdat()) {
       hash.Add(comdat->getName(), comdat->getSelectionKind());
     }
-    hash.Add(OfAttachments(*object));
+    AddAttachments(*object, ByContent{*this}, hash);
   }
   if (const auto* variable = dyn_cast<llvm::GlobalVariable>(&global)) {
     hash.Add(llvm::encode(variable->getAlign()), Word(variable->isConstant()),
@@ -289,7 +338,7 @@ uint64_t IrHasher::OfUses(const llvm::Constant& constant) {
     } else {
       site = sites_.lookup(use.getUser());
     }
-    if (site != 0) hash = HashOf(hash, site, use.getOperandNo());
+    if (site != 0) hash = HashOf(hash, site, OperandNumber(use));
   }
   return hash;
 }

@@ -26,6 +26,10 @@ class IrHasher {
   // be hashed again.
   void Begin(const llvm::Module& module, bool everything);
 
+  // A much quicker hash of a body, by addresses. In one process, it tells whether function passes
+  // have changed the body.
+  static uint64_t Checksum(const llvm::Function& function);
+
   Part Body(const llvm::Function& function);
   // A global's name, type and attributes, without its body or initialiser.
   Part Header(const llvm::GlobalValue& global);
@@ -35,13 +39,14 @@ class IrHasher {
   uint64_t GlobalUseOrder(const llvm::Module& module);
 
  private:
+  struct ByContent;
+
   uint64_t OfType(const llvm::Type* type);
   uint64_t OfAttributes(llvm::AttributeSet attributes);
   uint64_t OfAttributes(llvm::AttributeList attributes);
   uint64_t OfName(const llvm::GlobalValue& global);
   uint64_t OfConstant(const llvm::Constant& constant);
   uint64_t OfMetadata(const llvm::Metadata* metadata);
-  uint64_t OfAttachments(const auto& holder);
   uint64_t OfInstruction(const llvm::Instruction& instruction, uint64_t site);
   uint64_t OfUses(const llvm::Constant& constant);
   Part Finish(uint64_t look, uint64_t use_order = 0);

@@ -40,7 +40,7 @@ Result<std::unique_ptr<llvm::TargetMachine>> OptMachine(const llvm::Triple& trip
 }
 
 Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& module,
-                                                          llvm::CodeGenOptLevel level) {
+                                                          std::string_view level) {
   const llvm::Triple triple = module.getTargetTriple().empty()
                                   ? llvm::Triple(llvm::sys::getDefaultTargetTriple())
                                   : module.getTargetTriple();
@@ -65,7 +65,8 @@ Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& mo
     }
   }
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, cpu, features, options, llvm::Reloc::PIC_, module.getCodeModel(), level));
+      triple, cpu, features, options, llvm::Reloc::PIC_, module.getCodeModel(),
+      level == "O3" ? llvm::CodeGenOptLevel::Aggressive : llvm::CodeGenOptLevel::Default));
 }
 
 }  // namespace optgym

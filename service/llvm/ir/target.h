@@ -2,6 +2,7 @@
 #define OPTGYM_SERVICE_LLVM_IR_TARGET_H_
 
 #include <memory>
+#include <string_view>
 
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Triple.h"
@@ -17,7 +18,7 @@ Result<std::unique_ptr<llvm::TargetMachine>> OptMachine(const llvm::Triple& trip
 
 // The machine that stock `clang` uses at -O`level`: position-independent, with its object layout.
 Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& module,
-                                                          llvm::CodeGenOptLevel level);
+                                                          std::string_view level);
 
 }  // namespace optgym
 

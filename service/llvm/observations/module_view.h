@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/Module.h"
+#include "service/env/spaces.h"
 #include "service/llvm/ir/change_tracker.h"
 #include "service/llvm/observations/counts.h"
 
@@ -15,11 +16,12 @@ namespace optgym {
 class ModuleView {
  public:
   // `tracker` must be up to date whenever the view is used.
-  ModuleView(llvm::Module& module, const ChangeTracker& tracker)
-      : module_(module), tracker_(tracker) {}
+  ModuleView(llvm::Module& module, const ChangeTracker& tracker, Options options)
+      : module_(module), tracker_(tracker), options_(std::move(options)) {}
 
   // Only a kScratch observation may change it.
   llvm::Module& module() const { return module_; }
+  const std::string& option(const std::string& name) const { return options_.at(name); }
   const Counts& CountsOf(const llvm::Function& function);
   const Counts& Total();
 
@@ -31,6 +33,7 @@ class ModuleView {
 
   llvm::Module& module_;
   const ChangeTracker& tracker_;
+  const Options options_;
   llvm::DenseMap<const llvm::Function*, std::unique_ptr<Counted>> functions_;
   const Counts declaration_ = CountDeclaration();
   Counted total_;

@@ -1,12 +1,18 @@
 #include "service/llvm/observations/registry.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SHA1.h"
 #include "llvm/Support/raw_ostream.h"
 #include "service/llvm/ir/load.h"
+#include "service/llvm/observations/codegen.h"
+#include "service/llvm/observations/derived.h"
+#include "service/llvm/observations/graphs.h"
+#include "service/llvm/observations/instrument.h"
 #include "service/llvm/observations/module_view.h"
+#include "service/llvm/observations/programl.h"
 
 namespace optgym {
 namespace {
@@ -27,16 +33,83 @@ Value IrSha1(ModuleView& view) {
 }
 Value Bitcode(ModuleView& view) { return {Data{WriteBitcode(view.module())}}; }
 Value InstructionCount(ModuleView& view) { return {view.Total().instructions()}; }
+
 template <auto Member>
 Value Vector(ModuleView& view) {
   const auto& counts = view.Total().*Member;
   return {Ints::Of({counts.begin(), counts.end()})};
+}
+template <auto Member>
+Value Rows(ModuleView& view) {
+  Ints rows{{static_cast<int32_t>(view.module().size()),
+             static_cast<int32_t>((Counts().*Member).size())}};
+  for (const llvm::Function& function : view.module()) {
+    llvm::append_range(rows.values, view.CountsOf(function).*Member);
+  }
+  return {std::move(rows)};
+}
+Value Names(ModuleView& view) { return {llvm::join(FunctionNames(view.module()), "\n")}; }
+
+Value Programl(ModuleView& view) {
+  Graph graph = ToArrays(ProgramGraph::Of(view.module()));
+  graph.names = FunctionNames(view.module());
+  return {std::move(graph)};
+}
+Value ProgramlJson(ModuleView& view) {
+  return {ToJson(ProgramGraph::Of(view.module()), view.module())};
+}
+Value Blocks(ModuleView& view) { return {ControlFlowGraph(view.module())}; }
+Value Calls(ModuleView& view) { return {CallGraph(view.module())}; }
+
+Result<std::string> EmitObject(ModuleView& view) {
+  return Emit(view.module(), view.option("level"), llvm::CodeGenFileType::ObjectFile);
+}
+Value Object(ModuleView& view) {
+  OPTGYM_ASSIGN(std::string object, EmitObject(view));
+  return {Data{std::move(object)}};
+}
+Value Assembly(ModuleView& view) {
+  OPTGYM_ASSIGN(std::string text,
+                Emit(view.module(), view.option("level"), llvm::CodeGenFileType::AssemblyFile));
+  return {std::move(text)};
+}
+template <bool kWithData>
+Value Size(ModuleView& view) {
+  OPTGYM_ASSIGN(const std::string object, EmitObject(view));
+  OPTGYM_ASSIGN(const ObjectSizes sizes, MeasureObject(object));
+  return {sizes.text + (kWithData ? sizes.data : 0)};
+}
+
+Value IsForHost(ModuleView& view) {
+  const llvm::Triple& triple = view.module().getTargetTriple();
+  return {int64_t{triple.empty() || (triple.isX86_64() && triple.isOSLinux())}};
+}
+Value CodegenSeconds(ModuleView& view) {
+  const std::clock_t start = std::clock();
+  OPTGYM_TRY(EmitObject(view));
+  return {static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC};
+}
+Value CheckingObject(ModuleView& view) {
+  if (const std::string& name = view.option("sanitizer"); !name.empty())
+    AddSanitizer(view.module(), name);
+  return Object(view);
+}
+Value CountingObject(ModuleView& view) {
+  OPTGYM_TRY(AddCostCounter(view.module(), view.option("level")));
+  return Object(view);
 }
 
 struct Entry {
   ObservationSpec spec;
   Value (*observe)(ModuleView&);
 };
+
+ObservationSpec Scratch(const char* name, const char* description, ObservationType type) {
+  return {.name = name, .description = description, .type = type, .source = Source::kScratch};
+}
+ObservationSpec Internal(const char* name, Source source, bool deterministic = true) {
+  return {.name = name, .source = source, .deterministic = deterministic, .internal = true};
+}
 
 const std::vector<Entry>& Entries() {
   static const auto* const entries = new std::vector<Entry>{
@@ -56,37 +129,50 @@ const std::vector<Entry>& Entries() {
         {56},
         AutophaseLabels()},
        Vector<&Counts::autophase>},
+      {{"FunctionNames", "A line for each function, declarations included.", kText}, Names},
+      {{"FunctionInstCount",
+        "InstCount for each of FunctionNames.",
+        kInts,
+        {-1, 70},
+        InstCountLabels()},
+       Rows<&Counts::inst_count>},
+      {{"FunctionAutophase",
+        "Autophase for each of FunctionNames.",
+        kInts,
+        {-1, 56},
+        AutophaseLabels()},
+       Rows<&Counts::autophase>},
+      {{"Programl",
+        "The ProGraML graph of control, data and calls.",
+        kGraph,
+        {},
+        ProgramlVocabulary()},
+       Programl},
+      {{"ProgramlJson", "The same in CompilerGym's node-link JSON, with full texts.", kText},
+       ProgramlJson},
+      {{"ControlFlowGraph", "The blocks of all functions.", kGraph, {}, BlockFeatureLabels()},
+       Blocks},
+      {{"CallGraph", "Functions, and their direct calls.", kGraph, {}, FunctionFeatureLabels()},
+       Calls},
+      {Scratch(kObjectObservation, "The object file.", kData), Object},
+      {Scratch("Assembly", "The same as assembly text.", kText), Assembly},
+      {Scratch("ObjectSize", "Bytes of code, constants and initialised data in Object.", kInteger),
+       Size<true>},
+      {Scratch("ObjectTextSizeBytes", "llvm-size's text column for Object.", kInteger),
+       Size<false>},
+      {Internal(kIsForHost, Source::kSession), IsForHost},
+      {Internal(kCodegenSeconds, Source::kScratch, /*deterministic=*/false), CodegenSeconds},
+      {Internal(kCheckingObject, Source::kScratch), CheckingObject},
+      {Internal(kCountingObject, Source::kScratch), CountingObject},
   };
   return *entries;
-}
-
-// Adds the baselines and rewards of the observation `cost`, named `stem` and a suffix.
-void AddCost(EnvSpec& spec, const std::string& cost, const std::string& stem) {
-  spec.observations.push_back({.name = stem + "O0",
-                               .description = cost + " at the start of the episode.",
-                               .source = Source::kBaseline,
-                               .of = cost});
-  spec.rewards.push_back({cost, "The fall in " + cost + ".", cost});
-  spec.rewards.push_back(
-      {stem + "Norm", "The same, as a share of " + stem + "O0.", cost, Scale::kStart});
-  for (const std::string level : {"O3", "Oz"}) {
-    spec.observations.push_back(
-        {.name = stem + level,
-         .description = cost + " after the stock -" + level + " pipeline.",
-         .source = Source::kBaseline,
-         .of = cost,
-         .baseline = {{"level", level}, {std::string(kBaselineOption), level}}});
-    spec.rewards.push_back(
-        {stem + level, "The same, scaled so that an episode's total of 1 equals -" + level + ".",
-         cost, Scale::kBaselineGain, stem + level});
-  }
 }
 
 }  // namespace
 
 void AddModuleSpaces(EnvSpec& spec) {
   for (const Entry& entry : Entries()) spec.observations.push_back(entry.spec);
-  AddCost(spec, "IrInstructionCount", "IrInstructionCount");
+  AddDerivedSpaces(spec);
 }
 
 Result<Observation> ObserveModule(std::string_view name, ModuleView& view) {

@@ -6,13 +6,10 @@
 #include "service/env/error.h"
 #include "service/env/spaces.h"
 
-// The observations and rewards of a module, for every LLVM environment.
+// The observations, rewards and options of a module, for every LLVM environment.
 namespace optgym {
 
 class ModuleView;
-
-// The internal option that starts an episode after the stock pipeline of the level that it names.
-inline constexpr std::string_view kBaselineOption = "baseline";
 
 // Adds them to `spec`.
 void AddModuleSpaces(EnvSpec& spec);

@@ -3,7 +3,6 @@
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "service/env/compilation_session.h"
-#include "service/llvm/ir/change_tracker.h"
 #include "service/llvm/ir/diagnostics.h"
 #include "service/llvm/ir/target.h"
 
@@ -42,10 +41,9 @@ class Runner final : public PassRunner {
     }
   }
 
-  Result<bool> Run(const Pipeline& pipeline, ChangeTracker* tracker) override {
+  Result<bool> Run(const Pipeline& pipeline) override {
     modules_.getResult<llvm::ProfileSummaryAnalysis>(module_);
-    Result<bool> changed =
-        pipeline.per_function ? RunOnFunctions(pipeline, tracker) : RunOnModule(pipeline, tracker);
+    Result<bool> changed = pipeline.per_function ? RunOnFunctions(pipeline) : RunOnModule(pipeline);
     modules_.clear();
     sccs_.clear();
     functions_.clear();
@@ -61,26 +59,22 @@ class Runner final : public PassRunner {
   }
 
  private:
-  // What LLVM's adaptor does, but noting each function's outcome, and freeing its analyses at once.
-  Result<bool> RunOnFunctions(const Pipeline& pipeline, ChangeTracker* tracker) {
+  // What LLVM's adaptor does, but freeing each function's analyses while they are in cache.
+  Result<bool> RunOnFunctions(const Pipeline& pipeline) {
     OPTGYM_ASSIGN(auto passes, Build<llvm::FunctionPassManager>(builder_, pipeline.text));
     bool any = false;
     for (llvm::Function& function : module_) {
       if (function.isDeclaration()) continue;
-      const bool changed = !passes.run(function, functions_).areAllPreserved();
+      any |= !passes.run(function, functions_).areAllPreserved();
       functions_.clear(function, "");
-      if (tracker != nullptr && (changed || !pipeline.reports_changes)) tracker->Touch(function);
-      any |= changed;
     }
     return any;
   }
 
-  Result<bool> RunOnModule(const Pipeline& pipeline, ChangeTracker* tracker) {
+  Result<bool> RunOnModule(const Pipeline& pipeline) {
     OPTGYM_ASSIGN(auto passes,
                   Build<llvm::ModulePassManager>(builder_, "module(" + pipeline.text + ")"));
-    const bool changed = !passes.run(module_, modules_).areAllPreserved();
-    if (tracker != nullptr && (changed || !pipeline.reports_changes)) tracker->TouchAll();
-    return changed;
+    return !passes.run(module_, modules_).areAllPreserved();
   }
 
   llvm::Module& module_;
@@ -111,8 +105,7 @@ Status CheckPipeline(const Pipeline& pipeline) {
 
 Status RunClangPipeline(llvm::Module& module, std::string_view level) {
   const bool speed = level == "O3";
-  OPTGYM_ASSIGN(auto machine, ClangMachine(module, speed ? llvm::CodeGenOptLevel::Aggressive
-                                                         : llvm::CodeGenOptLevel::Default));
+  OPTGYM_ASSIGN(auto machine, ClangMachine(module, level));
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = speed;
   tuning.SLPVectorization = true;

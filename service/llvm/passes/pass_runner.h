@@ -10,8 +10,6 @@
 
 namespace optgym {
 
-class ChangeTracker;
-
 // What stock `opt` must run first, and between two pipelines, to do as a PassRunner does. It would
 // otherwise keep analyses, some even through `invalidate<all>`, and can never drop the first.
 inline constexpr std::string_view kOptPrologue = "require<profile-summary>";
@@ -24,8 +22,8 @@ class PassRunner {
   static Result<std::unique_ptr<PassRunner>> For(llvm::Module& module);
   virtual ~PassRunner() = default;
 
-  // Tells `tracker`, if there is one, what may have changed. Returns whether a pass said so.
-  virtual Result<bool> Run(const Pipeline& pipeline, ChangeTracker* tracker) = 0;
+  // Returns whether a pass reported a change. Many make changes that they don't report.
+  virtual Result<bool> Run(const Pipeline& pipeline) = 0;
 };
 
 // Checks the parameters and nesting of `pipeline`.

@@ -1,20 +1,11 @@
 #include "service/llvm/passes/pass_table.h"
 
-#include <algorithm>
 #include <set>
 
 #include "service/env/names.h"
 
 namespace optgym {
 namespace {
-
-enum Report : bool { kUnreliable, kExact };
-
-PassAction Row(const std::string& name, Report report) {
-  Pipeline pipeline = *ReadPipeline(name);
-  pipeline.reports_changes = report == kExact;
-  return {name, pipeline};
-}
 
 Error BadList(const std::string& message) {
   return {Code::kInvalidArgument, "BAD_OPTION", "option actions: " + message};
@@ -24,7 +15,7 @@ Error BadList(const std::string& message) {
 
 const std::vector<PassAction>& DefaultActions() {
   static const auto* const actions = new std::vector<PassAction>{
-#define OPTGYM_PASS(name, report) Row(name, report),
+#define OPTGYM_PASS(name) {name, *ReadPipeline(name)},
 #include "service/llvm/passes/pass_table.def"
 #undef OPTGYM_PASS
   };
@@ -36,9 +27,7 @@ Result<std::vector<PassAction>> ReadActionList(std::string_view list) {
   std::set<std::string> seen;
   for (const std::string& name : SplitActionList(list)) {
     if (!seen.insert(name).second) return BadList(Quote(name) + " is listed twice");
-    const auto row = std::ranges::find(DefaultActions(), name, &PassAction::name);
-    const Result<Pipeline> pipeline =
-        row == DefaultActions().end() ? ReadPipeline(name) : row->pipeline;
+    const Result<Pipeline> pipeline = ReadPipeline(name);
     if (!pipeline.ok()) return BadList(pipeline.error().message);
     actions.push_back({name, *pipeline});
   }

@@ -5,6 +5,7 @@
 #include "service/llvm/ir/change_tracker.h"
 #include "service/llvm/ir/exports.h"
 #include "service/llvm/ir/load.h"
+#include "service/llvm/observations/derived.h"
 #include "service/llvm/observations/module_view.h"
 #include "service/llvm/observations/registry.h"
 #include "service/llvm/passes/pass_runner.h"
@@ -16,21 +17,26 @@ namespace {
 class PassesSession final : public CompilationSession {
  public:
   PassesSession(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
-                std::unique_ptr<PassRunner> runner, std::vector<PassAction> actions)
+                std::unique_ptr<PassRunner> runner, std::vector<PassAction> actions,
+                const Options& options)
       : context_(std::move(context)),
         module_(std::move(module)),
         runner_(std::move(runner)),
-        actions_(std::move(actions)) {}
+        actions_(std::move(actions)),
+        view_(*module_, tracker_, options) {}
 
   Result<std::string> Apply(const Action& action) override {
     OPTGYM_ASSIGN(const Pipeline pipeline, action.pipeline ? ReadPipeline(*action.pipeline)
                                                            : actions_[action.index].pipeline);
-    OPTGYM_TRY(runner_->Run(pipeline, &tracker_));
+    OPTGYM_ASSIGN(const bool reported, runner_->Run(pipeline));
+    since_.reported |= reported;
+    since_.bodies_only &= pipeline.per_function;
     return pipeline.text;
   }
 
   Result<State> CurrentState(bool verify) override {
-    OPTGYM_TRY(tracker_.Update(verify));
+    since_.verify = verify;
+    OPTGYM_TRY(tracker_.Update(std::exchange(since_, {.bodies_only = true, .reported = false})));
     if (tracker_.look() != state_.look) state_.forfeit = exports_.FindLost(*module_);
     state_.key = tracker_.key();
     state_.look = tracker_.look();
@@ -44,9 +50,10 @@ class PassesSession final : public CompilationSession {
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<PassRunner> runner_;
   std::vector<PassAction> actions_;
+  ChangeTracker::Since since_;
   Exports exports_{*module_};
   ChangeTracker tracker_{*module_};
-  ModuleView view_{*module_, tracker_};
+  ModuleView view_;
   State state_{.decision =
                    Decision{.phase = "pass", .size = static_cast<int32_t>(actions_.size())}};
 };
@@ -80,7 +87,7 @@ Result<std::vector<ActionSpec>> ListActions(const Options& options) {
 Status RunBaseline(llvm::Module& module, const std::string& level, bool from_source) {
   if (from_source) return RunClangPipeline(module, level);
   OPTGYM_ASSIGN(const auto runner, PassRunner::For(module));
-  OPTGYM_TRY(runner->Run({"default<" + level + ">"}, nullptr));
+  OPTGYM_TRY(runner->Run({"default<" + level + ">"}));
   return {};
 }
 
@@ -88,12 +95,12 @@ Result<std::unique_ptr<CompilationSession>> Open(const Program& program, const O
   OPTGYM_ASSIGN(std::vector<PassAction> actions, ActionsFor(options));
   auto context = std::make_unique<llvm::LLVMContext>();
   OPTGYM_ASSIGN(auto module, LoadProgram(program, options.at("target"), *context));
-  if (const auto level = options.find(std::string(kBaselineOption)); level != options.end()) {
+  if (const auto level = options.find(kBaselineOption); level != options.end()) {
     OPTGYM_TRY(RunBaseline(*module, level->second, program.from_source));
   }
   OPTGYM_ASSIGN(auto runner, PassRunner::For(*module));
   return {std::make_unique<PassesSession>(std::move(context), std::move(module), std::move(runner),
-                                          std::move(actions))};
+                                          std::move(actions), options)};
 }
 
 }  // namespace
@@ -103,12 +110,7 @@ Environment PassesEnvironment() {
       .name = "llvm-passes",
       .description = "Pass ordering: each action runs a pass or a pipeline on the whole module.",
       .compiler_version = "LLVM " LLVM_VERSION_STRING,
-      .options = {{"level",
-                   "The clang level whose unoptimised IR a source program starts from.",
-                   "Oz",
-                   {"Oz", "O2", "O3"}},
-                  {"target", "The triple to compile a source program for. Empty for x86-64 Linux."},
-                  {"actions",
+      .options = {{"actions",
                    "The action list, in place of the default: passes or pipelines, separated by "
                    "commas or line ends."}},
       .actions = Describe(DefaultActions()),

@@ -12,8 +12,7 @@ namespace optgym {
 // One action, ready to run.
 struct Pipeline {
   std::string text;  // Means the same alone, or in a comma-separated list, to `opt -passes=`.
-  bool per_function = false;     // It is one `function(...)`.
-  bool reports_changes = false;  // It is known never to change what it claims to preserve.
+  bool per_function = false;  // It is one `function(...)`.
 };
 
 // Reads a pipeline as `opt -passes=` does, but more kindly: white space is ignored, passes

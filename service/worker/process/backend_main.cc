@@ -65,7 +65,7 @@ class Connection {
   void Fill() {
     // A process blocked in recvmsg() is also woken, for nothing, when its peer reads.
     pollfd readable{kSocketFd, POLLIN};
-    poll(&readable, 1, -1);
+    if (poll(&readable, 1, -1) < 0) return;
     std::array<char, 4096> bytes;
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control;
     iovec part{bytes.data(), bytes.size()};
@@ -94,9 +94,17 @@ void TieToDaemon() {
   fcntl(kLifelineFd, F_SETFL, O_ASYNC);
 }
 
+// Ignoring SIGCHLD would reap them too, but their CPU time would then be counted nowhere.
+void ReapForks(int /*signal*/) {
+  const int interrupted = errno;
+  while (waitpid(-1, nullptr, WNOHANG) > 0) {
+  }
+  errno = interrupted;
+}
+
 [[noreturn]] void Serve(const std::vector<Environment>& environments) {
   TieToDaemon();
-  std::signal(SIGCHLD, SIG_IGN);  // Forks are reaped as they exit.
+  std::signal(SIGCHLD, ReapForks);
   // A woken worker then doesn't pre-empt the daemon while that is handing out a batch.
   const sched_param priority{};
   sched_setscheduler(0, SCHED_BATCH, &priority);

@@ -1,5 +1,7 @@
 #include "service/worker/process/request_handler.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <ctime>
 
@@ -32,6 +34,8 @@ std::optional<Reply> RequestHandler::Handle(const Request& request) {
 
 Environments RequestHandler::Start(const StartRequest& request) {
   InstallLastWords(request);
+  // Until now, a program that couldn't start could say why. Passes' own output is of no use.
+  dup2(STDOUT_FILENO, STDERR_FILENO);
   Environments reply;
   for (const Environment& environment : environments_) reply.specs.push_back(environment.spec);
   return reply;

@@ -1,0 +1,27 @@
+#ifndef OPTGYM_SERVICE_LLVM_OBSERVATIONS_CODEGEN_H_
+#define OPTGYM_SERVICE_LLVM_OBSERVATIONS_CODEGEN_H_
+
+#include <cstdint>
+#include <string>
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CodeGen.h"
+#include "service/env/error.h"
+
+// Code generation rewrites the module, so all of this is for a throw-away fork.
+namespace optgym {
+
+// Generates code as `clang` does at `level`, after its optimiser.
+Result<std::string> Emit(llvm::Module& module, const std::string& level,
+                         llvm::CodeGenFileType type);
+
+// The columns of llvm-size.
+struct ObjectSizes {
+  int64_t text = 0;  // Code, constants and unwind tables.
+  int64_t data = 0;  // Initialised data.
+};
+Result<ObjectSizes> MeasureObject(const std::string& object);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_LLVM_OBSERVATIONS_CODEGEN_H_

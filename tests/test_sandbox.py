@@ -1,0 +1,94 @@
+"""Users' code reaches only its own folder and the toolchain."""
+
+import os
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+
+import harness
+from harness import Code, failure, pb
+
+HEADERS = "".join(
+    f"#include <{name}.h>\n"
+    for name in ("arpa/inet", "fcntl", "signal", "stdio", "stdlib", "string", "unistd")
+)
+
+
+def outcome(daemon, body):
+    """The reason why a program with this body fails, or None."""
+    benchmark = daemon.add({"main.c": f"{HEADERS}int main(void) {{ {body} }}"}, run=pb.Run())
+    errors = daemon.reset(benchmark, observations=["OutputCheck"]).errors
+    return errors["OutputCheck"].reason if errors else None
+
+
+def test_programs_are_confined_unless_the_operator_opts_out(daemon, start, tmp_path):
+    unconfined = start("--sandbox=false")
+    (tmp_path / "secret").write_text("secret")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"{{AF_INET, htons({listener.getsockname()[1]}), {{htonl(INADDR_LOOPBACK)}}}}"
+        for attempt in [
+            f'open("{tmp_path}/secret", O_RDONLY)',
+            f'creat("{tmp_path}/made", 0600)',
+            f"connect(socket(AF_INET, SOCK_STREAM, 0), (void*)&(struct sockaddr_in){address}, 16)",
+            f"kill({os.getpid()}, 0)",
+        ]:
+            body = f"if ({attempt} >= 0) abort();"
+            assert outcome(daemon, body) is None, attempt
+            assert outcome(unconfined, body) == "PROGRAM_CRASHED", attempt
+
+
+def test_programs_are_limited(start):
+    daemon = start("--worker-memory-mb=256", "--run-output-mb=1", "--run-timeout-ms=1500")
+    assert outcome(daemon, "if (fork() >= 0) abort();") is None
+    assert outcome(daemon, "void* volatile p = malloc(300 << 20); if (p) abort();") is None
+    assert outcome(daemon, "pause();") == "PROGRAM_TIMEOUT"
+    assert outcome(daemon, "for (;;) putchar(0);") == "PROGRAM_CRASHED"
+    many_files = 'char n[20]; for (int i = 0;; ++i) { sprintf(n, "%d", i); close(creat(n, 0600)); }'
+    assert outcome(daemon, many_files) == "PROGRAM_CRASHED"
+    assert not [each for each in daemon.descendants() if "optgym-llvm" not in each.name()]
+
+
+def test_the_compiler_cannot_include_other_files(daemon, tmp_path):
+    (tmp_path / "secret.h").write_text("int secret;")
+    code, reason, message = failure(daemon.add, {"a.c": f'#include "{tmp_path}/secret.h"'})
+    assert (code, reason) == (Code.INVALID_ARGUMENT, "BAD_PROGRAM")
+    assert "file not found" in message
+
+
+def test_inline_assembly_cannot_read_other_files(daemon, tmp_path):
+    (tmp_path / "secret").write_text("the secret")
+    benchmark = daemon.add({"a.ll": f'module asm ".incbin \\22{tmp_path}/secret\\22"'})
+    reply = daemon.reset(benchmark, observations=["Object"])
+    assert reply.errors["Object"].reason == "CODEGEN_FAILED"
+
+
+@pytest.mark.parametrize(
+    "flag",
+    ["-fplugin=a.so", "-Xclang", "-mllvm", "@flags", "-I/etc", "-I../up", "-o", "-Wl,-z", "-march=native", "-l:a", "-include/etc/hosts"],
+)
+def test_flags_off_the_allow_list_are_refused(daemon, flag):
+    code, reason, message = failure(daemon.add, {"a.c": "int a;"}, flags=[flag])
+    assert (code, reason) == (Code.INVALID_ARGUMENT, "BAD_FLAG")
+    assert flag in message
+
+
+def test_without_a_sandbox_only_our_own_programs_compile(start, tmp_path, monkeypatch):
+    """With an installation whose toolchain has a bubblewrap that fails."""
+    stage = tmp_path / "stage"
+    shutil.copytree(Path(harness.OPTGYM).parent.parent, stage, symlinks=True)
+    link = stage / "libexec/optgym/toolchain"
+    real = link.resolve()
+    link.unlink()
+    (link / "bin").mkdir(parents=True)
+    (link / "bin/clang").symlink_to(real / "bin/clang")
+    (link / "bin/bwrap").symlink_to(shutil.which("false"))
+    monkeypatch.setattr(harness, "OPTGYM", stage / "bin/optgym")
+
+    daemon = start(data_dir=tmp_path / "data")
+    code, reason, message = failure(daemon.add, {"a.c": "int a;"})
+    assert (code, reason) == (Code.FAILED_PRECONDITION, "NO_SANDBOX")
+    assert "--sandbox=false" in message
+    assert daemon.reset("builtin-v1/crc32").session
+    assert start("--sandbox=false", data_dir=tmp_path / "data").add({"a.c": "int a;"})
