@@ -24,9 +24,10 @@ genrule(
     srcs = ["optgym/v1/gym.proto"],
     outs = [
         "optgym/v1/gym_pb2.py",
+        "optgym/v1/gym_pb2.pyi",
         "optgym/v1/gym_pb2_grpc.py",
     ],
-    cmd = _PROTOC + "--python_out=$(RULEDIR) --grpc_out=$(RULEDIR) " +
+    cmd = _PROTOC + "--python_out=$(RULEDIR) --pyi_out=$(RULEDIR) --grpc_out=$(RULEDIR) " +
           "--plugin=protoc-gen-grpc=$(location @conda//:bin/grpc_python_plugin)",
     tools = [
         "@conda//:bin/grpc_python_plugin",

@@ -77,7 +77,7 @@ Status Run(const Subcommand& command, std::vector<std::string> words) {
 
 Status Main(const std::vector<std::string>& words) {
   const std::vector<Subcommand> commands = {ServeCommand(), DemoCommand(), ShowCommand(),
-                                            DatasetsCommand()};
+                                            DatasetsCommand(), ReplayCommand()};
   const std::string first = words.empty() ? "help" : words[0];
   if (first == "--version") {
     absl::PrintF("optgym %s\n", kVersion);

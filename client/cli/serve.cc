@@ -1,6 +1,10 @@
+#include <unistd.h>
+
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <iostream>
+#include <thread>
 
 #include "absl/flags/flag.h"
 #include "client/cli/subcommand.h"
@@ -16,6 +20,8 @@ ABSL_FLAG(bool, allow_unauthenticated, false, "Allows --listen beyond loopback, 
 ABSL_FLAG(std::vector<std::string>, backends, {"llvm"},
           "The programs that serve environments: llvm, example, or paths of your own.");
 ABSL_FLAG(bool, sandbox, true, "With false, users' code is compiled and run unconfined.");
+ABSL_FLAG(bool, exit_with_stdin, false,
+          "Stops when standard input closes, and so ends with the parent that holds that pipe.");
 ABSL_FLAG(std::string, log_level, "info", "debug, info, warning, error or off.");
 #define OPTGYM_LIMIT(name, standard, least, description) \
   ABSL_FLAG(int64_t, name, standard, description);
@@ -31,6 +37,14 @@ Status SetLogLevel(const std::string& name) {
     return UsageError(UnknownName("log level", name, levels, ""));
   spdlog::set_level(spdlog::level::from_str(name));
   return {};
+}
+
+void StopWhenStdinCloses() {
+  char ignored = 0;
+  for (ssize_t count = 1; count > 0 || (count < 0 && errno == EINTR);) {
+    count = read(STDIN_FILENO, &ignored, 1);
+  }
+  kill(getpid(), SIGTERM);
 }
 
 Status Serve(const std::vector<std::string>& /*arguments*/) {
@@ -52,6 +66,7 @@ Status Serve(const std::vector<std::string>& /*arguments*/) {
   sigaddset(&stop, SIGINT);
   pthread_sigmask(SIG_BLOCK, &stop, nullptr);
   std::signal(SIGPIPE, SIG_IGN);  // A log reader that goes away must not take the sessions along.
+  if (absl::GetFlag(FLAGS_exit_with_stdin)) std::thread(StopWhenStdinCloses).detach();
 
   OPTGYM_ASSIGN(const auto daemon, Daemon::Start(config));
   spdlog::info("optgym {} keeps its data in {}", kVersion, config.data_dir.native());

@@ -25,6 +25,7 @@ Subcommand ServeCommand();
 Subcommand DemoCommand();
 Subcommand ShowCommand();
 Subcommand DatasetsCommand();
+Subcommand ReplayCommand();
 
 // A mistake in the command line.
 inline Error UsageError(const std::string& message) {

@@ -1,0 +1,48 @@
+"""The three ways to give an action."""
+
+import operator
+from dataclasses import dataclass
+from typing import SupportsIndex
+
+from optgym.errors import OptgymError
+from optgym.v1 import gym_pb2 as pb
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Text as for `opt -passes=`, applied as one action."""
+
+    text: str
+
+
+Action = int | str | Pipeline
+ActionLike = SupportsIndex | str | Pipeline
+
+
+def plain(action: ActionLike) -> Action:
+    """Makes an int of NumPy's and PyTorch's integers."""
+    if isinstance(action, str | Pipeline):
+        return action
+    try:
+        return operator.index(action)
+    except TypeError:
+        raise OptgymError(
+            "UNKNOWN_ACTION",
+            f"{action!r} is no action; give an integer, a name or an optgym.Pipeline",
+        ) from None
+
+
+def out_of_range(index: int, count: int) -> OptgymError:
+    return OptgymError("BAD_INDEX", f"there is no action {index}; give one from 0 to {count - 1}")
+
+
+def to_message(action: Action) -> pb.Action:
+    if isinstance(action, Pipeline):
+        return pb.Action(pipeline=action.text)
+    return pb.Action(name=action) if isinstance(action, str) else pb.Action(index=action)
+
+
+def from_message(message: pb.Action) -> Action:
+    if message.HasField("pipeline"):
+        return Pipeline(message.pipeline)
+    return message.index if message.HasField("index") else message.name

@@ -1,0 +1,204 @@
+"""The calls that need no session, on one daemon or several."""
+
+import functools
+import os
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Self, TypeVar
+
+from optgym import actions
+from optgym.connection import Connection
+from optgym.daemon import Supervisor
+from optgym.errors import OptgymError
+from optgym.placement import Endpoint, Placement
+from optgym.program import Benchmark, Program
+from optgym.v1 import gym_pb2 as pb
+
+T = TypeVar("T")
+# `HOST:PORT` or `unix:PATH`; several, in a list or with commas; or "ray" for this node's daemon.
+Address = str | Sequence[str] | None
+
+_EVALUATE_BATCH = 4096
+_shared: weakref.WeakValueDictionary[tuple[int, tuple[str, ...]], "Client"]
+_shared = weakref.WeakValueDictionary()
+_shared_lock = threading.RLock()
+
+
+def _addresses(address: Address) -> tuple[str, ...]:
+    if address is None:
+        address = os.environ.get("OPTGYM_ADDRESS", "")
+    listed = address.split(",") if isinstance(address, str) else address
+    return tuple(each.strip() for each in listed if each.strip())
+
+
+def _locator(address: str) -> Callable[[], str]:
+    return lambda: address
+
+
+def _shut_down(owner: int, placement: Placement, private: Supervisor) -> None:
+    if os.getpid() == owner:  # A forked child must leave its parent's sessions and daemon alone.
+        placement.close()
+        private.close()
+
+
+class Client:
+    """Talks to the daemons at `address`, or at $OPTGYM_ADDRESS, or else to a private one.
+
+    `flags` are for the private daemon. `patience` is how many seconds to wait for a silent
+    daemon, and then for any daemon. Thread-safe. A pickled client connects afresh.
+    """
+
+    def __init__(
+        self, address: Address = None, *, flags: Sequence[str] = (), patience: float = 30.0
+    ) -> None:
+        self.addresses = _addresses(address)
+        self.programs: dict[str, Program] = {}  # What was uploaded, by benchmark name.
+        self._settings = {"flags": tuple(flags), "patience": patience}
+        self._users = 1
+        private = Supervisor(flags)
+        endpoints = [Endpoint(each, _locator(each), patience) for each in self.addresses]
+        self.placement = Placement(
+            endpoints or [Endpoint("private", private.address, patience)], patience
+        )
+        self._finalizer = weakref.finalize(self, _shut_down, os.getpid(), self.placement, private)
+
+    @staticmethod
+    def acquire(address: "Address | Client" = None) -> "Client":
+        """This process's one client for an address. Each call needs a `close` of its own."""
+        with _shared_lock:
+            if isinstance(address, Client):
+                address._check_open()
+                client = address
+            else:
+                key = (os.getpid(), _addresses(address))
+                known = _shared.get(key)
+                if known is None or not known._finalizer.alive:
+                    client = _shared[key] = Client(address)
+                    return client
+                client = known
+            client._users += 1
+            return client
+
+    def close(self) -> None:
+        """When its last user closes it, ends its sessions and its private daemon."""
+        with _shared_lock:
+            self._users -= 1
+            if self._users <= 0:
+                self._finalizer()
+
+    def run(self, benchmark: str, work: Callable[[Connection], T]) -> T:
+        """Does `work` on a benchmark's daemon, with uploads and failover as needed."""
+
+        def with_upload(connection: Connection) -> T:
+            try:
+                return work(connection)
+            except OptgymError as error:
+                if error.reason != "UNKNOWN_BENCHMARK" or benchmark not in self.programs:
+                    raise
+            connection.call("AddBenchmark", self.programs[benchmark].to_message())
+            return work(connection)
+
+        self._check_open()
+        return self.placement.run(benchmark, with_upload)
+
+    def describe(
+        self, env: str = "", options: Mapping[str, object] | None = None
+    ) -> pb.DescribeResponse:
+        """The daemon's environments, or just `env` with the actions that `options` give."""
+        request = pb.DescribeRequest(env=env, options=option_texts(options))
+        return self.run("", lambda connection: connection.call("Describe", request))  # type: ignore[no-any-return]
+
+    def benchmarks(self, dataset: str = "", split: str = "", limit: int = 100_000) -> list[str]:
+        """The first `limit` names of a dataset, or of its "train", "validation" or "test"."""
+
+        def pages(connection: Connection) -> list[str]:
+            names: list[str] = []
+            request = pb.ListBenchmarksRequest(dataset=dataset, split=split)
+            while len(names) < limit:
+                request.page_size = limit - len(names)
+                page = connection.call("ListBenchmarks", request)
+                names += page.benchmarks
+                if not page.next_page_token:
+                    break
+                request.page_token = page.next_page_token
+            return names
+
+        return self.run("", pages)
+
+    def add_benchmark(self, benchmark: Benchmark) -> str:
+        """Uploads a program or a file, and gives its name. A name is given back as it is."""
+        if isinstance(benchmark, str):
+            return benchmark.removeprefix("benchmark://")
+        program = benchmark if isinstance(benchmark, Program) else Program.from_files(benchmark)
+        request = program.to_message()
+        name: str = self.run("", lambda daemon: daemon.call("AddBenchmark", request)).benchmark
+        self.programs[name] = program
+        return name
+
+    def evaluate(
+        self,
+        benchmark: Benchmark,
+        candidates: Iterable[Iterable[actions.ActionLike]],
+        *,
+        env: str = "llvm-passes",
+        observations: Sequence[str] = (),
+        rewards: Sequence[str] = (),
+        options: Mapping[str, object] | None = None,
+    ) -> list[pb.EvaluateResponse]:
+        """Runs whole episodes, which is the fast way to search. Results are in their order."""
+        name = self.add_benchmark(benchmark)
+        start = pb.EvaluateRequest(
+            env=env,
+            benchmark=name,
+            observations=observations,
+            rewards=rewards,
+            options=option_texts(options),
+        )
+        listed = [
+            pb.Candidate(actions=[actions.to_message(actions.plain(each)) for each in candidate])
+            for candidate in candidates
+        ]
+        results: dict[int, pb.EvaluateResponse] = {}
+
+        def some_missing(connection: Connection) -> None:
+            missing = [i for i in range(len(listed)) if i not in results][:_EVALUATE_BATCH]
+            request = pb.EvaluateRequest(candidates=[listed[i] for i in missing])
+            request.MergeFrom(start)
+            for result in connection.evaluate(request):
+                result.index = missing[result.index]
+                if result.error.reason != "CANCELLED":  # As when the daemon stops.
+                    results[result.index] = result
+
+        while len(results) < len(listed):
+            self.run(name, some_missing)
+        return [results[i] for i in range(len(listed))]
+
+    def _check_open(self) -> None:
+        if not self._finalizer.alive:
+            raise OptgymError("CLOSED", "the client is closed; make a new one")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The copy has no user until an environment acquires it.
+        state = {"programs": self.programs, "_users": 0}
+        return functools.partial(Client, self.addresses, **self._settings), (), state  # type: ignore[arg-type]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def option_texts(options: Mapping[str, object] | None) -> dict[str, str]:
+    """Options as the daemon takes them: text, with commas between the items of a list."""
+
+    def text(value: object) -> str:
+        if isinstance(value, list | tuple):
+            return ",".join(map(text, value))
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    return {name: text(value) for name, value in (options or {}).items()}

@@ -1,0 +1,174 @@
+"""The Gymnasium environment."""
+
+import copy
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from optgym import actions, recording
+from optgym.actions import Action, ActionLike
+from optgym.client import Client
+from optgym.episode import Episode
+from optgym.errors import OptgymError
+from optgym.session import Session
+from optgym.task import PENALISED, Settings, Task
+
+Transition = tuple[Any, float, bool, bool, dict[str, Any]]
+
+
+class Env(gymnasium.Env[Any, Any]):
+    """The daemon's environment `env`. For one thread at a time."""
+
+    def __init__(
+        self, env: str = "llvm-passes", render_mode: None = None, **settings: Unpack[Settings]
+    ) -> None:
+        if render_mode is not None:
+            raise TypeError('there is no render_mode; print env.observe("Ir") instead')
+        self._task = Task(env, settings)
+        self._session: Session | None = None
+        self._elapsed = 0
+        self._closed = False
+        self.deterministic = self._task.deterministic
+        self.action_names = self._task.action_names
+        self.observation_names = tuple(self._task.views)
+        self.reward_names = tuple(reward.name for reward in self._task.description.rewards)
+        self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
+        self.observation_space = self._task.observation_space()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Starts an episode on a sampled program, or on `options["benchmark"]`."""
+        self._check_open()
+        super().reset(seed=seed)
+        session = self._task.new_session(self._task.choose_benchmark(self.np_random, options or {}))
+        if error := self._task.start_error(session.open()):
+            raise error
+        self._end_episode()
+        self._session, self._elapsed = session, 0
+        return self._task.observation(session.last), self._task.info(session, False, None)
+
+    def step(self, action: ActionLike) -> Transition:
+        """Applies an index, a name or an `optgym.Pipeline`."""
+        return self.multistep([action])
+
+    def multistep(self, actions: Iterable[ActionLike]) -> Transition:
+        """Applies all the actions or none, in one call. The reward is their sum."""
+        task, session = self._task, self._current()
+        applied = tuple(map(self._checked, actions))
+        before, failure = session.last, None
+        reward, changed = 0.0, False
+        # An episode with nothing to decide is over at its start, which only a step can tell.
+        if self._elapsed > 0 or not before.done:
+            try:
+                timestep = session.step(applied)
+            except OptgymError as error:
+                if error.reason not in PENALISED:
+                    raise
+                reward, failure = -task.penalty, error
+            else:
+                reward, changed = timestep.rewards.get(task.reward, -task.penalty), timestep.changed
+                failure = task.mend(timestep, before) if timestep.errors else None
+        self._elapsed += len(applied)
+        info = task.info(session, changed, failure)
+        return task.observation(session.last), reward, session.last.done, self._truncated(), info
+
+    def observe(self, name: str) -> Any:
+        """Any of `observation_names`, of the present state."""
+        return self._task.observe(self._current(), name)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """True for each action that is legal now."""
+        return self._task.masks([self._current().last]).astype(np.bool_).ravel()
+
+    def fork(self) -> Self:
+        """An independent environment in the same state, with the same random numbers to come."""
+        self._check_open()
+        other = object.__new__(type(self))
+        shared = {id(self._task): self._task}
+        other.__dict__ = copy.deepcopy(self.__dict__ | {"_session": None}, shared)
+        other._session = self._session and self._session.fork()
+        Client.acquire(self._task.client)
+        return other
+
+    @property
+    def client(self) -> Client:
+        return self._task.client
+
+    @property
+    def benchmark(self) -> str:
+        """The present episode's program."""
+        return self._current().benchmark
+
+    @property
+    def actions(self) -> list[Action]:
+        """What has been applied in this episode. Failed actions are not."""
+        return [action for applied, _ in self._current().steps for action in applied]
+
+    @property
+    def episode_reward(self) -> float:
+        """The sum of this episode's measured rewards, without penalties."""
+        return sum((reward or 0.0 for _, reward in self._current().steps), 0.0)
+
+    def episode(self) -> Episode:
+        """This episode so far, to save or to replay."""
+        return recording.record(self._task, self._current())
+
+    def commandline(self) -> str:
+        """The `-passes=` text with which stock `opt` reaches this state."""
+        return str(self.observe("Commandline"))
+
+    def write_bitcode(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_bytes(self.observe("Bitcode"))
+
+    def write_ir(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_text(self.observe("Ir"), encoding="utf-8")
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            try:
+                self._end_episode()
+            finally:
+                self._task.client.close()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.fork()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state
+        if not self._closed:
+            Client.acquire(self._task.client)
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise gymnasium.error.ClosedEnvironmentError(
+                "the environment is closed; make a new one"
+            )
+
+    def _current(self) -> Session:
+        self._check_open()
+        if self._session is None:
+            raise gymnasium.error.ResetNeeded("there is no episode yet; call reset() first")
+        return self._session
+
+    def _checked(self, given: ActionLike) -> Action:
+        action = actions.plain(given)
+        if isinstance(action, int) and not 0 <= action < len(self.action_names):
+            raise actions.out_of_range(action, len(self.action_names))
+        return action
+
+    def _truncated(self) -> bool:
+        limit = self._task.max_episode_steps
+        return limit is not None and self._elapsed >= limit
+
+    def _end_episode(self) -> None:
+        session, self._session = self._session, None
+        if session is not None:
+            recording.archive(self._task, session)
+            session.close()

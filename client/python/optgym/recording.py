@@ -1,0 +1,43 @@
+"""Makes episodes of live sessions."""
+
+import time
+import uuid
+
+from optgym.episode import Episode
+from optgym.session import Session, Step
+from optgym.task import Task
+
+_DIGEST = "IrSha1"
+
+
+def record(task: Task, session: Session) -> Episode:
+    """Actions are kept by name, which outlasts a change in the action list."""
+    env = task.description
+    numbers = [
+        each.name for each in env.observations if each.deterministic and each.type == "integer"
+    ]
+    names = [_DIGEST] if _DIGEST in task.views else numbers
+    held = session.observe(names).observations
+    steps = [
+        Step(tuple(task.action_names[a] if isinstance(a, int) else a for a in applied), reward)
+        for applied, reward in session.steps
+    ]
+    return Episode(
+        env=env.name,
+        compiler_version=env.compiler_version,
+        benchmark=session.benchmark,
+        options=dict(task.options),
+        reward_space=task.reward,
+        steps=steps,
+        terminated=session.last.done,
+        checks={name: task.views[name].value(held[name]) for name in names if name in held},
+        program=task.client.programs.get(session.benchmark),
+    )
+
+
+def archive(task: Task, session: Session) -> None:
+    """Saves an episode that has ended in the task's `episode_dir`, if it has one."""
+    if task.episode_dir is not None and session.steps:
+        task.episode_dir.mkdir(parents=True, exist_ok=True)
+        name = f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json"
+        record(task, session).save(task.episode_dir / name)

@@ -1,0 +1,196 @@
+"""What an environment and a vector of them share: the settings, and how replies are read."""
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from optgym import errors, views
+from optgym.client import Address, Client, option_texts
+from optgym.errors import OptgymError
+from optgym.program import Benchmark, Program
+from optgym.session import Session
+from optgym.v1 import gym_pb2 as pb
+
+# A step that fails for one of these reasons is the agent's doing, and costs it the penalty.
+PENALISED = frozenset(
+    {"BAD_INDEX", "CRASH", "ILLEGAL_ACTION", "INVALID_IR", "OUT_OF_MEMORY", "PASS_ERROR", "TIMEOUT"}
+)
+
+
+class Settings(TypedDict, total=False):
+    """The keywords of `optgym.make` and `optgym.make_vec`. docs/python.md describes them."""
+
+    address: Address | Client
+    benchmark: Benchmark | Sequence[Benchmark] | None
+    dataset: str | Sequence[str] | None
+    split: str
+    observation_space: str | Sequence[str] | None
+    reward_space: str | None
+    options: Mapping[str, object] | None
+    max_episode_steps: int | None
+    penalty: float
+    episode_dir: str | os.PathLike[str] | None
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    names = list(known)
+    close = difflib.get_close_matches(name, names, n=1)
+    way_out = f'did you mean "{close[0]}"?' if close else f"there are {', '.join(names)}"
+    return f'unknown {kind} "{name}"; {way_out}'
+
+
+def error_info(error: OptgymError) -> dict[str, Any]:
+    return {"error": error.reason, "error_message": error.message}
+
+
+class Task:
+    """One environment of a daemon with its settings, checked. It does not change once made."""
+
+    def __init__(self, env: str, settings: Settings) -> None:
+        for name in settings.keys() - Settings.__annotations__.keys():
+            raise TypeError(unknown("keyword", name, Settings.__annotations__))
+        self.max_episode_steps = settings.get("max_episode_steps")
+        if self.max_episode_steps is not None and self.max_episode_steps < 1:
+            raise ValueError(f"max_episode_steps is {self.max_episode_steps}; give 1 or more")
+        self.penalty = float(settings.get("penalty", 1.0))
+        folder = settings.get("episode_dir")
+        self.episode_dir = None if folder is None else Path(folder).absolute()
+        self.options = option_texts(settings.get("options"))
+        self.client = Client.acquire(settings.get("address"))
+        try:
+            self.description = self.client.describe(env, self.options).envs[0]
+            self.action_names = tuple(action.name for action in self.description.actions)
+            self.views = views.views_of(self.description)
+            self._choose_observations(settings.get("observation_space"))
+            self._choose_reward(settings.get("reward_space"))
+            self.benchmarks = self._list_benchmarks(settings)
+        except BaseException:
+            self.client.close()
+            raise
+
+    def view(self, name: str) -> views.View:
+        if name not in self.views:
+            raise OptgymError("UNKNOWN_OBSERVATION", unknown("observation", name, self.views))
+        return self.views[name]
+
+    def observation_space(self) -> gymnasium.Space[Any]:
+        listed = [(name, view.space()) for name, view in self.observed.items()]
+        return listed[0][1] if self._single else gymnasium.spaces.Dict(listed)
+
+    def new_session(self, benchmark: str) -> Session:
+        """One that is not yet open."""
+        start = pb.ResetRequest(benchmark=benchmark)
+        start.MergeFrom(self._start)
+        return Session(self.client, start, self._checked)
+
+    def choose_benchmark(self, random: np.random.Generator, options: Mapping[str, Any]) -> str:
+        """The program for a reset that has these options."""
+        for name in options.keys() - {"benchmark"}:
+            raise TypeError(unknown("reset option", name, ["benchmark"]))
+        if options:
+            return self.client.add_benchmark(options["benchmark"])
+        count = len(self.benchmarks)
+        return self.benchmarks[random.integers(count) if count > 1 else 0]
+
+    def start_error(self, timestep: pb.Timestep) -> OptgymError | None:
+        """Why an episode can't start from this reply to Reset, if it can't."""
+        failed = timestep.errors
+        return errors.from_message(failed[min(failed)]) if failed else None
+
+    def observe(self, session: Session, name: str) -> Any:
+        view = self.view(name)
+        timestep = session.observe([view.source])
+        if view.source in timestep.errors:
+            raise errors.from_message(timestep.errors[view.source])
+        return view.value(timestep.observations[view.source])
+
+    def info(self, session: Session, changed: bool, error: OptgymError | None) -> dict[str, Any]:
+        mask = self.masks([session.last])[0]
+        info = {"benchmark": session.benchmark, "changed": changed, "action_mask": mask}
+        return info | error_info(error) if error else info
+
+    def mend(self, timestep: pb.Timestep, before: pb.Timestep) -> OptgymError:
+        """Fills in the observations that failed with their last values, and gives an error."""
+        for name in self.sources:
+            if name not in timestep.observations:
+                timestep.observations[name].CopyFrom(before.observations[name])
+        return errors.from_message(timestep.errors[min(timestep.errors)])
+
+    def observation(self, timestep: pb.Timestep) -> Any:
+        held = timestep.observations
+        values = {name: view.one(held[view.source]) for name, view in self.observed.items()}
+        return values.popitem()[1] if self._single else values
+
+    def observations(self, timesteps: Sequence[pb.Timestep]) -> Any:
+        values = {
+            name: view.batch([timestep.observations[view.source] for timestep in timesteps])
+            for name, view in self.observed.items()
+        }
+        return values.popitem()[1] if self._single else values
+
+    def masks(self, timesteps: Sequence[pb.Timestep]) -> NDArray[np.int8]:
+        """A row for each timestep, with 1 for each legal action."""
+        count = len(self.action_names)
+        masks = np.ones((len(timesteps), count), np.int8)
+        for row, timestep in enumerate(timesteps):
+            decision = timestep.decision
+            if decision.legal:
+                masks[row] = 0
+                masks[row, decision.legal[:]] = 1
+            elif 0 < decision.size < count:  # When done, all stay 1: samplers refuse an empty mask.
+                masks[row, decision.size :] = 0
+        return masks
+
+    def _choose_observations(self, chosen: str | Sequence[str] | None) -> None:
+        if chosen is None:
+            cheap = [name for name, view in self.views.items() if view.deterministic]
+            vectors = [name for name in cheap if isinstance(self.views[name], views.Array)]
+            chosen = (vectors or cheap or list(self.views))[0]
+        self._single = isinstance(chosen, str)
+        names = [chosen] if isinstance(chosen, str) else chosen
+        if not names:
+            raise ValueError("observation_space is empty; name at least one observation")
+        self.observed = {name: self.view(name) for name in names}
+        self.sources = sorted({view.source for view in self.observed.values()})
+        self._checked = [name for name in self.sources if self.views[name].deterministic]
+
+    def _choose_reward(self, chosen: str | None) -> None:
+        known = [reward.name for reward in self.description.rewards]
+        self.reward = chosen or known[0]
+        if self.reward not in known:
+            raise OptgymError("UNKNOWN_REWARD", unknown("reward", self.reward, known))
+        self.deterministic = self._checked == self.sources and (
+            self.description.rewards[known.index(self.reward)].deterministic
+        )
+        self._start = pb.ResetRequest(
+            env=self.description.name,
+            observations=self.sources,
+            rewards=[self.reward],
+            options=self.options,
+        )
+
+    def _list_benchmarks(self, settings: Settings) -> list[str]:
+        given, dataset = settings.get("benchmark"), settings.get("dataset")
+        split = settings.get("split", "")
+        if dataset is None:
+            if split:
+                raise ValueError(f'split is "{split}", but of what? Give a dataset too')
+            listed = (
+                [given or ""] if isinstance(given, str | os.PathLike | Program | None) else given
+            )
+            names = [self.client.add_benchmark(each) for each in listed]
+        elif given is not None:
+            raise ValueError("give a benchmark or a dataset, not both")
+        else:
+            datasets = [dataset] if isinstance(dataset, str) else dataset
+            names = [name for each in datasets for name in self.client.benchmarks(each, split)]
+        if not names:
+            what = f"{split or 'list'} of {dataset or 'benchmarks'}"
+            raise OptgymError("UNKNOWN_BENCHMARK", f"the {what} has no programs; choose another")
+        return names

@@ -1,0 +1,1 @@
+"""The stubs of optgym.v1.Gym. The build generates them from proto/."""

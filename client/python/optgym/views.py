@@ -1,0 +1,173 @@
+"""Each observation that Describe lists, as a Gymnasium space and a way to decode it."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import DTypeLike, NDArray
+
+from optgym import spaces
+from optgym.graph import Graph
+from optgym.v1 import gym_pb2 as pb
+
+_DTYPES = {"integer": np.int64, "ints": np.int64, "real": np.float64, "floats": np.float64}
+# A vector that has one of these entries also comes divided by it.
+_TOTALS = {"TotalInsts", "TotalInstsCount"}
+
+
+def _box(shape: Sequence[int], dtype: Any) -> Box:
+    # Half the range, so that Box.sample's high - low fits.
+    limits = np.iinfo(dtype) if dtype is np.int64 else np.finfo(dtype)
+    return Box(dtype(limits.min // 2), dtype(limits.max // 2), tuple(shape), dtype)
+
+
+def _array(message: pb.Ints | pb.Floats, dtype: DTypeLike) -> NDArray[Any]:
+    return np.array(message.values[:], dtype).reshape(message.shape[:])
+
+
+class View:
+    """Decodes the daemon's observation `source`. This base serves text and bytes."""
+
+    labels: Sequence[str] = ()
+
+    def __init__(self, spec: pb.ObservationSpace) -> None:
+        self.source = spec.name
+        self.kind = spec.type
+        self.deterministic = spec.deterministic
+
+    def space(self) -> gymnasium.Space[Any]:
+        return spaces.TextSpace() if self.kind == "text" else spaces.BytesSpace()
+
+    def value(self, message: pb.Observation) -> Any:
+        """The plainest Python value."""
+        return getattr(message, self.kind)
+
+    def one(self, message: pb.Observation) -> Any:
+        """A member of the space."""
+        return self.value(message)
+
+    def batch(self, messages: Sequence[pb.Observation]) -> Any:
+        """A member of Gymnasium's batch of the space."""
+        return tuple(map(self.one, messages))
+
+
+class Number(View):
+    """A number, which Gymnasium gets as an array of one."""
+
+    def space(self) -> Box:
+        return _box([1], _DTYPES[self.kind])
+
+    def one(self, message: pb.Observation) -> Any:
+        return self.batch([message])[0]
+
+    def batch(self, messages: Sequence[pb.Observation]) -> Any:
+        return np.array(list(map(self.value, messages)), _DTYPES[self.kind]).reshape(-1, 1)
+
+
+class Ragged(View):
+    def __init__(self, spec: pb.ObservationSpace) -> None:
+        super().__init__(spec)
+        self.shape = tuple(spec.shape)
+        self.labels = tuple(spec.labels)
+        self.dtype: Any = _DTYPES[self.kind]
+
+    def space(self) -> gymnasium.Space[Any]:
+        return spaces.RaggedSpace(self.shape, self.dtype)
+
+    def value(self, message: pb.Observation) -> Any:
+        return _array(getattr(message, self.kind), self.dtype)
+
+
+class Array(Ragged):
+    def space(self) -> Box:
+        return _box(self.shape, self.dtype)
+
+    def batch(self, messages: Sequence[pb.Observation]) -> Any:
+        values = chain.from_iterable([getattr(each, self.kind).values[:] for each in messages])
+        return np.fromiter(values, self.dtype).reshape(len(messages), *self.shape)
+
+
+class Normalized(Array):
+    """A vector's other entries, divided by its count of instructions."""
+
+    def __init__(self, spec: pb.ObservationSpace) -> None:
+        super().__init__(spec)
+        self._total = next(i for i, label in enumerate(self.labels) if label in _TOTALS)
+        self.labels = tuple(label for label in self.labels if label not in _TOTALS)
+
+    def space(self) -> Box:
+        return _box([len(self.labels)], np.float32)
+
+    def value(self, message: pb.Observation) -> Any:
+        return self.batch([message])[0]
+
+    def batch(self, messages: Sequence[pb.Observation]) -> Any:
+        counts = super().batch(messages)
+        shares = np.delete(counts, self._total, axis=1) / np.maximum(counts[:, [self._total]], 1)
+        return shares.astype(np.float32)
+
+
+class Labelled(View):
+    """A vector as a dict from its labels."""
+
+    def __init__(self, spec: pb.ObservationSpace, vector: Array) -> None:
+        super().__init__(spec)
+        self._vector = vector
+
+    def space(self) -> gymnasium.spaces.Dict:
+        dtype = np.dtype(self._vector.space().dtype).type
+        return gymnasium.spaces.Dict([(label, _box([1], dtype)) for label in self._vector.labels])
+
+    def value(self, message: pb.Observation) -> Any:
+        return dict(zip(self._vector.labels, self._vector.value(message).tolist(), strict=True))
+
+    def one(self, message: pb.Observation) -> Any:
+        return {label: column[0] for label, column in self.batch([message]).items()}
+
+    def batch(self, messages: Sequence[pb.Observation]) -> Any:
+        rows = self._vector.batch(messages)
+        return {label: rows[:, [i]] for i, label in enumerate(self._vector.labels)}
+
+
+class GraphView(View):
+    def __init__(self, spec: pb.ObservationSpace) -> None:
+        super().__init__(spec)
+        self._vocabulary = tuple(spec.labels)
+
+    def space(self) -> spaces.GraphSpace:
+        return spaces.GraphSpace(self._vocabulary)
+
+    def value(self, message: pb.Observation) -> Graph:
+        graph = message.graph
+        return Graph(
+            graph.num_nodes,
+            _array(graph.edge_index, np.int64),
+            {name: _array(graph.nodes[name], np.int64) for name in sorted(graph.nodes)},
+            {name: _array(graph.edges[name], np.int64) for name in sorted(graph.edges)},
+            tuple(graph.names),
+            self._vocabulary,
+        )
+
+
+def _view(spec: pb.ObservationSpace) -> View:
+    if spec.type in ("ints", "floats"):
+        return Ragged(spec) if -1 in spec.shape else Array(spec)
+    if spec.type in ("integer", "real"):
+        return Number(spec)
+    return GraphView(spec) if spec.type == "graph" else View(spec)
+
+
+def views_of(env: pb.Environment) -> dict[str, View]:
+    """The daemon's observations by name, then the Dict and Norm forms of its labelled vectors."""
+    views = {spec.name: _view(spec) for spec in env.observations}
+    for spec in env.observations:
+        vector = views[spec.name]
+        if isinstance(vector, Array) and vector.shape == (len(vector.labels),):
+            views.setdefault(spec.name + "Dict", Labelled(spec, vector))
+            if _TOTALS.intersection(vector.labels):
+                views.setdefault(spec.name + "Norm", Normalized(spec))
+                views.setdefault(spec.name + "NormDict", Labelled(spec, Normalized(spec)))
+    return views

@@ -1,0 +1,24 @@
+# The RL libraries and the packaging tools. `./dev` installs them when a command first needs them.
+name: optgym-extras
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - grpcio=1.78.1
+  - protobuf=6.33.5
+  - numpy=2
+  - networkx=3
+  - pytorch=2.10.0=cpu_generic*
+  - pytorch_geometric=2.7.0
+  - matplotlib-base=3.11
+  - tqdm=4
+  - pytest=9
+  - psutil=7
+  - rattler-build=0.63.0
+  - python-build=1
+  - pip
+  - pip:
+      # RLlib decides Gymnasium's version.
+      - ray[rllib]==2.61.0
+      - stable-baselines3==2.9.2
