@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -25,15 +26,29 @@ _shared = weakref.WeakValueDictionary()
 _shared_lock = threading.RLock()
 
 
+def _default_address() -> str:
+    if chosen := os.environ.get("OPTGYM_ADDRESS"):
+        return chosen
+    if "ray" not in sys.modules:
+        return ""
+    from optgym.farm.daemons import is_running
+
+    return "ray" if is_running() else ""
+
+
 def _addresses(address: Address) -> tuple[str, ...]:
     if address is None:
-        address = os.environ.get("OPTGYM_ADDRESS", "")
+        address = _default_address()
     listed = address.split(",") if isinstance(address, str) else address
     return tuple(each.strip() for each in listed if each.strip())
 
 
 def _locator(address: str) -> Callable[[], str]:
-    return lambda: address
+    if address != "ray":
+        return lambda: address
+    from optgym.farm.daemons import local_address
+
+    return local_address
 
 
 def _shut_down(owner: int, placement: Placement, private: Supervisor) -> None:
@@ -43,8 +58,9 @@ def _shut_down(owner: int, placement: Placement, private: Supervisor) -> None:
 
 
 class Client:
-    """Talks to the daemons at `address`, or at $OPTGYM_ADDRESS, or else to a private one.
+    """Talks to the daemons at `address`.
 
+    Without one it takes $OPTGYM_ADDRESS, this node's daemon in a Ray farm, or else a private one.
     `flags` are for the private daemon. `patience` is how many seconds to wait for a silent
     daemon, and then for any daemon. Thread-safe. A pickled client connects afresh.
     """
@@ -54,7 +70,7 @@ class Client:
     ) -> None:
         self.addresses = _addresses(address)
         self.programs: dict[str, Program] = {}  # What was uploaded, by benchmark name.
-        self._settings = {"flags": tuple(flags), "patience": patience}
+        self._remake = functools.partial(Client, address, flags=flags, patience=patience)
         self._users = 1
         private = Supervisor(flags)
         endpoints = [Endpoint(each, _locator(each), patience) for each in self.addresses]
@@ -181,7 +197,7 @@ class Client:
     def __reduce__(self) -> tuple[Any, ...]:
         # The copy has no user until an environment acquires it.
         state = {"programs": self.programs, "_users": 0}
-        return functools.partial(Client, self.addresses, **self._settings), (), state  # type: ignore[arg-type]
+        return self._remake, (), state
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
