@@ -1,0 +1,55 @@
+"""A run's one file of state: enough to use the agent, or to go on training it."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import torch
+
+from optgym.agents.problem import Problem
+from optgym.errors import OptgymError
+
+VERSION = 1
+FILE_NAME = "checkpoint.pt"
+
+
+class Point(NamedTuple):
+    """A point of the learning curve. `shrinkage` is a geometric mean over recent episodes."""
+
+    steps: int
+    seconds: float
+    shrinkage: float
+
+
+@dataclass
+class Checkpoint:
+    problem: Problem
+    steps: int = 0
+    seconds: float = 0.0
+    curve: list[Point] = field(default_factory=list)
+    weights: dict[str, Any] | None = None
+    optimizer: dict[str, Any] | None = None
+
+    def save(self, folder: Path) -> None:
+        """Writes the whole file or none of it."""
+        record = vars(self) | {
+            "version": VERSION,
+            "problem": dataclasses.asdict(self.problem),
+            "curve": [list(point) for point in self.curve],
+        }
+        partial = folder / f"{FILE_NAME}.partial"
+        torch.save(record, partial)
+        partial.replace(folder / FILE_NAME)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / FILE_NAME
+        if not path.exists():
+            raise OptgymError("BAD_RECORD", f"there is no {path}; `train --out {folder}` writes it")
+        record = torch.load(path, weights_only=True)
+        if record.pop("version") > VERSION:
+            raise OptgymError("NEWER_FORMAT", f"a newer optgym wrote {path}; upgrade this one")
+        record["problem"] = Problem(**record["problem"])
+        record["curve"] = [Point(*point) for point in record["curve"]]
+        return cls(**record)

@@ -1,0 +1,108 @@
+"""Pass ordering as the agents see it: what they are shown, and what they are paid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+import optgym
+
+Floats = NDArray[np.float32]
+_AUTOPHASE_SIZE = 56
+_AUTOPHASE_TOTAL = 51  # TotalInsts
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a trained agent needs to be run again. `cost` is the observation that it lowers."""
+
+    agent: str
+    actions: Sequence[str]
+    episode_steps: int = 45
+    cost: str = "IrInstructionCount"
+    width: int = 128
+
+    @property
+    def sees_graph(self) -> bool:
+        return self.agent == "gnn"
+
+    def make(self, client: optgym.Client, programs: Sequence[str], num_envs: int) -> "AgentView":
+        envs = optgym.make_vec(
+            "llvm-v0",
+            num_envs,
+            autoreset_mode=AutoresetMode.SAME_STEP,
+            address=client,
+            benchmark=programs,
+            observation_space=["Programl" if self.sees_graph else "Autophase", self.cost],
+            reward_space=self.cost,
+            options={"actions": self.actions},
+            max_episode_steps=self.episode_steps,
+        )
+        return AgentView(envs, self)
+
+
+class AgentView(gymnasium.vector.VectorWrapper):
+    """Adds the episode's history to the observation, and pays log(cost before / cost after).
+
+    Most passes change nothing, so a policy with no history would repeat one for ever. The
+    logarithm makes the return what a geometric mean ranks, and keeps one pass that bloats a
+    program from swamping a batch. The agent sees the time left, so the limit is a true end.
+    For a graph agent, `graphs` holds the present Programl graphs.
+    """
+
+    def __init__(self, envs: optgym.VectorEnv, problem: Problem) -> None:
+        super().__init__(envs)
+        self._problem = problem
+        shape = (envs.num_envs, len(problem.actions))
+        self._taken = np.zeros(shape, np.float32)
+        self.futile = np.zeros(shape, np.bool_)  # Tried in this very state, to no effect.
+        self._start = self._costs = np.ones(envs.num_envs)
+        self.graphs: Sequence[optgym.Graph] = ()
+        self.shrinkages: list[float] = []  # Cost at the start over cost at the end, by episode.
+        size = 2 * shape[1] + 2 + (0 if problem.sees_graph else 2 * _AUTOPHASE_SIZE)
+        self.single_observation_space = Box(-np.inf, np.inf, (size,), np.float32)
+        self.observation_space = batch_space(self.single_observation_space, envs.num_envs)
+
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        observations, info = self.env.reset(seed=seed, options=options)
+        return self._show(observations, np.ones(self.num_envs, np.bool_)), info
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        observations, _, terminated, truncated, info = self.env.step(actions)
+        ended = terminated | truncated
+        costs = self._costs_of(observations)
+        for i in np.flatnonzero(ended):
+            costs[i] = max(info["final_obs"][i][self._problem.cost][0], 1)
+            self.shrinkages.append(self._start[i] / costs[i])
+        rewards = np.log(self._costs / costs)
+        rows = np.arange(self.num_envs)
+        self._taken[rows, actions] += 1
+        self.futile[rows, actions] = True
+        self.futile[info["changed"]] = False
+        features = self._show(observations, ended)
+        if ended.any():
+            info["final_obs"] = np.zeros_like(features)  # Nothing is learnt from a true end.
+        return features, rewards, ended, np.zeros_like(ended), info
+
+    def _costs_of(self, observations: dict[str, Any]) -> NDArray[np.float64]:
+        return np.maximum(observations[self._problem.cost][:, 0], 1, dtype=np.float64)  # type: ignore[no-any-return]
+
+    def _show(self, observations: dict[str, Any], fresh: NDArray[np.bool_]) -> Floats:
+        self._costs = self._costs_of(observations)
+        self._start = np.where(fresh, self._costs, self._start)
+        self._taken[fresh] = self.futile[fresh] = False
+        time = self._taken.sum(axis=1) / self._problem.episode_steps
+        columns = [np.log1p(self._taken), self.futile, time, np.log(self._start / self._costs)]
+        if self._problem.sees_graph:
+            self.graphs = observations["Programl"]
+        else:
+            counts = observations["Autophase"]
+            shares = counts / np.maximum(counts[:, [_AUTOPHASE_TOTAL]], 1)
+            columns += [np.log1p(counts) / 5, np.sqrt(shares)]
+        return np.column_stack(columns).astype(np.float32)

@@ -1,0 +1,62 @@
+"""Sets up a run, and hands it to the agent."""
+
+import importlib
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+
+import torch
+from tqdm import tqdm
+
+import optgym
+from optgym.agents.checkpoint import FILE_NAME, Checkpoint
+from optgym.agents.problem import Problem
+from optgym.agents.run import Run
+
+
+def agent_module(problem: Problem) -> ModuleType:
+    """It has NUM_ENVS, `train` and `load`."""
+    torch.set_num_threads(1)  # The networks are small, and the compiler needs the cores.
+    return importlib.import_module(f"optgym.agents.{problem.agent}")
+
+
+def single_passes(client: optgym.Client) -> list[str]:
+    """The default actions without `default<Oz>` and its kin, which would do the agent's work."""
+    names = [action.name for action in client.describe("llvm-passes").envs[0].actions]
+    return [name for name in names if not name.startswith("default<")]
+
+
+def small_programs(client: optgym.Client, programs: Sequence[str], most: int) -> list[str]:
+    """Those that start with at most so many instructions. A step's time grows with the size."""
+    count = "IrInstructionCount"
+    kept = []
+    for program in tqdm(programs, desc="Compiling", unit="program", leave=False):
+        [start] = client.evaluate(program, [[]], observations=[count])
+        kept += [program] * (start.observations[count].integer <= most)
+    if not kept:
+        raise ValueError(f"no program has at most {most} instructions; raise --max-instructions")
+    return kept
+
+
+def train(
+    client: optgym.Client,
+    problem: Problem,
+    programs: Sequence[str],
+    folder: Path,
+    minutes: float,
+    steps: float = math.inf,
+    seed: int = 0,
+) -> Checkpoint:
+    """Trains until either budget is used, going on from the checkpoint in `folder` if any."""
+    checkpoint = Checkpoint.load(folder) if (folder / FILE_NAME).exists() else Checkpoint(problem)
+    if checkpoint.problem != problem:
+        raise ValueError(f"{folder} holds a run with other settings; give those, or another --out")
+    agent = agent_module(problem)
+    envs = problem.make(client, programs, agent.NUM_ENVS)
+    try:
+        with Run(folder, checkpoint, minutes, steps) as run:
+            agent.train(envs, run, seed + checkpoint.steps)
+    finally:
+        envs.close()
+    return checkpoint

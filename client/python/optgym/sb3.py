@@ -1,0 +1,80 @@
+"""The vector environment as Stable-Baselines3 wants it."""
+
+from typing import Any, Unpack
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import NDArray
+from stable_baselines3.common import vec_env
+
+from optgym.registry import make_vec
+from optgym.task import Settings
+
+
+class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
+    """Adapts an `optgym.VectorEnv`, wrapped or not, whose autoreset mode is SAME_STEP."""
+
+    def __init__(self, envs: gymnasium.vector.VectorEnv[Any, Any, Any]) -> None:
+        if envs.metadata["autoreset_mode"] is not AutoresetMode.SAME_STEP:
+            raise ValueError(
+                'Stable-Baselines3 needs an environment with autoreset_mode="SameStep"'
+            )
+        self.envs = envs
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+
+    def reset(self) -> Any:
+        options = None
+        if any(self._options):
+            options = {key: [each[key] for each in self._options] for key in self._options[0]}
+        observations, info = self.envs.reset(seed=self._seeds, options=options)
+        self.reset_infos = self._split(info)
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: NDArray[np.int64]) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Any, NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
+        observations, rewards, terminated, truncated, info = self.envs.step(self._actions)
+        infos = self._split(info)
+        ended = terminated | truncated
+        if ended.any():
+            finals = self._split(info["final_info"])
+            for i in np.flatnonzero(ended):
+                self.reset_infos[i], infos[i] = infos[i], finals[i]
+                infos[i]["terminal_observation"] = info["final_obs"][i]
+                infos[i]["TimeLimit.truncated"] = bool(truncated[i] and not terminated[i])
+        return observations, rewards.astype(np.float32), ended, infos
+
+    def close(self) -> None:
+        self.envs.close()
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self.envs.unwrapped, attr_name)] * len(self._get_indices(indices))
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        raise AttributeError(f"can't set {attr_name}: give settings to make_vec_env")
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
+        """Offers `action_masks`, which is what MaskablePPO calls, `observe` and `episode`."""
+        method = getattr(self.envs.unwrapped, method_name)
+        if method_name == "action_masks":
+            return list(method()[list(self._get_indices(indices))])
+        return [method(*args, env_id=i, **kwargs) for i in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        return [False] * len(self._get_indices(indices))
+
+    def _split(self, info: dict[str, Any]) -> list[dict[str, Any]]:
+        keys = [key for key in info if not key.startswith(("_", "final_"))]
+        return [
+            {key: info[key][i] for key in keys if info[f"_{key}"][i]} for i in range(self.num_envs)
+        ]
+
+
+def make_vec_env(id: str = "llvm-v0", num_envs: int = 1, **settings: Unpack[Settings]) -> Any:
+    """Ready for `PPO("MlpPolicy", ...)`, with episode returns in its logs."""
+    envs = make_vec(id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **settings)
+    return vec_env.VecMonitor(VecEnv(envs))

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
+from stable_baselines3 import PPO
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+from optgym import sb3
+
+COUNTDOWN = {"id": "example-countdown", "options": {"start": 6}, "max_episode_steps": 5}
+PASSES = {
+    "dataset": "builtin-v1",
+    "split": "validation",
+    "observation_space": ["Autophase", "IrInstructionCount"],
+    "max_episode_steps": 3,
+}
+
+
+def test_one_environment_passes_its_checker(make):
+    check_env(make(observation_space="AutophaseNorm"))
+
+
+@pytest.mark.parametrize("settings", [COUNTDOWN, PASSES])
+def test_the_adapter_equals_its_own_vector_of_single_environments(make, make_vec, settings):
+    ours = sb3.VecEnv(make_vec(num_envs=3, autoreset_mode="SameStep", **settings))
+    theirs = DummyVecEnv([lambda: make(**settings)] * 3)
+    ours.seed(4), theirs.seed(4)
+
+    def arrays(observations):
+        return dict(observations) if isinstance(observations, dict) else observations
+
+    assert data_equivalence(arrays(ours.reset()), arrays(theirs.reset()))
+    for actions in np.random.default_rng(0).integers(3, size=(12, 3)):
+        got, expected = ours.step(actions), theirs.step(actions)
+        assert data_equivalence((got[0], *got[1:3]), (arrays(expected[0]), *expected[1:3]))
+        for i in np.flatnonzero(got[2]):
+            for key in ("terminal_observation", "TimeLimit.truncated", "benchmark"):
+                assert data_equivalence(got[3][i][key], expected[3][i][key])
+        assert np.array_equal(ours.env_method("action_masks"), theirs.env_method("action_masks"))
+
+
+def test_ppo_learns_the_example_backend(daemon):
+    settings = {"options": {"start": 8}, "max_episode_steps": 10, "address": daemon.address}
+    envs = sb3.make_vec_env("example-countdown", 8, **settings)
+    model = PPO("MlpPolicy", envs, n_steps=16, n_epochs=4, gamma=0.5, learning_rate=3e-3, seed=0)
+    model.learn(2048)
+    envs.close()
+    assert model.predict(np.array([8]), deterministic=True)[0] == 1  # halve
+    assert np.mean([episode["l"] for episode in model.ep_info_buffer]) < 5
+
+
+def test_another_autoreset_mode_is_refused(make_vec):
+    with pytest.raises(ValueError, match="SameStep"):
+        sb3.VecEnv(make_vec())
