@@ -5,7 +5,7 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import optgym
-from harness import COUNT
+from harness import COUNT, wait_until
 
 
 @pytest.fixture
@@ -96,26 +96,29 @@ def test_a_daemon_that_restarts_empty_gets_the_program_again(make, start, librar
     assert data_equivalence(env.step("default<Oz>"), calm.step("default<Oz>"), exact=True)
 
 
-def test_a_session_that_its_daemon_has_dropped_comes_back(make, make_vec, start):
-    daemon = start("--backends=example")
+def test_an_expired_session_comes_back(make, make_vec, start):
+    daemon = start("--backends=example", "--session-idle-seconds=1")
     env = make("example-countdown", address=daemon.address)
     envs = make_vec("example-countdown", 2, address=daemon.address)
     env.reset(), env.step(1), envs.reset(), envs.step([1, 0])
-    for session in (env._session, *envs._sessions):
-        daemon.close(session.name)
+    wait_until(lambda: daemon.stats()["sessions"] == 0)
     assert env.step(1)[0].tolist() == [25]
     assert envs.step([1, 0])[0].tolist() == [[25], [98]]
 
 
-def test_a_replay_that_disagrees_is_refused(make, pair):
-    env = make(address=addresses(pair))
-    env.reset()
-    env.step("sroa")
-    env._session.last.observations["Autophase"].ints.values[0] += 1  # As another build might.
+def test_a_replay_that_disagrees_truncates_the_episode(make, make_vec, pair):
+    env, envs = make(address=addresses(pair)), make_vec(address=addresses(pair))
+    env.reset(), envs.reset()
+    for session in (env._session, *envs._sessions):
+        session.last.observations["Autophase"].ints.values[0] += 1  # As another build might.
     busiest(pair).process.kill()
-    with pytest.raises(optgym.OptgymError, match="changed Autophase") as caught:
-        env.step("gvn")
-    assert caught.value.reason == "REPLAY_DIVERGED"
+    with pytest.raises(optgym.OptgymError, match="changed Autophase"):
+        env.observe("Ir")
+    _, reward, _, truncated, info = env.step(0)
+    assert (reward, truncated, info["error"]) == (0, True, "REPLAY_DIVERGED")
+    _, [reward], _, [truncated], info = envs.step([0])
+    assert (reward, truncated, info["error"][0]) == (0, True, "REPLAY_DIVERGED")
+    assert "error" not in envs.step([0])[4]
 
 
 def test_evaluate_moves_to_the_daemon_that_is_left(pair, library):

@@ -78,6 +78,24 @@ def test_gymnasiums_subprocess_vector_works():
     envs.close()
 
 
+def test_a_forked_child_is_refused_and_its_parent_goes_on():
+    script = """
+import os, optgym
+env = optgym.make()
+env.reset()
+if os.fork() == 0:
+    for call in (optgym.make, lambda: env.step(0)):
+        try:
+            call()
+        except optgym.OptgymError as error:
+            print(error.reason, flush=True)
+    os._exit(0)
+os.wait()
+print(env.step("sroa")[1] > 0)
+"""
+    assert run(sys.executable, "-c", script, timeout=60) == b"FORKED\nFORKED\nTrue\n"
+
+
 def test_the_address_can_come_from_the_environment(daemon, monkeypatch):
     monkeypatch.setenv("OPTGYM_ADDRESS", daemon.address)
     with optgym.make("example-countdown") as env:

@@ -1,6 +1,7 @@
 """A channel to one daemon, which notices when that daemon dies, hangs or drains."""
 
 import contextlib
+import os
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -22,6 +23,19 @@ _OPTIONS = [
     # A new connection must dial at once, not inherit an older one's back-off.
     ("grpc.use_local_subchannel_pool", 1),
 ]
+# The processes that made the connections now open, of which a forked child inherits a list.
+_owners: dict[int, int] = {}
+
+
+def _refuse_after_fork() -> None:
+    """gRPC would hang, since its threads stay behind in the parent."""
+    if set(_owners.values()) - {os.getpid()}:
+        raise errors.OptgymError(
+            "FORKED",
+            "this process was forked while its parent had an environment open, which gRPC does not "
+            'survive; use optgym.make_vec, or multiprocessing\'s start method "spawn"',
+            grpc.StatusCode.FAILED_PRECONDITION,
+        )
 
 
 class Connection:
@@ -32,6 +46,8 @@ class Connection:
     """
 
     def __init__(self, address: str, patience: float) -> None:
+        _refuse_after_fork()
+        _owners[id(self)] = os.getpid()
         self.address = address
         self.closed = False
         self.sessions: set[str] = set()
@@ -49,6 +65,7 @@ class Connection:
     @contextlib.contextmanager
     def translating(self) -> Iterator[None]:
         """Turns gRPC's exceptions into ours, and closes the connection if the daemon is gone."""
+        _refuse_after_fork()
         try:
             yield
         except grpc.RpcError as status:
@@ -89,6 +106,7 @@ class Connection:
         self.closed = True
         self._closing.set()
         self._channel.close()
+        _owners.pop(id(self), None)
 
     def _take_abandoned(self) -> list[str]:
         names = []

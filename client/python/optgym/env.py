@@ -1,6 +1,7 @@
 """The Gymnasium environment."""
 
 import copy
+import math
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,7 +17,7 @@ from optgym.client import Client
 from optgym.episode import Episode
 from optgym.errors import OptgymError
 from optgym.session import Session
-from optgym.task import PENALISED, Settings, Task
+from optgym.task import DIVERGED, PENALISED, Settings, Task
 
 Transition = tuple[Any, float, bool, bool, dict[str, Any]]
 
@@ -62,21 +63,23 @@ class Env(gymnasium.Env[Any, Any]):
         task, session = self._task, self._current()
         applied = tuple(map(self._checked, actions))
         before, failure = session.last, None
-        reward, changed = 0.0, False
+        reward, changed, diverged = 0.0, False, False
         # An episode with nothing to decide is over at its start, which only a step can tell.
         if self._elapsed > 0 or not before.done:
             try:
                 timestep = session.step(applied)
             except OptgymError as error:
-                if error.reason not in PENALISED:
+                if error.reason not in PENALISED and error.reason != DIVERGED:
                     raise
-                reward, failure = -task.penalty, error
+                diverged = error.reason == DIVERGED
+                reward, failure = 0.0 if diverged else -task.penalty, error
             else:
                 reward, changed = timestep.rewards.get(task.reward, -task.penalty), timestep.changed
                 failure = task.mend(timestep, before) if timestep.errors else None
         self._elapsed += len(applied)
         info = task.info(session, changed, failure)
-        return task.observation(session.last), reward, session.last.done, self._truncated(), info
+        truncated = diverged or self._elapsed >= (task.max_episode_steps or math.inf)
+        return task.observation(session.last), reward, session.last.done, truncated, info
 
     def observe(self, name: str) -> Any:
         """Any of `observation_names`, of the present state."""
@@ -162,10 +165,6 @@ class Env(gymnasium.Env[Any, Any]):
         if isinstance(action, int) and not 0 <= action < len(self.action_names):
             raise actions.out_of_range(action, len(self.action_names))
         return action
-
-    def _truncated(self) -> bool:
-        limit = self._task.max_episode_steps
-        return limit is not None and self._elapsed >= limit
 
     def _end_episode(self) -> None:
         session, self._session = self._session, None

@@ -14,15 +14,24 @@ from optgym.v1 import gym_pb2 as pb
 
 _RESET = -1  # In place of an action.
 _IGNORED = 1 << 32  # The id of an item whose result nobody waits for.
+_IGNORED_ID = pb.PlayItem(id=_IGNORED).SerializeToString()
 _RECOVERY_THREADS = 16
+_ITEMS = pb.PlayRequest.ITEMS_FIELD_NUMBER
+_OPEN = pb.PlayItem.RESET_FIELD_NUMBER
+_STEP = pb.PlayItem.STEP_FIELD_NUMBER
+_CLOSE = pb.PlayItem.CLOSE_FIELD_NUMBER
 
 # A slot, the timestep that it had before, and why its call failed if it did.
 Result = tuple[int, pb.Timestep, BaseException | None]
 
 
 def _field(number: int, payload: bytes) -> bytes:
-    """A protobuf field that holds a message of under 16 kB."""
-    return bytes([number << 3 | 2, len(payload) & 0x7F | 0x80, len(payload) >> 7]) + payload
+    """A protobuf field that holds a serialised message."""
+    head, size = [number << 3 | 2], len(payload)
+    while size > 0x7F:
+        head.append(size & 0x7F | 0x80)
+        size >>= 7
+    return bytes([*head, size]) + payload
 
 
 class _Stream:
@@ -73,6 +82,7 @@ class Player:
             pb.StepRequest(actions=[pb.Action(index=i)]).SerializeToString()
             for i in range(action_count)
         ]
+        self._alone = [(i,) for i in range(action_count)]
         self._heads: list[dict[int, bytes]] = [{} for _ in sessions]
         self._named = [""] * len(sessions)
 
@@ -80,7 +90,8 @@ class Player:
         """Ends the slot's session, and opens this one in its place."""
         old, self._sessions[slot] = self._sessions[slot], session
         if old.connection is not None and not old.connection.closed:
-            self._send(old.connection, pb.PlayItem(id=_IGNORED, close={"session": old.name}))
+            close = pb.CloseRequest(session=old.name).SerializeToString()
+            self._send(old.connection, _IGNORED_ID + _field(_CLOSE, close))
             old.connection.sessions.discard(old.name)
             old.connection = None
         try:
@@ -90,7 +101,7 @@ class Player:
             return
         connection.opening += 1
         self._waiting[slot] = (connection, _RESET)
-        self._send(connection, pb.PlayItem(id=slot, reset=session.start))
+        self._send(connection, self._ids[slot] + _field(_OPEN, session.start.SerializeToString()))
 
     def step(self, slots: Iterable[int], actions: Sequence[int]) -> None:
         for slot, action in zip(slots, actions, strict=True):
@@ -153,14 +164,14 @@ class Player:
             if action == _RESET:
                 session.attach(connection, timestep.session)
             else:
-                session.steps.append(((action,), timestep.rewards.get(self._reward)))
+                session.steps.append((self._alone[action], timestep.rewards.get(self._reward)))
         return results
 
     def _code_head(self, slot: int, tail: bytes) -> bytes:
         """A one-item PlayRequest for this slot's session, without the action at its end."""
         step = pb.StepRequest(session=self._named[slot]).SerializeToString() + tail
-        item = self._ids[slot] + _field(pb.PlayItem.STEP_FIELD_NUMBER, step)
-        head = _field(pb.PlayRequest.ITEMS_FIELD_NUMBER, item)[: -len(tail)]
+        item = self._ids[slot] + _field(_STEP, step)
+        head = _field(_ITEMS, item)[: -len(tail)]
         self._heads[slot][len(tail)] = head
         return head
 
@@ -170,9 +181,9 @@ class Player:
         self._streams[connection] = stream
         return stream
 
-    def _send(self, connection: Connection, item: pb.PlayItem) -> None:
+    def _send(self, connection: Connection, item: bytes) -> None:
         stream = self._streams.get(connection) or self._open(connection)
-        stream.batch.append(pb.PlayRequest(items=[item]).SerializeToString())
+        stream.batch.append(_field(_ITEMS, item))
 
     def _recover(self, slot: int, action: int) -> None:
         session, inbox = self._sessions[slot], self._inbox

@@ -4,8 +4,9 @@ import time
 import uuid
 
 from optgym.episode import Episode
+from optgym.errors import OptgymError
 from optgym.session import Session, Step
-from optgym.task import Task
+from optgym.task import DIVERGED, Task
 
 _DIGEST = "IrSha1"
 
@@ -40,4 +41,8 @@ def archive(task: Task, session: Session) -> None:
     if task.episode_dir is not None and session.steps:
         task.episode_dir.mkdir(parents=True, exist_ok=True)
         name = f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json"
-        record(task, session).save(task.episode_dir / name)
+        try:
+            record(task, session).save(task.episode_dir / name)
+        except OptgymError as error:
+            if error.reason != DIVERGED:  # Such an episode could never be replayed.
+                raise

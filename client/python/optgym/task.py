@@ -21,6 +21,8 @@ from optgym.v1 import gym_pb2 as pb
 PENALISED = frozenset(
     {"BAD_INDEX", "CRASH", "ILLEGAL_ACTION", "INVALID_IR", "OUT_OF_MEMORY", "PASS_ERROR", "TIMEOUT"}
 )
+# The session's state could not be brought back. That truncates the episode, at no cost.
+DIVERGED = "REPLAY_DIVERGED"
 
 
 class Settings(TypedDict, total=False):
@@ -85,8 +87,9 @@ class Task:
 
     def new_session(self, benchmark: str) -> Session:
         """One that is not yet open."""
-        start = pb.ResetRequest(benchmark=benchmark)
-        start.MergeFrom(self._start)
+        start = pb.ResetRequest()
+        start.CopyFrom(self._start)
+        start.benchmark = benchmark
         return Session(self.client, start, self._checked)
 
     def choose_benchmark(self, random: np.random.Generator, options: Mapping[str, Any]) -> str:

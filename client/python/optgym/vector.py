@@ -18,7 +18,7 @@ from optgym.episode import Episode
 from optgym.errors import OptgymError
 from optgym.player import Player, Result
 from optgym.session import Session
-from optgym.task import PENALISED, Settings, Task, error_info
+from optgym.task import DIVERGED, PENALISED, Settings, Task, error_info
 
 Info = dict[str, Any]
 Batch = tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
@@ -223,6 +223,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
                 slot.started, fatal = error is None, fatal or error
                 self._ready.append(i)
                 continue
+            diverged = False
             if error is None:
                 reward = session.steps[-1][1]
                 slot.reward = -task.penalty if reward is None else reward
@@ -230,13 +231,15 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
                 slot.error = task.mend(timestep, before) if timestep.errors else None
             elif isinstance(error, OptgymError) and error.reason in PENALISED:
                 slot.reward, slot.changed, slot.error = -task.penalty, False, error
+            elif isinstance(error, OptgymError) and error.reason == DIVERGED:
+                slot.reward, slot.changed, slot.error, diverged = 0.0, False, error, True
             elif timestep.done:  # It had nothing to decide, and was over at its start.
                 slot.reward = 0.0
             else:
                 fatal = fatal or error
             slot.elapsed += 1
             slot.terminated = timestep.done
-            slot.truncated = slot.elapsed >= limit
+            slot.truncated = diverged or slot.elapsed >= limit
             slot.ended = slot.terminated or slot.truncated
             if slot.ended and self.autoreset_mode is AutoresetMode.SAME_STEP:
                 slot.final = self._final(slot, session)
@@ -263,7 +266,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             "changed": np.array([slot.changed for slot in slots]),
             "action_mask": self._task.masks(timesteps),
         }
-        info |= {f"_{key}": np.ones(len(ids), np.bool_) for key in info}
+        present = np.ones((len(info), len(ids)), np.bool_)
+        info |= {f"_{key}": row for key, row in zip(info, present, strict=True)}
         rare = _InfoBatch(len(ids))
         for row, slot in enumerate(slots):
             slot.busy = False

@@ -1,15 +1,13 @@
 """Each observation that Describe lists, as a Gymnasium space and a way to decode it."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
-from numpy.typing import DTypeLike, NDArray
 
-from optgym import spaces
+from optgym import arrays, spaces
 from optgym.graph import Graph
 from optgym.v1 import gym_pb2 as pb
 
@@ -22,10 +20,6 @@ def _box(shape: Sequence[int], dtype: Any) -> Box:
     # Half the range, so that Box.sample's high - low fits.
     limits = np.iinfo(dtype) if dtype is np.int64 else np.finfo(dtype)
     return Box(dtype(limits.min // 2), dtype(limits.max // 2), tuple(shape), dtype)
-
-
-def _array(message: pb.Ints | pb.Floats, dtype: DTypeLike) -> NDArray[Any]:
-    return np.array(message.values[:], dtype).reshape(message.shape[:])
 
 
 class View:
@@ -78,7 +72,7 @@ class Ragged(View):
         return spaces.RaggedSpace(self.shape, self.dtype)
 
     def value(self, message: pb.Observation) -> Any:
-        return _array(getattr(message, self.kind), self.dtype)
+        return arrays.array(getattr(message, self.kind))
 
 
 class Array(Ragged):
@@ -86,8 +80,7 @@ class Array(Ragged):
         return _box(self.shape, self.dtype)
 
     def batch(self, messages: Sequence[pb.Observation]) -> Any:
-        values = chain.from_iterable([getattr(each, self.kind).values[:] for each in messages])
-        return np.fromiter(values, self.dtype).reshape(len(messages), *self.shape)
+        return arrays.stack([getattr(each, self.kind) for each in messages])
 
 
 class Normalized(Array):
@@ -144,9 +137,9 @@ class GraphView(View):
         graph = message.graph
         return Graph(
             graph.num_nodes,
-            _array(graph.edge_index, np.int64),
-            {name: _array(graph.nodes[name], np.int64) for name in sorted(graph.nodes)},
-            {name: _array(graph.edges[name], np.int64) for name in sorted(graph.edges)},
+            arrays.array(graph.edge_index),
+            {name: arrays.array(graph.nodes[name]) for name in sorted(graph.nodes)},
+            {name: arrays.array(graph.edges[name]) for name in sorted(graph.edges)},
             tuple(graph.names),
             self._vocabulary,
         )
