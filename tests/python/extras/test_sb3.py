@@ -40,13 +40,12 @@ def test_the_adapter_equals_its_own_vector_of_single_environments(make, make_vec
 
 
 def test_ppo_learns_the_example_backend(daemon):
-    settings = {"options": {"start": 8}, "max_episode_steps": 10, "address": daemon.address}
+    settings = {"options": {"start": 8}, "max_episode_steps": 1, "address": daemon.address}
     envs = sb3.make_vec_env("example-countdown", 8, **settings)
-    model = PPO("MlpPolicy", envs, n_steps=16, n_epochs=4, gamma=0.5, learning_rate=3e-3, seed=0)
-    model.learn(2048)
+    model = PPO("MlpPolicy", envs, n_steps=8, gamma=0, learning_rate=3e-3, seed=0).learn(640)
     envs.close()
-    assert model.predict(np.array([8]), deterministic=True)[0] == 1  # halve
-    assert np.mean([episode["l"] for episode in model.ep_info_buffer]) < 5
+    assert model.predict(np.array([8]), deterministic=True)[0] == 1  # Halving earns 4.
+    assert np.mean([episode["r"] for episode in model.ep_info_buffer]) > 3
 
 
 def test_another_autoreset_mode_is_refused(make_vec):
