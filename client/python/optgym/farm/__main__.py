@@ -55,8 +55,9 @@ def _ppo(args: argparse.Namespace) -> None:
         for iteration in range(1, args.iterations + 1):
             sampled = algorithm.train()["env_runners"]
             steps = sampled["num_env_steps_sampled_lifetime"]
-            mean = sampled.get("episode_return_mean", float("nan"))
-            print(f"iteration {iteration}: {steps:,.0f} steps, mean return {mean:.3f}", flush=True)
+            mean = sampled.get("episode_return_mean")
+            returns = "no episode has ended" if mean is None else f"mean return {mean:.3f}"
+            print(f"iteration {iteration}: {steps:,.0f} steps, {returns}", flush=True)
             if args.out:
                 algorithm.save_to_path(args.out.absolute())
     finally:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import tempfile
 from collections.abc import Iterator
 from typing import Any
@@ -33,7 +34,7 @@ def local_cluster(nodes: int = 2, cpus_per_node: int = 1) -> Iterator[Any]:
         variables = {
             "RAY_TMPDIR": stack.enter_context(tempfile.TemporaryDirectory(prefix="")),
             "RAY_USAGE_STATS_ENABLED": "0",
-            "RAY_AUTH_MODE": "disabled",
+            "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Keeps this machine's other users out.
             ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",  # Each process then takes loopback.
         }
         stack.enter_context(mock.patch.dict(os.environ, variables))
@@ -41,7 +42,7 @@ def local_cluster(nodes: int = 2, cpus_per_node: int = 1) -> Iterator[Any]:
         # Even with the dashboard and usage statistics off, this server asks for cloud metadata
         # and reports that they are off. Ray has no setting that leaves it out.
         stack.enter_context(mock.patch.object(node.Node, "start_api_server"))
-        cluster = Cluster(enable_token_auth=False)
+        cluster = Cluster(enable_token_auth=True)
         stack.callback(cluster.shutdown)
         for _ in range(nodes):
             cluster.add_node(**node_settings(cpus_per_node))
