@@ -20,7 +20,7 @@ dependencies:
   - libprotobuf=6.33.5
   - libabseil=20260107.1
   - spdlog=1.17
-  - mimalloc=3.4
+  - onnxruntime-cpp=1.24.2=*cpu
   - openssl=3
   - libarchive=3.8
   - libcurl=8

@@ -45,7 +45,6 @@ int main(int argc, char** argv) {
   if (argc != 3) return 2;
   optgym::InitializeTargets();
   optgym::PrepareMemory();
-  optgym::UnshareHeap();
   double seconds = 0;
   std::ifstream episodes(argv[2]);
   for (std::string line; std::getline(episodes, line);) {

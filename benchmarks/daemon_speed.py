@@ -44,7 +44,9 @@ class Bench:
         (self.folder / "start.bc").write_bytes(start["Bitcode"].data)
         self.size = start["IrInstructionCount"].integer
         # A whole pipeline costs as much as a hundred passes, and would hide the daemon's own cost.
-        self.passes = [i for i, each in enumerate(actions) if not each.name.startswith(WHOLE_PIPELINES)]
+        self.passes = [
+            i for i, each in enumerate(actions) if not each.name.startswith(WHOLE_PIPELINES)
+        ]
 
     def random_episodes(self, count: int, steps: int) -> Episodes:
         chance = random.Random(1)
@@ -72,7 +74,9 @@ class Bench:
     def bare_seconds(self, episodes: Episodes, run: Run, every: int = 1) -> float:
         """For all `episodes`, from those that don't crash, as the bare loop can't go on."""
         sample = [e for i, e in enumerate(episodes) if i % every == 0 and i not in run.failed]
-        seconds = subprocess.check_output([TOOLS / "bare_loop", self.folder / "start.bc", self.write(sample)])
+        seconds = subprocess.check_output(
+            [TOOLS / "bare_loop", self.folder / "start.bc", self.write(sample)]
+        )
         return float(seconds) * sum(map(len, episodes)) / sum(map(len, sample))
 
     def report(self, workload: str, figure: str, detail: str) -> None:

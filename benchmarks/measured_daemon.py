@@ -58,8 +58,12 @@ def measured_daemon(data_dir: Path, *flags: str) -> Iterator[MeasuredDaemon]:
         try:
             assert process.stdout
             address = process.stdout.readline().split()[-1]
-            with grpc.insecure_channel(address, [("grpc.max_receive_message_length", -1)]) as channel:
-                yield MeasuredDaemon(address, psutil.Process(process.pid), gym_pb2_grpc.GymStub(channel))
+            with grpc.insecure_channel(
+                address, [("grpc.max_receive_message_length", -1)]
+            ) as channel:
+                yield MeasuredDaemon(
+                    address, psutil.Process(process.pid), gym_pb2_grpc.GymStub(channel)
+                )
         finally:
             process.terminate()
 

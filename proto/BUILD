@@ -49,3 +49,24 @@ cc_library(
     linkstatic = True,
     deps = ["@conda//:grpc"],
 )
+
+genrule(
+    name = "health_cc",
+    srcs = ["grpc/health/v1/health.proto"],
+    outs = [
+        "grpc/health/v1/health.pb.h",
+        "grpc/health/v1/health.pb.cc",
+    ],
+    cmd = _PROTOC + "--cpp_out=$(RULEDIR)",
+    tools = ["@conda//:bin/protoc"],
+)
+
+# Linking it registers the descriptor.
+cc_library(
+    name = "health",
+    srcs = [":health_cc"],
+    includes = ["."],
+    linkstatic = True,
+    deps = ["@conda//:grpc"],
+    alwayslink = True,
+)

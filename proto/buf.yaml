@@ -10,3 +10,6 @@ lint:
     - SERVICE_SUFFIX
     - RPC_REQUEST_RESPONSE_UNIQUE
     - RPC_RESPONSE_STANDARD_NAME
+  # Its names are fixed by gRPC.
+  ignore:
+    - grpc

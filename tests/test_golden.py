@@ -29,7 +29,8 @@ def summarise(graph):
     nodes, links, flows = graph["nodes"], graph["links"], ["control", "data", "call"]
     return {
         "functions": len(graph["graph"]["function"]),
-        "nodes": {"total": len(nodes)} | total(nodes, "type", ["instruction", "variable", "constant"]),
+        "nodes": {"total": len(nodes)}
+        | total(nodes, "type", ["instruction", "variable", "constant"]),
         "edges": {"total": len(links)} | total(links, "flow", flows),
         "position_sum": total(links, "flow", flows, lambda link: link["position"]),
     }

@@ -27,7 +27,7 @@ def differs_once_optimised(statement):
     """`__builtin_constant_p` turns true once sroa has shown that `x` is constant."""
     return (
         "#include <stdio.h>\n#include <stdlib.h>\n"
-        f"int main(void) {{ int x = 1; if (__builtin_constant_p(x)) {{ {statement} }} puts(\"ok\"); }}"
+        f'int main(void) {{ int x = 1; if (__builtin_constant_p(x)) {{ {statement} }} puts("ok"); }}'
     )
 
 
@@ -67,7 +67,9 @@ def test_a_program_that_goes_wrong_earns_nothing(start, statement, reason):
     daemon = start("--run-timeout-ms=2000", "--run-output-mb=1")
     benchmark = runnable(daemon, differs_once_optimised(statement))
     rewards = ["Runtime", "ExecutedCost"]
-    begun = daemon.reset(benchmark, observations=["OutputCheck"], rewards=rewards, options={"runs": "1"})
+    begun = daemon.reset(
+        benchmark, observations=["OutputCheck"], rewards=rewards, options={"runs": "1"}
+    )
     assert dict(begun.rewards) == dict.fromkeys(rewards, 0)
     reply = daemon.step(begun.session, "sroa", "lower-constant-intrinsics")
     assert (reply.step, dict(reply.rewards)) == (2, {})
@@ -84,11 +86,15 @@ def test_a_wrong_baseline_is_no_baseline(daemon):
 
 
 def test_programs_that_cannot_be_checked_say_why(daemon):
-    noise = "#include <stdio.h>\nint main(void) { FILE* f = fopen(\"/dev/urandom\", \"r\"); for (int i = 0; i < 16; ++i) putchar(getc(f)); }"
+    noise = '#include <stdio.h>\nint main(void) { FILE* f = fopen("/dev/urandom", "r"); for (int i = 0; i < 16; ++i) putchar(getc(f)); }'
     assert check(daemon, runnable(daemon, noise)) == "UNSTABLE_OUTPUT"
-    assert check(daemon, runnable(daemon, "int main(void) { __builtin_trap(); }")) == "PROGRAM_CRASHED"
+    assert (
+        check(daemon, runnable(daemon, "int main(void) { __builtin_trap(); }")) == "PROGRAM_CRASHED"
+    )
     assert check(daemon, daemon.add({"main.c": "int main(void) {}"})) == "NOT_RUNNABLE"
-    assert check(daemon, "builtin-v1/crc32", options={"target": "aarch64-linux-gnu"}) == "NOT_RUNNABLE"
+    assert (
+        check(daemon, "builtin-v1/crc32", options={"target": "aarch64-linux-gnu"}) == "NOT_RUNNABLE"
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,7 +111,9 @@ def test_sanitizers_find_what_the_output_hides(daemon, sanitizer, statement):
 
 def test_runtime_rewards_are_made_from_the_samples(daemon):
     names = ["Runtime", "RuntimeO3", "RuntimeRatio"]
-    benchmark = runnable(daemon, "int main(void) { int x = 0; for (int i = 0; i < 9999; ++i) x ^= i; return x; }")
+    benchmark = runnable(
+        daemon, "int main(void) { int x = 0; for (int i = 0; i < 9999; ++i) x ^= i; return x; }"
+    )
     begun = daemon.reset(benchmark, observations=names, rewards=["Runtime", "RuntimeO3"])
     reply = daemon.step(begun.session, "sroa")
     own, baseline, (estimate, low, high) = (value(reply, name) for name in names)
@@ -137,7 +145,9 @@ def test_executed_cost_is_exact_and_follows_the_work(daemon, start):
 
 def test_o3_executes_less_than_the_unoptimised_program(daemon):
     names = ["ExecutedCostO0", "ExecutedCostO3"]
-    begun = daemon.reset("builtin-v1/ledger", observations=names, rewards=["ExecutedCostO3"], options={"level": "O3"})
+    begun = daemon.reset(
+        "builtin-v1/ledger", observations=names, rewards=["ExecutedCostO3"], options={"level": "O3"}
+    )
     assert value(begun, "ExecutedCostO3") < value(begun, "ExecutedCostO0") * 0.8
     reply = daemon.step(begun.session, pipeline("default<O3>"))
     assert reply.rewards["ExecutedCostO3"] == pytest.approx(1, abs=0.02)
@@ -171,4 +181,7 @@ def test_a_timed_run_has_its_core_to_itself(start):
 
 @pytest.mark.parametrize("runs", ["0", "many", "1001"])
 def test_a_bad_number_of_runs_is_refused(daemon, runs):
-    assert failure(daemon.reset, options={"runs": runs})[:2] == (Code.INVALID_ARGUMENT, "BAD_OPTION")
+    assert failure(daemon.reset, options={"runs": runs})[:2] == (
+        Code.INVALID_ARGUMENT,
+        "BAD_OPTION",
+    )

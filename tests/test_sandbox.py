@@ -66,7 +66,19 @@ def test_inline_assembly_cannot_read_other_files(daemon, tmp_path):
 
 @pytest.mark.parametrize(
     "flag",
-    ["-fplugin=a.so", "-Xclang", "-mllvm", "@flags", "-I/etc", "-I../up", "-o", "-Wl,-z", "-march=native", "-l:a", "-include/etc/hosts"],
+    [
+        "-fplugin=a.so",
+        "-Xclang",
+        "-mllvm",
+        "@flags",
+        "-I/etc",
+        "-I../up",
+        "-o",
+        "-Wl,-z",
+        "-march=native",
+        "-l:a",
+        "-include/etc/hosts",
+    ],
 )
 def test_flags_off_the_allow_list_are_refused(daemon, flag):
     code, reason, message = failure(daemon.add, {"a.c": "int a;"}, flags=[flag])

@@ -19,7 +19,9 @@ def stock_clang(benchmark, *flags):
     own = [flag.replace("${PREFIX}", PREFIX) for flag in program["flags"]]
     own += [f"-l{library}" for library in program["libraries"] if "-c" not in flags]
     compiler = "clang" if source.endswith(".c") else "clang++"
-    return run(compiler, f"-fmacro-prefix-map={PREFIX}/=", source, *own, *flags, cwd=PROGRAMS / dataset)
+    return run(
+        compiler, f"-fmacro-prefix-map={PREFIX}/=", source, *own, *flags, cwd=PROGRAMS / dataset
+    )
 
 
 def sizes(path):
@@ -29,7 +31,9 @@ def sizes(path):
 
 def count_instructions(bitcode):
     """By stock opt."""
-    report = run("sh", "-c", "opt -disable-output -passes='print<func-properties>' 2>&1", input=bitcode)
+    report = run(
+        "sh", "-c", "opt -disable-output -passes='print<func-properties>' 2>&1", input=bitcode
+    )
     lines = report.decode().splitlines()
     return sum(int(line.split()[1]) for line in lines if line.startswith("TotalInstructionCount"))
 
@@ -66,7 +70,9 @@ def test_other_targets_equal_stock_clangs(daemon, tmp_path, arch, level):
 
 @pytest.mark.parametrize("target", ["aarch64-linux-gnu", "riscv64-linux-gnu"])
 def test_cxx_compiles_for_other_targets(daemon, target):
-    reply = daemon.reset("builtin-v1/solid-geometry", options={"target": target}, observations=["Assembly"])
+    reply = daemon.reset(
+        "builtin-v1/solid-geometry", options={"target": target}, observations=["Assembly"]
+    )
     assert (".attribute" if "riscv" in target else "x30") in value(reply, "Assembly")
 
 

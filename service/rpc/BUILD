@@ -6,6 +6,7 @@ cc_package(
     deps = [
         "//datasets",
         "//proto:gym",
+        "//proto:health",
         "//service/async",
         "//service/env",
         "//service/session",

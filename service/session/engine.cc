@@ -90,10 +90,16 @@ Task<Result<std::string>> Engine::AddBenchmark(const Upload& upload, Cancellatio
 
   const auto env = std::ranges::find_if(envs_, [](const Env& e) { return e.spec.takes_program; });
   if (env != envs_.end()) {
-    OPTGYM_CO_ASSIGN(const auto problem,
-                     co_await OpenProblem(core_, *env, *env->CompleteOptions({}), staged.benchmark,
-                                          cancellation));
-    core_.problems.Erase(problem->hash);  // Its files are about to move.
+    const auto problem = co_await OpenProblem(core_, *env, *env->CompleteOptions({}),
+                                              staged.benchmark, cancellation);
+    if (!problem.ok()) {
+      // LLVM's readers abort on some invalid input.
+      const Error& error = problem.error();
+      co_return error.reason == "CRASH"
+          ? Error{Code::kInvalidArgument, "BAD_PROGRAM", error.message}
+          : error;
+    }
+    core_.problems.Erase((*problem)->hash);  // Its files are about to move.
   }
   const auto commit = [&](const std::stop_token&) {
     return core_.catalog.uploads().Commit(staged);

@@ -42,7 +42,7 @@ struct Report {
   std::vector<const ObservationSpec*> needed;  // The observations and the costs, each once.
 };
 
-// An episode as a value: a copy is a fork. Each method takes the `owner` whose worker it may use
+// An episode as a value. Each method takes the `owner` whose worker it may use
 // (see Lease). One call at a time.
 class Episode {
  public:
@@ -50,6 +50,10 @@ class Episode {
 
   const Problem& problem() const { return *problem_; }
   int32_t step() const { return step_; }
+  Episode Fork() const {
+    trail_->last().shared = true;
+    return *this;
+  }
 
   Result<std::vector<Action>> Resolve(const std::vector<RequestedAction>& requested) const;
   // Measures now what its rewards will be compared with, so that copies of it need not.

@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "service/env/names.h"
 #include "service/session/open.h"
 #include "service/session/retries.h"
 #include "spdlog/spdlog.h"
@@ -12,6 +11,9 @@ namespace {
 
 // Each generation makes fork() slower. Past this, replaying from the start is the better way.
 constexpr int kDeepestFork = 10;
+
+// Now and then a pass's result depends on heap addresses. Another layout may give it again.
+constexpr uint32_t kReplayTries = 8;
 
 // About what a fork of `worker` costs, with its page faults and its exit.
 int64_t ForkMicros(const Worker& worker) { return 1500 + (worker.memory_bytes() >> 11); }
@@ -57,14 +59,12 @@ Task<Result<Worker*>> Lease::At(const Trail& trail) {
   }
   if (held_.worker && held_.state == problem_.Id(trail.state())) co_return held_.worker.get();
 
-  bool from_start = false;
-  for (Retries retries(core_);;) {
-    const Worker* const own = held_.worker.get();
-    OPTGYM_CO_ASSIGN(const Path path, co_await Choose(trail, from_start));
+  Retries retries(core_);
+  for (uint32_t misses = 0;;) {
+    OPTGYM_CO_ASSIGN(const Path path, co_await Choose(trail, /*from_start=*/misses > 0));
     if (path.empty()) co_return held_.worker.get();
-    const bool forked = held_.worker.get() != own;
 
-    ReplayRequest request;
+    ReplayRequest request{.shuffle = misses};
     for (const Trail* link : std::views::reverse(path))
       request.actions.push_back(link->last().action);
     core_.stats.steps_replayed += std::ssize(path);
@@ -79,12 +79,12 @@ Task<Result<Worker*>> Lease::At(const Trail& trail) {
     if (reached.look == trail.state().look) {
       if (reached.key != trail.state().key) ++core_.stats.replays_reordered;
       MovedTo(trail.state());
-      // A candidate that leaves a known way is likely to be followed by others that leave it there.
-      if (forked && !lasting_ && ReplayMicros(path) > ForkMicros(*held_.worker)) LeaveSnapshot();
+      // Where one episode leaves a shared way, others are likely to.
+      if (trail.last().shared && ReplayMicros(path) > ForkMicros(*held_.worker)) LeaveSnapshot();
       co_return held_.worker.get();
     }
     Drop();
-    if (!std::exchange(from_start, true)) continue;
+    if (++misses < kReplayTries) continue;
     for (const Trail* link : path) {
       core_.cache.Erase(Cache::Key(problem_.Id(link->earlier()->state()), link->last().action));
     }

@@ -144,7 +144,7 @@ Sessions::Answer Sessions::Fork(const std::string& name, Cancellation& cancellat
   OPTGYM_CO_ASSIGN(const Turn session, co_await TakeTurn(name, cancellation));
   // Its worker stays behind as a snapshot, for whichever of the two next needs one.
   if (core_.cache.enabled()) core_.pool.Put(core_.pool.Take(session->owner), WorkerPool::kNobody);
-  co_return co_await Open(session->episode, cancellation);
+  co_return co_await Open(session->episode.Fork(), cancellation);
 }
 
 Sessions::Answer Sessions::Close(const std::string& name, Cancellation& cancellation) {

@@ -14,7 +14,8 @@ struct Transition {
   Action action;
   State state;
   std::string recipe;
-  int64_t micros = 0;  // What replaying it costs.
+  int64_t micros = 0;           // What replaying it costs.
+  mutable bool shared = false;  // More than one episode has been here.
 };
 
 // An episode's transitions, newest first, down to one that only holds the start. It is all that is

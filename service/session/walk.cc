@@ -9,21 +9,34 @@ namespace {
 // state is in the cache.
 constexpr int64_t kSliceMicros = 500;
 constexpr size_t kSliceActions = 64;
+constexpr auto kClaimTime = std::chrono::milliseconds(500);
 
 }  // namespace
 
 Task<Status> Walk::Apply(std::span<const Action> actions, Specs wanted) {
-  while (true) {
+  for (bool waited = false;;) {
+    const size_t before = actions.size();
     OPTGYM_CO_TRY(FollowCache(actions));
     if (actions.empty()) co_return Status();
     const uint64_t key = Cache::Key(Here(), actions.front());
     if (Signal* other = core_.cache.Claimed(key)) {
       Pause();
       if (!co_await other->Wait(cancellation_)) co_return Cancelled();
+      waited = true;
       continue;
     }
-    const Cache::Claim claim = core_.cache.MakeClaim(key);
-    OPTGYM_CO_TRY(co_await Compute(actions, wanted));
+    // A claim that covers later actions too soon lapses, since one of those may hang. Whoever
+    // waited for it in vain then claims the first action alone.
+    const bool alone = std::exchange(waited, false) && actions.size() == before;
+    std::span<const Action> part = alone ? actions.first(1) : actions;
+    const size_t size = part.size();
+    Cache::Claim claim = core_.cache.MakeClaim(key);
+    const Loop::Timer lapse =
+        size > 1 ? core_.loop.After(kClaimTime, [&] { claim.reset(); }) : Loop::Timer();
+    const Status status = co_await Compute(part, size == actions.size() ? wanted : Specs());
+    core_.loop.Cancel(lapse);
+    OPTGYM_CO_TRY(status);
+    actions = actions.subspan(size - part.size());
   }
 }
 
@@ -34,7 +47,10 @@ Status Walk::FollowCache(std::span<const Action>& actions) {
     if (entry == nullptr) break;
     ++core_.stats.steps_cached;
     if (const auto* error = std::get_if<std::shared_ptr<const Error>>(entry)) return **error;
-    if (const auto* to = std::get_if<std::shared_ptr<const Transition>>(entry)) Extend(*to);
+    if (const auto* to = std::get_if<std::shared_ptr<const Transition>>(entry)) {
+      (*to)->shared = true;
+      Extend(*to);
+    }
   }
   return {};
 }

@@ -35,6 +35,7 @@ struct OpenRequest {
 // Applies actions that were checked before, and reports only the last state.
 struct ReplayRequest {
   std::vector<Action> actions;
+  uint32_t shuffle = 0;  // If not 0, a seed for ShuffleHeap.
 };
 struct RunRequest {
   std::vector<Action> actions;
@@ -95,7 +96,7 @@ OPTGYM_WIRE_FIELDS(Program::File, name, path);
 OPTGYM_WIRE_FIELDS(Program, files, from_source);
 OPTGYM_WIRE_FIELDS(StartRequest, cpu_millis, memory_bytes);
 OPTGYM_WIRE_FIELDS(OpenRequest, env, options, program);
-OPTGYM_WIRE_FIELDS(ReplayRequest, actions);
+OPTGYM_WIRE_FIELDS(ReplayRequest, actions, shuffle);
 OPTGYM_WIRE_FIELDS(RunRequest, actions, observations, slice_micros);
 OPTGYM_WIRE_FIELDS(Hello, pid);
 OPTGYM_WIRE_FIELDS(LastWords, cause, position, activity, detail);

@@ -212,6 +212,7 @@ uint64_t OfFields(const llvm::Instruction& instruction, const auto& of) {
 uint64_t IrHasher::Checksum(const llvm::Function& function) {
   const ByAddress of;
   Hash sum;
+  sum.Add(function.arg_size());  // A new declaration may have the address of a deleted one.
   for (const llvm::BasicBlock& block : function) {
     sum.Add(of(&block) + Word(block.hasAddressTaken()));
     for (const llvm::Instruction& instruction : block) {
@@ -306,8 +307,9 @@ IrHasher::Part IrHasher::Header(const llvm::GlobalValue& global) {
   }
   // A personality, prefix or prologue; an aliasee or resolver.
   for (const llvm::Use& operand : global.operands()) {
-    const auto* constant = cast<llvm::Constant>(operand);
-    if (!constant->isNullValue()) hash.Add(operand.getOperandNo(), OfConstant(*constant));
+    const auto* constant = llvm::cast_or_null<llvm::Constant>(operand.get());  // Not yet verified.
+    if (constant != nullptr && !constant->isNullValue())
+      hash.Add(operand.getOperandNo(), OfConstant(*constant));
   }
   return Finish(hash.value());
 }

@@ -143,6 +143,8 @@ Result<Pipeline> ReadPipeline(std::string_view text) {
                   : WithoutFixpointCheck(token.pass);
     passes += token.punctuation;
   }
+  // `opt` takes the level of a bare list from its first pass.
+  if (top == Nesting::kModule && tokens[0].level != top) return Pipeline{"module(" + passes + ")"};
   return Nest(passes, top);
 }
 

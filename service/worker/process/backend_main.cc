@@ -55,7 +55,6 @@ class Connection {
     }
     dup2(socket, kSocketFd);
     for (const int inherited : sockets_) close(inherited);
-    UnshareHeap();
     sockets_.clear();
     inbox_.clear();
     Send(Hello{getpid()});

@@ -1,11 +1,83 @@
 #include "service/worker/process/memory.h"
 
+#include <link.h>
+#include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
 namespace optgym {
-extern "C" char end;
-char* start;
-void PrepareMemory() { start = (char*)sbrk(0); }
-void UnshareHeap() {}
-int64_t HeapBytes() { return (char*)sbrk(0) - start; }
+namespace {
+
+constexpr uintptr_t kHugePage = 2 << 20;
+
+const char* heap_start = nullptr;
+
+uintptr_t RoundDown(uintptr_t address) { return address & ~(kHugePage - 1); }
+uintptr_t RoundUp(uintptr_t address) { return RoundDown(address + kHugePage - 1); }
+void* At(uintptr_t address) { return reinterpret_cast<void*>(address); }  // NOLINT(*-int-to-ptr)
+
+bool HugePagesOnRequest() {
+  std::string setting;
+  std::getline(std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled"), setting);
+  return !setting.empty() && setting.find("[never]") == std::string::npos;
+}
+
+// Swaps the whole huge pages of a range of code for a copy, in one step.
+void CopyToHugePages(uintptr_t from, uintptr_t to) {
+  from = RoundUp(from);
+  if (RoundDown(to) <= from) return;
+  const size_t size = RoundDown(to) - from;
+  void* room =
+      mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return;
+  void* copy = At(RoundUp(reinterpret_cast<uintptr_t>(room)));
+  madvise(copy, size, MADV_HUGEPAGE);
+  std::memcpy(copy, At(from), size);
+  if (mprotect(copy, size, PROT_READ | PROT_EXEC) == 0) {
+    mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, At(from));
+  }
+  munmap(room, size + kHugePage);
+}
+
+int MoveCode(dl_phdr_info* program, size_t /*size*/, void* /*unused*/) {
+  for (int i = 0; i < program->dlpi_phnum; ++i) {
+    const auto& segment = program->dlpi_phdr[i];
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
+    const uintptr_t start = program->dlpi_addr + segment.p_vaddr;
+    CopyToHugePages(start, start + segment.p_memsz);
+  }
+  return 1;  // Only the program, not its libraries.
+}
+
+}  // namespace
+
+void PrepareMemory() {
+  if (HugePagesOnRequest()) dl_iterate_phdr(MoveCode, nullptr);
+  // Memory that is given back would have to be faulted in again by the next pass.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  heap_start = static_cast<const char*>(sbrk(0));
+}
+
+void ShuffleHeap(uint32_t seed) {
+  std::mt19937 chance(seed);
+  std::vector<std::vector<char>> blocks(2000);
+  for (std::vector<char>& block : blocks) block.resize(16 + (chance() % 400));
+  std::ranges::shuffle(blocks, chance);
+  // The half that stays keeps the freed half from merging again.
+  blocks.resize(blocks.size() / 2);
+  static auto* const kept = new std::vector<std::vector<char>>();
+  *kept = std::move(blocks);
+}
+
+int64_t HeapBytes() { return static_cast<const char*>(sbrk(0)) - heap_start; }
+
 }  // namespace optgym

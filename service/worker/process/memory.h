@@ -3,16 +3,15 @@
 
 #include <cstdint>
 
-// Runs in workers: lays their memory out so that a fork takes few page faults. Left alone, a fork
-// faults in its code and copies its heap 4 kB at a time, which costs as much as ten small steps.
-// Where the kernel gives no transparent huge pages, these functions change nothing.
+// Runs in workers: the layout of their memory.
 namespace optgym {
 
-// Moves the program's code into huge pages, which forks inherit ready mapped. Call once, first.
+// Moves the program's code into huge pages, where the kernel gives them. Forks inherit those ready
+// mapped, and would otherwise each fault the code in again. Call once, first.
 void PrepareMemory();
 
-// In a new fork: copies the heap in one go, into huge pages of its own.
-void UnshareHeap();
+// Changes the order of the addresses that the next allocations get.
+void ShuffleHeap(uint32_t seed);
 
 int64_t HeapBytes();
 

@@ -63,6 +63,7 @@ Result<Ran> RequestHandler::Replay(const ReplayRequest& request) {
   uint32_t position = 0;
   for (const Action& action : request.actions) {
     BeginWork(position++);
+    if (request.shuffle != 0) ShuffleHeap(request.shuffle + position);
     OPTGYM_TRY(session_->Apply(action));
   }
   OPTGYM_ASSIGN(state_, session_->CurrentState(/*verify=*/false));

@@ -1,0 +1,100 @@
+// A counter whose other actions and observations go wrong in every way that a compiler can.
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+#include <memory>
+
+#include "service/worker/process/backend_main.h"
+
+namespace optgym {
+namespace {
+
+enum Fault : uint8_t {
+  kAdd,
+  kSlowAdd,
+  kCrash,
+  kExit,
+  kRecurse,
+  kSpin,
+  kSleep,
+  kHoard,
+  kBreak,
+  kAddPid
+};
+
+// NOLINTNEXTLINE(misc-no-recursion)
+int64_t Recurse(int64_t depth) {
+  const volatile int64_t kept = depth;
+  return kept < 0 ? 0 : Recurse(depth + 1) + kept;
+}
+
+void Spin(std::clock_t ticks) {
+  for (const std::clock_t start = std::clock(); std::clock() - start < ticks;) {
+  }
+}
+
+class Faulty final : public CompilationSession {
+ public:
+  Result<std::string> Apply(const Action& action) override {
+    count_ += action.index == kAddPid ? getpid() : 1;
+    broken_ = action.index == kBreak;
+    if (action.index == kSlowAdd) Spin(CLOCKS_PER_SEC / 4);
+    if (action.index == kCrash) std::raise(SIGSEGV);
+    if (action.index == kExit) std::exit(0);
+    if (action.index == kRecurse) count_ = Recurse(0);
+    if (action.index == kSpin) Spin(600 * CLOCKS_PER_SEC);
+    if (action.index == kSleep) sleep(600);
+    while (action.index == kHoard) hoard_.emplace_back(1 << 20, 'x');
+    return std::string();
+  }
+
+  Result<State> CurrentState(bool /*verify*/) override {
+    if (broken_) return Error{Code::kInternal, "INVALID_IR", "it left the counter invalid"};
+    const auto key = static_cast<uint64_t>(count_);
+    return State{key, key, Decision{.phase = "count", .size = kAddPid + 1}};
+  }
+
+  Result<Observation> Observe(std::string_view name) override {
+    if (name == "Crash" && count_ > 0) std::abort();
+    if (name == "Pid") return Observation(int64_t{getpid()});
+    return Observation(name == "Wreck" ? count_ += 1000 : count_);
+  }
+
+ private:
+  int64_t count_ = 0;
+  bool broken_ = false;
+  std::vector<std::string> hoard_;
+};
+
+}  // namespace
+}  // namespace optgym
+
+int main() {
+  const optgym::EnvSpec spec{
+      .name = "faulty",
+      .takes_program = false,
+      .actions = {{"add"},
+                  {"slow-add"},
+                  {"crash"},
+                  {"exit"},
+                  {"recurse"},
+                  {"spin"},
+                  {"sleep"},
+                  {"hoard"},
+                  {"break"},
+                  {"add-pid"}},
+      .observations = {{"Count"},
+                       {"Crash"},
+                       {.name = "Pid", .deterministic = false},
+                       {.name = "Wreck", .source = optgym::Source::kScratch}},
+      .rewards = {{"Fall", "", "Count"}},
+  };
+  const auto open = [](const optgym::Program&, const optgym::Options&) {
+    return optgym::Result<std::unique_ptr<optgym::CompilationSession>>(
+        std::make_unique<optgym::Faulty>());
+  };
+  return optgym::BackendMain({{spec, open}});
+}
