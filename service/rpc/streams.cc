@@ -12,6 +12,8 @@ namespace {
 constexpr auto kLinger = std::chrono::milliseconds(3);
 // Unless there are this many, and as many as are still running: the client can then refill.
 constexpr int64_t kWorthSending = 16;
+// Metadata of a client that can use no result before it has them all. It gets them together.
+constexpr const char* kLockstep = "optgym-lockstep";
 // Well under the 4 MB that clients take by default. One result alone may be larger.
 constexpr int64_t kMessageBytes = 1 << 20;
 // Evaluate stops working while this many results are unsent.
@@ -31,7 +33,8 @@ int64_t RoughBytes(const Result<Timestep>& result) {
 
 class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::PlayResponse>> {
  public:
-  Play(Engine& engine, grpc::CallbackServerContext& context) : Reactor(engine, context) {
+  Play(Engine& engine, grpc::CallbackServerContext& context)
+      : Reactor(engine, context), lockstep_(context.client_metadata().contains(kLockstep)) {
     loop_.Enter([this] {
       ReadAll();
       WriteAll();
@@ -69,12 +72,12 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
   }
 
   bool WorthSending() const {
-    return running_ == 0 || std::ssize(ready_) >= std::max(running_, kWorthSending);
+    return running_ == 0 || (!lockstep_ && std::ssize(ready_) >= std::max(running_, kWorthSending));
   }
 
   Detached WriteAll() {
     while (reading_ || running_ > 0 || !ready_.empty()) {
-      if (ready_.empty()) {
+      if (ready_.empty() || (lockstep_ && !WorthSending())) {
         co_await news_.Wait();
         continue;
       }
@@ -120,6 +123,7 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
   Completion write_{loop_};
   Signal news_{loop_};
   Signal room_{loop_};
+  const bool lockstep_;
   bool reading_ = true;
   int64_t running_ = 0;
   std::deque<Ready> ready_;

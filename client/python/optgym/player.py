@@ -37,7 +37,10 @@ def _field(number: int, payload: bytes) -> bytes:
 class _Stream:
     """Posts each reply to `inbox`, and then None when it breaks."""
 
-    def __init__(self, connection: Connection, post: Callable[[bytes | None], None]) -> None:
+    def __init__(
+        self, connection: Connection, lockstep: bool, post: Callable[[bytes | None], None]
+    ) -> None:
+        self._metadata = [("optgym-lockstep", "1")] if lockstep else []
         self.batch: list[bytes] = []
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         threading.Thread(target=self._read, args=[connection, post], daemon=True).start()
@@ -53,7 +56,9 @@ class _Stream:
     def _read(self, connection: Connection, post: Callable[[bytes | None], None]) -> None:
         try:
             with connection.translating():
-                for reply in connection.play(iter(self._requests.get, None)):
+                for reply in connection.play(
+                    iter(self._requests.get, None), metadata=self._metadata
+                ):
                     post(reply)
         except OptgymError:
             pass  # Each waiting call is made again by itself, which reports any lasting cause.
@@ -68,7 +73,10 @@ class Player:
     missing program is made again through its Session, on a thread, and that does the recovery.
     """
 
-    def __init__(self, sessions: list[Session], action_count: int, reward: str) -> None:
+    def __init__(
+        self, sessions: list[Session], action_count: int, reward: str, lockstep: bool
+    ) -> None:
+        self.lockstep = lockstep  # Each daemon then answers a batch in one message.
         self._sessions = sessions
         self._reward = reward
         self._streams: dict[Connection, _Stream] = {}
@@ -177,7 +185,7 @@ class Player:
 
     def _open(self, connection: Connection) -> _Stream:
         inbox = self._inbox
-        stream = _Stream(connection, lambda reply: inbox.put((connection, reply)))
+        stream = _Stream(connection, self.lockstep, lambda reply: inbox.put((connection, reply)))
         self._streams[connection] = stream
         return stream
 

@@ -72,20 +72,23 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._sessions = [task.new_session("") for _ in range(num_envs)]
         self._ready: list[int] = []
         self._busy = 0
-        self._player = Player(self._sessions, len(self.action_names), task.reward)
+        self._player = self._new_player(lockstep=True)
 
     def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Any, Info]:
         """Options: `benchmark`, one for all or a list of one each, and Gymnasium's `reset_mask`."""
-        self.async_reset(seed=seed, options=options)
+        self._start(seed, options, lockstep=True)
         observations, _, _, _, info = self._take_all()
         return observations, info
 
     def step(self, actions: ArrayLike) -> Batch:
-        self.send(actions)
+        self._send(actions, None, lockstep=True)
         return self._take_all()
 
     def async_reset(self, *, seed: Seeds = None, options: Info | None = None) -> None:
         """Starts new episodes, whose first observations `recv` gives. Drops unreceived results."""
+        self._start(seed, options, lockstep=False)
+
+    def _start(self, seed: Seeds, options: Info | None, lockstep: bool) -> None:
         self._check_open()
         options = dict(options or {})
         if seed is None or isinstance(seed, int | np.integer):
@@ -101,6 +104,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
                 "reset_mask leaves out an environment with no episode"
             )
         self._drain()
+        self._choose_player(lockstep)
         benchmarks = {}
         for i in np.flatnonzero(mask).tolist():
             if seeds[i] is not None:
@@ -113,12 +117,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def send(self, actions: ArrayLike, env_ids: ArrayLike | None = None) -> None:
         """Starts a step in each of `env_ids`, by default all, and returns at once."""
+        self._send(actions, env_ids, lockstep=False)
+
+    def _send(self, actions: ArrayLike, env_ids: ArrayLike | None, lockstep: bool) -> None:
         ids = range(self.num_envs) if env_ids is None else self._checked_ids(env_ids)
         chosen = self._checked_actions(actions, len(ids))
         slots = self._slots
         ended = [i for i in ids if slots[i].busy or slots[i].ended or not slots[i].started]
         for i in ended:
             self._check_can_restart(i)
+        self._choose_player(lockstep)
         self._busy += len(ids)
         if ended:
             for i in ended:
@@ -176,9 +184,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__ = state
-        self._player = Player(self._sessions, len(self.action_names), self._task.reward)
+        self._player = self._new_player(lockstep=True)
         if not self.closed:
             Client.acquire(self._task.client)
+
+    def _new_player(self, lockstep: bool) -> Player:
+        return Player(self._sessions, len(self.action_names), self._task.reward, lockstep)
+
+    def _choose_player(self, lockstep: bool) -> None:
+        if lockstep != self._player.lockstep and self._busy == len(self._ready):
+            self._player.close()
+            self._player = self._new_player(lockstep)
 
     def _begin_afresh(self, i: int, benchmark: str) -> None:
         slot = self._slots[i]
