@@ -11,10 +11,13 @@ dependencies:
   - networkx=3
   - pytorch=2.10.0=cpu_generic*
   - pytorch_geometric=2.7.0
+  - onnx=1
   - matplotlib-base=3.11
   - tqdm=4
   - pytest=9
   - psutil=7
+  - cmake=4
+  - make=4
   - rattler-build=0.63.0
   - python-build=1
   - pip
