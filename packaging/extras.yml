@@ -16,6 +16,10 @@ dependencies:
   - tqdm=4
   - pytest=9
   - psutil=7
+  # To link and run AArch64 programs in tests.
+  - libgcc-devel_linux-aarch64=16.2.0
+  - libstdcxx-devel_linux-aarch64=16.2.0
+  - qemu-execve-aarch64=10.2
   - cmake=4
   - make=4
   - rattler-build=0.63.0
