@@ -6,6 +6,7 @@ import queue
 import subprocess
 
 import pytest
+from google.protobuf import descriptor_pb2
 
 from harness import COUNT, OPTGYM, Code, failure, pb, pipeline, run, value
 
@@ -268,3 +269,12 @@ def test_serve_explains_a_bad_flag(daemon, flag, message):
     )
     assert done.returncode > 0
     assert message in done.stderr
+
+
+def test_reflection_gives_grpcurl_the_contracts_field_names(daemon):
+    request = '{"dataset": "builtin-v1", "pageSize": 1}'
+    page = run("grpcurl", "-plaintext", "-d", request, daemon.address, "optgym.v1.Gym/ListBenchmarks")
+    assert b'"nextPageToken"' in page
+    served = descriptor_pb2.FileDescriptorProto.FromString(pb.DESCRIPTOR.serialized_pb)
+    fields = [field for message in served.message_type for field in message.field]
+    assert [field.name for field in fields if "_" in field.name and not field.json_name] == []

@@ -6,6 +6,7 @@ cc_binary(
     ]),
     visibility = ["//:__pkg__"],
     deps = [
+        "//client/cc",
         "//datasets",
         "//datasets/import",
         "//datasets/install",

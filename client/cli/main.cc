@@ -28,7 +28,7 @@ using Flags = std::map<std::string, const absl::CommandLineFlag*>;  // By name, 
 Flags FlagsOf(const Subcommand& command) {
   Flags flags;
   for (const auto& [name, flag] : absl::GetAllFlags()) {
-    if (flag->Filename().ends_with(command.file) ||
+    if ((!command.file.empty() && flag->Filename().ends_with(command.file)) ||
         std::ranges::count(command.shared_flags, name) > 0) {
       flags["--" + absl::StrReplaceAll(name, {{"_", "-"}})] = flag;
     }
@@ -46,6 +46,10 @@ void PrintHelp(const Subcommand& command) {
 
 // Abseil knows flags only with underscores, and would take those of every subcommand.
 Status Run(const Subcommand& command, std::vector<std::string> words) {
+  if (command.file.empty() && words.size() > 1 && words[1] != "--help") {
+    return command.run({words.begin() + 1, words.end()});
+  }
+  if (command.file.empty()) words = {command.name, "--help"};
   const Flags flags = FlagsOf(command);
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
     if (*word == "--help" || *word == "-h") {
@@ -76,8 +80,9 @@ Status Run(const Subcommand& command, std::vector<std::string> words) {
 }
 
 Status Main(const std::vector<std::string>& words) {
-  const std::vector<Subcommand> commands = {ServeCommand(), DemoCommand(), ShowCommand(),
-                                            DatasetsCommand(), ReplayCommand()};
+  const std::vector<Subcommand> commands = {ServeCommand(), DemoCommand(), CcCommand(),
+                                            CxxCommand(),   ShowCommand(), DatasetsCommand(),
+                                            ReplayCommand()};
   const std::string first = words.empty() ? "help" : words[0];
   if (first == "--version") {
     absl::PrintF("optgym %s\n", kVersion);

@@ -16,13 +16,16 @@ struct Subcommand {
   std::string name;
   std::string arguments;  // For its usage line. Empty if it takes none.
   std::string summary;
-  std::string file;                       // It takes the flags that this file defines,
-  std::vector<std::string> shared_flags;  // and these.
+  // It takes the flags that this file defines, and `shared_flags`. With no file, it reads its own.
+  std::string file;
+  std::vector<std::string> shared_flags;
   Status (*run)(const std::vector<std::string>& arguments);
 };
 
 Subcommand ServeCommand();
 Subcommand DemoCommand();
+Subcommand CcCommand();
+Subcommand CxxCommand();
 Subcommand ShowCommand();
 Subcommand DatasetsCommand();
 Subcommand ReplayCommand();

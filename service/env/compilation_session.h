@@ -31,8 +31,11 @@ class CompilationSession {
   // are a replay, and known to be sound.
   virtual Result<State> CurrentState(bool verify) = 0;
 
-  // Computes an observation whose source is kSession or kScratch. Follows CurrentState.
+  // Computes an observation whose source is kSession, kScratch or kFinal. Follows CurrentState.
   virtual Result<Observation> Observe(std::string_view name) = 0;
+
+  // A hint that all remaining actions will be the default ones, so that it need not stop for them.
+  virtual void Hurry() {}
 };
 
 // A benchmark, as LLVM IR files to be linked.
@@ -43,6 +46,7 @@ struct Program {
   };
   std::vector<File> files;
   bool from_source = false;  // All came from clang, for the session's `level` and `target`.
+  bool for_build = false;    // It is a file of a real build, in which `optnone` must stay.
 };
 
 // A kind of episode. Both functions get every option of the spec, with defaults filled in.

@@ -54,4 +54,21 @@ std::string UnknownName(std::string_view kind, std::string_view name,
   return message;
 }
 
+Result<std::vector<std::string>> ReadList(std::string_view option, std::string_view list,
+                                          const std::vector<std::string>& known) {
+  std::vector<std::string> items;
+  constexpr std::string_view kBetween = ", \t\r\n";
+  for (size_t at = 0; (at = list.find_first_not_of(kBetween, at)) != std::string_view::npos;) {
+    const std::string& item =
+        items.emplace_back(list.substr(at, list.find_first_of(kBetween, at) - at));
+    at += item.size();
+    if (std::ranges::find(known, item) != known.end()) continue;
+    return Error{
+        Code::kInvalidArgument, "BAD_OPTION",
+        "option " + std::string(option) + ": " +
+            UnknownName("name", item, known, "the option's description says which there are")};
+  }
+  return items;
+}
+
 }  // namespace optgym

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "service/env/error.h"
+
 namespace optgym {
 
 // Users' text in double quotes, cut short if it is long.
@@ -14,6 +16,10 @@ std::string Quote(std::string_view text);
 // is the list itself if that is short, and otherwise `help`.
 std::string UnknownName(std::string_view kind, std::string_view name,
                         const std::vector<std::string>& known, std::string_view help);
+
+// The items of the option `option`, which lists some of `known` with commas between them.
+Result<std::vector<std::string>> ReadList(std::string_view option, std::string_view list,
+                                          const std::vector<std::string>& known);
 
 // The `name` of each item.
 template <typename Range>

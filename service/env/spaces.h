@@ -31,6 +31,7 @@ struct ActionSpec {
 enum class Source : uint8_t {
   kSession,   // CompilationSession::Observe.
   kScratch,   // The same, in a throw-away copy of the process, so it may wreck the state.
+  kFinal,     // As kScratch until the episode is done, and then as kSession.
   kBaseline,  // The observation `of`, at the start of an episode with `baseline`'s options.
   kRecipe,    // The episode's recipes (see CompilationSession::Apply), joined by the daemon.
 
@@ -45,7 +46,8 @@ enum class Source : uint8_t {
   kTimeRatio,
 };
 
-// The object file that is built and run, unless a spec's `of` names another.
+// The object file that is built and run, unless a spec's `of` names another. Its own `baseline`
+// gives the unoptimised program, against which runs are checked.
 inline constexpr const char* kObjectObservation = "Object";
 inline constexpr const char* kCostFile = ".optgym-cost";
 
@@ -76,7 +78,17 @@ struct RewardSpec {
   std::string description;
   std::string cost;  // An integer or real observation, or an array that stands for its median.
   Scale scale = Scale::kNone;
-  std::string baseline;  // The observation that the scale needs, if any.
+  std::string baseline;  // The observation that the scale or `at_end` needs, if any.
+  // It is 0 until the episode is done. The fall is then from `baseline`, which stands for the
+  // start.
+  bool at_end = false;
+};
+
+// The part of a real build that an environment can stand in for, under `optgym cc`.
+enum class Stage : uint8_t {
+  kNone,
+  kOptimiser,      // It takes unoptimised IR, and gives the observation Bitcode.
+  kCodeGenerator,  // It takes optimised IR, and gives Object.
 };
 
 struct EnvSpec {
@@ -86,7 +98,12 @@ struct EnvSpec {
   // Whether Reset needs a benchmark. The options `level` and `target` choose its IR.
   bool takes_program = true;
   std::vector<OptionSpec> options;
-  std::vector<ActionSpec> actions;  // With default options.
+  std::vector<ActionSpec> actions;  // With default options. Their positions are their indices.
+  // Not 0 if episodes end, and each decision has a default: then the largest size of a decision.
+  // The daemon adds the actions `default` and `finish`.
+  int32_t max_decision_size = 0;
+  std::vector<std::string> phases;  // Of its decisions.
+  Stage stage = Stage::kNone;
   std::vector<ObservationSpec> observations;
   std::vector<RewardSpec> rewards;
   // A kRecipe observation is the prologue, then each recipe, with the separator between.

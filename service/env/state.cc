@@ -9,8 +9,8 @@ Status CheckLegal(const State& state, const Action& action) {
     return Error{Code::kFailedPrecondition, "EPISODE_DONE",
                  "the episode is done (" + state.done_reason + "); Reset to start another"};
   }
-  if (action.pipeline) return {};
   const Decision& decision = *state.decision;
+  if (action.kind != Action::Kind::kIndex) return {};
   if (action.index < 0 || action.index >= decision.size) {
     return Error{Code::kInvalidArgument, "BAD_INDEX",
                  "action index " + std::to_string(action.index) + " is out of range; use 0 to " +
@@ -22,6 +22,11 @@ Status CheckLegal(const State& state, const Action& action) {
                      " is not legal now; choose from decision.legal"};
   }
   return {};
+}
+
+Action Concrete(const State& state, const Action& action) {
+  if (action.kind != Action::Kind::kDefault) return action;
+  return {.index = *state.decision->default_index};
 }
 
 }  // namespace optgym

@@ -10,10 +10,19 @@
 
 namespace optgym {
 
-// An index into the current decision, or pipeline text.
 struct Action {
+  enum class Kind : uint8_t {
+    kIndex,     // An index into the current decision.
+    kPipeline,  // `text` is pipeline text.
+    // A backend never sees these two.
+    kDefault,  // The decision's default index.
+    kFinish,   // All remaining decisions, by the policy that `text` names, or else by default.
+  };
+  Kind kind = Kind::kIndex;
   int32_t index = 0;
-  std::optional<std::string> pipeline;
+  std::string text;
+
+  auto operator<=>(const Action&) const = default;
 };
 
 // The choice that a state is waiting for. See gym.proto.
@@ -31,13 +40,20 @@ struct State {
   uint64_t key = 0;
   // A hash of only what a user can see. It decides `changed`, and a replay must reproduce it.
   uint64_t look = 0;
+  // Where not 0, states with one `outcome` end alike if the rest is left to the default. They share
+  // all observations but those whose source is kSession.
+  uint64_t outcome = 0;
   std::optional<Decision> decision;  // Absent when the episode is done.
   std::string done_reason;
-  std::optional<Error> forfeit;  // Why this state earns no reward.
+  std::optional<Error> forfeit;      // Why this state earns no reward.
+  std::vector<std::string> notices;  // For the user: what happened on the way here.
 };
 
 // Whether `action` may be taken in `state`.
 Status CheckLegal(const State& state, const Action& action);
+
+// `action`, which is legal in `state`, with kDefault replaced by the index that it stands for.
+Action Concrete(const State& state, const Action& action);
 
 }  // namespace optgym
 

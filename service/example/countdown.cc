@@ -17,7 +17,7 @@ class Countdown final : public CompilationSession {
   explicit Countdown(int64_t number) : number_(number) {}
 
   Result<std::string> Apply(const Action& action) override {
-    if (action.pipeline) {
+    if (action.kind == Action::Kind::kPipeline) {
       return Error{Code::kInvalidArgument, "BAD_PIPELINE",
                    "this environment has no pipelines; give a name or an index"};
     }
@@ -66,6 +66,7 @@ int main() {
       .takes_program = false,
       .options = {{"start", "The first number.", "100"}},
       .actions = {{"decrement"}, {"halve"}, {"wait"}},
+      .phases = {"move"},
       .observations = {{"Number", "The present number."}},
       .rewards = {{"Progress", "The fall in the number.", /*cost=*/"Number"}},
   };

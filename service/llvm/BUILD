@@ -3,6 +3,7 @@ cc_binary(
     srcs = ["main.cc"],
     visibility = ["//:__pkg__"],
     deps = [
+        "//service/llvm/inlining",
         "//service/llvm/ir",
         "//service/llvm/passes",
         "//service/worker/process",

@@ -1,5 +1,6 @@
 // The backend program for LLVM's environments.
 
+#include "service/llvm/inlining/inlining_env.h"
 #include "service/llvm/ir/diagnostics.h"
 #include "service/llvm/ir/target.h"
 #include "service/llvm/passes/passes_env.h"
@@ -8,5 +9,5 @@
 int main() {
   optgym::InitializeTargets();
   optgym::CatchFatalErrors();
-  return optgym::BackendMain({optgym::PassesEnvironment()});
+  return optgym::BackendMain({optgym::PassesEnvironment(), optgym::InliningEnvironment()});
 }

@@ -2,7 +2,7 @@ load("//bazel:package.bzl", "cc_package")
 
 cc_package(
     name = "rpc",
-    visibility = ["//client/cli:__pkg__"],
+    visibility = ["//client:__subpackages__"],
     deps = [
         "//datasets",
         "//proto:gym",

@@ -96,7 +96,9 @@ class RunningDaemon final : public Daemon {
         *sandbox_, *scratch_,
         Executor::Bounds{std::chrono::milliseconds(limits.compile_timeout_ms),
                          limits.worker_memory_mb << 20, limits.run_output_mb << 20});
-    engine_ = std::make_unique<Engine>(loop_, limits, *catalog_, *frontend_, *executor_);
+    models_ =
+        std::make_unique<ModelStore>(installation.Models(), data_dir / "models-v1", *scratch_);
+    engine_ = std::make_unique<Engine>(loop_, limits, *catalog_, *frontend_, *executor_, *models_);
 
     std::vector<std::string> backends;
     backends.reserve(config.backends.size());
@@ -142,6 +144,7 @@ class RunningDaemon final : public Daemon {
   std::unique_ptr<Sandbox> sandbox_;
   std::unique_ptr<Frontend> frontend_;
   std::unique_ptr<Executor> executor_;
+  std::unique_ptr<ModelStore> models_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<grpc::Service> service_;
   std::unique_ptr<grpc::Server> server_;

@@ -27,6 +27,7 @@ Task<Result<v1::DescribeResponse>> DescribeEnvs(Engine& engine, const v1::Descri
   } else {
     for (const Env& env : engine.envs()) Write(env.spec, *env.actions, *response.add_envs());
   }
+  for (const std::string& name : engine.core().models.ShippedNames()) response.add_models(name);
   response.set_version(kVersion);
   response.set_compiler_version(response.envs(0).compiler_version());
   for (const auto& [name, limit] : engine.core().limits.ByName()) {
@@ -71,6 +72,16 @@ class GymService final : public v1::Gym::CallbackService {
           return engine_.AddBenchmark(upload, cancellation);
         },
         [out](const std::string& name) { out->set_benchmark(name); });
+  }
+
+  Call* AddModel(Context* context, const v1::AddModelRequest* in,
+                 v1::AddModelResponse* out) override {
+    return new Unary(
+        engine_, context,
+        [this, in](Cancellation& cancellation) {
+          return engine_.AddModel(in->data(), cancellation);
+        },
+        [out](const std::string& name) { out->set_model(name); });
   }
 
   Call* Reset(Context* context, const v1::ResetRequest* in, v1::Timestep* out) override {

@@ -52,6 +52,8 @@ void WriteObservation(const Value& value, v1::Observation& out) {
 }
 
 void WriteMeasurements(const Timestep& timestep, auto& out) {
+  out.set_step(timestep.step);
+  for (const std::string& notice : timestep.notices) out.add_notices(AsUtf8(notice));
   for (const auto& [name, value] : timestep.observations) {
     if (value.ok()) {
       WriteObservation(*value, (*out.mutable_observations())[name]);
@@ -81,16 +83,19 @@ void WriteSpace(const ObservationSpec& spec, v1::ObservationSpace& out) {
 
 }  // namespace
 
+RequestedAction ReadAction(const v1::Action& action) {
+  if (action.has_index()) return Action{.index = action.index()};
+  if (action.has_name()) return action.name();
+  if (action.has_pipeline()) return Action{Action::Kind::kPipeline, 0, action.pipeline()};
+  if (action.has_policy()) return Action{Action::Kind::kFinish, 0, action.policy()};
+  return {};
+}
+
 std::vector<RequestedAction> ReadActions(
     const google::protobuf::RepeatedPtrField<v1::Action>& actions) {
   std::vector<RequestedAction> read;
   read.reserve(actions.size());
-  for (const v1::Action& action : actions) {
-    RequestedAction& requested = read.emplace_back();
-    if (action.has_name()) requested = action.name();
-    if (action.has_index()) requested = action.index();
-    if (action.has_pipeline()) requested = PipelineText{action.pipeline()};
-  }
+  for (const v1::Action& action : actions) read.push_back(ReadAction(action));
   return read;
 }
 
@@ -119,7 +124,6 @@ void Write(const Error& error, v1::Error& out) {
 void Write(const Timestep& timestep, v1::Timestep& out) {
   out.set_session(timestep.session);
   if (timestep.closed) return;
-  out.set_step(timestep.step);
   out.set_changed(timestep.changed);
   out.set_done(!timestep.decision);
   out.set_done_reason(timestep.done_reason);
@@ -149,6 +153,15 @@ void Write(const EnvSpec& spec, const ActionList& actions, v1::Environment& out)
     v1::ActionSpace& space = *out.add_actions();
     space.set_name(action.name);
     space.set_pipeline(action.pipeline);
+  }
+  out.set_max_decision_size(std::max<int32_t>(spec.max_decision_size, out.actions_size()));
+  out.mutable_phases()->Assign(spec.phases.begin(), spec.phases.end());
+  if (spec.max_decision_size > 0) {
+    for (const auto& [name, kind] : kNamedActions) {
+      v1::ActionSpace& space = *out.add_actions();
+      space.set_name(name);
+      space.set_by_name_only(true);
+    }
   }
   for (const ObservationSpec& observation : spec.observations) {
     if (!observation.internal) WriteSpace(observation, *out.add_observations());

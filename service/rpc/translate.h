@@ -19,6 +19,7 @@ EpisodeRequest ReadEpisode(const auto& request) {
           {request.rewards().begin(), request.rewards().end()},
           {request.options().begin(), request.options().end()}};
 }
+RequestedAction ReadAction(const v1::Action& action);
 std::vector<RequestedAction> ReadActions(
     const google::protobuf::RepeatedPtrField<v1::Action>& actions);
 Upload ReadUpload(const v1::AddBenchmarkRequest& request);

@@ -5,7 +5,7 @@ cc_package(
     name = "runner",
     exclude = ["launch_main.cc"],
     visibility = [
-        "//client/cli:__pkg__",
+        "//client:__subpackages__",
         "//datasets:__subpackages__",
         "//service:__subpackages__",
     ],

@@ -12,6 +12,7 @@ struct Installation {
   fs::path Helper(std::string_view name) const { return root / "libexec/optgym" / name; }
   fs::path Tool(std::string_view name) const { return toolchain / "bin" / name; }
   fs::path Programs() const;
+  fs::path Models() const { return root / "share/optgym/models"; }
 
   fs::path root;
   fs::path toolchain;  // The conda prefix with clang and its headers.

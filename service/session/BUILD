@@ -2,7 +2,10 @@ load("//bazel:package.bzl", "cc_package")
 
 cc_package(
     name = "session",
-    visibility = ["//service/rpc:__pkg__"],
+    visibility = [
+        "//client/cc:__pkg__",
+        "//service/rpc:__subpackages__",
+    ],
     deps = [
         "//datasets",
         "//service/async",

@@ -12,8 +12,7 @@ constexpr int64_t kSharedBytes = 64;
 
 size_t SizeOf(const Transition& transition) {
   const State& state = transition.state;
-  return sizeof transition + transition.recipe.size() +
-         (transition.action.pipeline ? transition.action.pipeline->size() : 0) +
+  return sizeof transition + transition.recipe.size() + transition.action.text.size() +
          (state.decision ? state.decision->legal.size() * sizeof(int32_t) : 0) +
          (state.forfeit ? state.forfeit->message.size() : 0);
 }
@@ -21,7 +20,8 @@ size_t SizeOf(const Transition& transition) {
 }  // namespace
 
 uint64_t Cache::Key(uint64_t state, const Action& action) {
-  return action.pipeline ? HashOf(state, 1, *action.pipeline) : HashOf(state, 2, action.index);
+  if (action.kind == Action::Kind::kIndex) return HashOf(state, 2, action.index);
+  return HashOf(state, 1, static_cast<uint64_t>(action.kind), action.text);
 }
 
 uint64_t Cache::Key(uint64_t state, std::string_view observation) {

@@ -11,6 +11,7 @@
 #include "service/session/cache.h"
 #include "service/session/limits.h"
 #include "service/session/lru_map.h"
+#include "service/session/model_store.h"
 #include "service/session/problem.h"
 #include "service/worker/pool.h"
 
@@ -34,6 +35,7 @@ struct Core {
   Catalog& catalog;
   const Frontend& frontend;
   const Executor& executor;
+  const ModelStore& models;
   Cache cache{loop, limits.cache_mb << 20};
   WorkerPool pool{loop,
                   {limits.max_workers, limits.idle_workers_mb << 20,

@@ -4,19 +4,21 @@
 
 #include "service/env/names.h"
 #include "service/session/open.h"
+#include "service/session/retries.h"
 #include "service/worker/backend.h"
 #include "spdlog/spdlog.h"
 
 namespace optgym {
 
 Engine::Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend,
-               const Executor& executor)
-    : core_{loop, limits, catalog, frontend, executor} {}
+               const Executor& executor, const ModelStore& models)
+    : core_{loop, limits, catalog, frontend, executor, models} {}
 
 Engine::~Engine() = default;
 
 Task<Status> Engine::Start(const std::vector<std::string>& backends) {
-  const StartRequest limits{core_.limits.step_timeout_ms, core_.limits.worker_memory_mb << 20};
+  const StartRequest limits{core_.limits.step_timeout_ms, core_.limits.worker_memory_mb << 20,
+                            core_.models.folders()};
   for (const std::string& path : backends) {
     Backend& backend = *backends_.emplace_back(std::make_unique<Backend>(core_.loop, path, limits));
     Cancellation patience;
@@ -30,7 +32,7 @@ Task<Status> Engine::Start(const std::vector<std::string>& backends) {
         co_return Error{Code::kInvalidArgument, "BAD_BACKEND",
                         "two backends serve the environment " + Quote(spec.name)};
       }
-      envs_.push_back({spec, &backend, std::make_shared<ActionList>(spec.actions)});
+      envs_.push_back({spec, &backend, std::make_shared<ActionList>(spec.actions, spec)});
     }
   }
   if (envs_.empty())
@@ -43,16 +45,6 @@ void Engine::Sweep() {
   core_.pool.DropExpired();
   sessions_.DropExpired();
   core_.loop.After(std::chrono::seconds(1), [this] { Sweep(); });
-}
-
-Result<const Env*> Engine::FindEnv(const std::string& name) const {
-  std::vector<std::string> known;
-  for (const Env& env : envs_) {
-    if (name.empty() || env.spec.name == name) return &env;
-    known.push_back(env.spec.name);
-  }
-  return Error{Code::kInvalidArgument, "UNKNOWN_ENV",
-               UnknownName("environment", name, known, "Describe lists them")};
 }
 
 Task<Result<std::shared_ptr<const Problem>>> Engine::Describe(const EpisodeRequest& request,
@@ -107,6 +99,22 @@ Task<Result<std::string>> Engine::AddBenchmark(const Upload& upload, Cancellatio
   OPTGYM_CO_TRY(co_await core_.blocking.Run(cancellation, commit));
   spdlog::info("added {}", staged.benchmark->name);
   co_return staged.benchmark->name;
+}
+
+Task<Result<std::string>> Engine::AddModel(std::string_view bytes, Cancellation& cancellation) {
+  const auto stage = [&](const std::stop_token&) { return core_.models.Stage(bytes); };
+  OPTGYM_CO_ASSIGN(const ModelStore::Staged staged,
+                   co_await core_.blocking.Run(cancellation, stage));
+  OPTGYM_CO_ASSIGN(const auto seat, co_await core_.pool.Seat(cancellation));
+  for (Retries retries(core_);;) {
+    const std::unique_ptr<Worker> worker = envs_.front().backend->NewWorker();
+    const Reply reply = co_await worker->Call(InspectRequest{staged.path}, cancellation);
+    if (std::holds_alternative<Inspected>(reply)) break;
+    OPTGYM_CO_TRY(retries.After(reply, "loading the model"));
+  }
+  const auto commit = [&](const std::stop_token&) { return core_.models.Commit(staged); };
+  OPTGYM_CO_TRY(co_await core_.blocking.Run(cancellation, commit));
+  co_return staged.name;
 }
 
 std::map<std::string, int64_t> Engine::Statistics() const {

@@ -26,21 +26,22 @@ struct EpisodeRequest {
 class Engine {
  public:
   Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend,
-         const Executor& executor);
+         const Executor& executor, const ModelStore& models);
   ~Engine();
 
   // Starts the backend programs. Call once, first.
   Task<Status> Start(const std::vector<std::string>& backends);
 
   const std::deque<Env>& envs() const { return envs_; }
-  // With no name, the first.
-  Result<const Env*> FindEnv(const std::string& name) const;
+  Result<const Env*> FindEnv(const std::string& name) const { return optgym::FindEnv(envs_, name); }
   // The benchmark is optional.
   Task<Result<std::shared_ptr<const Problem>>> Describe(const EpisodeRequest& request,
                                                         Cancellation& cancellation);
   Task<Result<Episode>> NewEpisode(const EpisodeRequest& request, Cancellation& cancellation);
   // Stores a program, once it has been seen to load. Gives its name.
   Task<Result<std::string>> AddBenchmark(const Upload& upload, Cancellation& cancellation);
+  // The same for an ONNX model.
+  Task<Result<std::string>> AddModel(std::string_view bytes, Cancellation& cancellation);
 
   Core& core() { return core_; }
   Sessions& sessions() { return sessions_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/env/models.h"
 #include "service/session/observer.h"
 
 namespace optgym {
@@ -30,6 +31,7 @@ Result<std::shared_ptr<const Report>> Report::For(const Env& env,
     if (!reward.spec->baseline.empty()) reward.baseline = &env.Observation(reward.spec->baseline);
     report.rewards.push_back(reward);
     AddOnce(report.needed, reward.cost);
+    if (reward.spec->at_end) AddOnce(report.needed, reward.baseline);  // To be timed in turn.
   }
   return std::make_shared<const Report>(std::move(report));
 }
@@ -49,9 +51,10 @@ Result<std::vector<Action>> Episode::Resolve(const std::vector<RequestedAction>&
   actions.reserve(requested.size());
   for (const RequestedAction& each : requested) {
     OPTGYM_ASSIGN(Action action, problem_->actions->Resolve(each));
-    if (action.pipeline) {
-      OPTGYM_TRY(CheckLimit("bytes of pipeline", std::ssize(*action.pipeline),
-                            core_.limits.max_pipeline_bytes, "max-pipeline-bytes"));
+    OPTGYM_TRY(CheckLimit("bytes of pipeline", std::ssize(action.text),
+                          core_.limits.max_pipeline_bytes, "max-pipeline-bytes"));
+    if (action.kind == Action::Kind::kFinish && !std::holds_alternative<std::string>(each)) {
+      OPTGYM_TRY(FindModel(core_.models.folders(), action.text));
     }
     actions.push_back(std::move(action));
   }
@@ -61,6 +64,7 @@ Result<std::vector<Action>> Episode::Resolve(const std::vector<RequestedAction>&
 Task<Status> Episode::OpenAccounts(Cancellation& cancellation) {
   Observer observer(core_, problem_, trail_, WorkerPool::kNobody, report_->needed, cancellation);
   for (size_t i = 0; i < accounts_.size(); ++i) {
+    if (report_->rewards[i].spec->at_end) continue;
     // A failure will be met again, and reported, when the reward is next due.
     std::ignore = co_await Earn(observer, report_->rewards[i], accounts_[i]);
   }
@@ -69,18 +73,41 @@ Task<Status> Episode::OpenAccounts(Cancellation& cancellation) {
 
 Task<Result<Timestep>> Episode::Step(std::span<const Action> actions, uint64_t owner,
                                      Cancellation& cancellation) {
+  return Advance(actions, /*to_end=*/false, owner, cancellation);
+}
+
+Task<Result<Timestep>> Episode::Play(std::vector<Action> actions, Cancellation& cancellation) {
+  const auto given = static_cast<int32_t>(actions.size());
+  const bool to_end = problem_->env->spec.max_decision_size > 0;
+  if (to_end) actions.push_back({Action::Kind::kFinish});
+  OPTGYM_CO_ASSIGN(Timestep timestep,
+                   co_await Advance(actions, to_end, WorkerPool::kNobody, cancellation));
+  timestep.step = std::min(timestep.step, given);
+  co_return timestep;
+}
+
+Task<Result<Timestep>> Episode::Advance(std::span<const Action> actions, bool to_end,
+                                        uint64_t owner, Cancellation& cancellation) {
   Observer observer(core_, problem_, trail_, owner, report_->needed, cancellation);
-  OPTGYM_CO_TRY(co_await observer.walk().Apply(actions, report_->needed));
+  Walk& walk = observer.walk();
+  OPTGYM_CO_TRY(co_await walk.Apply(actions, report_->needed, to_end));
   Timestep timestep = co_await Observations(observer, *report_);
+  const bool ended = !observer.state().decision && !actions.empty();
   std::vector<std::optional<Account>> accounts = accounts_;
   for (size_t i = 0; i < accounts.size(); ++i) {
     const Report::Reward& reward = report_->rewards[i];
-    timestep.rewards.emplace_back(reward.spec->name, co_await Earn(observer, reward, accounts[i]));
+    Result<double> earned = 0.0;
+    if (!reward.spec->at_end) earned = co_await Earn(observer, reward, accounts[i]);
+    if (reward.spec->at_end && ended) earned = co_await EarnAtEnd(observer, reward);
+    timestep.rewards.emplace_back(reward.spec->name, std::move(earned));
   }
   if (cancellation.cancelled()) co_return Cancelled();
-  trail_ = observer.walk().trail();
+  // What happened before the first decision is told by Reset, and by Evaluate.
+  if (step_ == 0 && (to_end || actions.empty())) timestep.notices = trail_->state().notices;
+  std::ranges::copy(walk.notices(), std::back_inserter(timestep.notices));
+  trail_ = walk.trail();
   accounts_ = std::move(accounts);
-  step_ += static_cast<int32_t>(actions.size());
+  step_ += walk.taken();
   timestep.step = step_;
   co_return timestep;
 }
@@ -110,7 +137,7 @@ Task<Timestep> Episode::Observations(Observer& observer, const Report& report) c
 Task<Result<Episode::Account>> Episode::OpenAccount(Observer& observer,
                                                     const Report::Reward& reward) const {
   OPTGYM_CO_ASSIGN(const Value start, co_await observer.AtStart(*reward.cost, {}));
-  Account account{problem_->start->state().key, start.AsNumber(), 1};
+  Account account{problem_->Id(problem_->start->state(), *reward.cost), start.AsNumber(), 1};
   if (reward.spec->scale == Scale::kStart) account.divisor = std::max(account.cost, 1.0);
   if (reward.spec->scale == Scale::kGainToOne) account.divisor = std::max(account.cost - 1, 0.1);
   if (reward.spec->scale == Scale::kBaselineGain) {
@@ -127,11 +154,20 @@ Task<Result<double>> Episode::Earn(Observer& observer, const Report::Reward& rew
   if (!account) {
     OPTGYM_CO_ASSIGN(account, co_await OpenAccount(observer, reward));
   }
-  if (account->state == state.key) co_return 0.0;  // Timing it again would only add noise.
+  const uint64_t here = problem_->Id(state, *reward.cost);
+  if (account->state == here) co_return 0.0;  // Timing it again would only add noise.
   OPTGYM_CO_ASSIGN(const Value value, co_await observer.Get(*reward.cost));
   const double cost = value.AsNumber();
-  account->state = state.key;
+  account->state = here;
   co_return (std::exchange(account->cost, cost) - cost) / account->divisor;
+}
+
+Task<Result<double>> Episode::EarnAtEnd(Observer& observer, const Report::Reward& reward) {
+  OPTGYM_CO_ASSIGN(const Value cost, co_await observer.Get(*reward.cost));
+  OPTGYM_CO_ASSIGN(const Value baseline, co_await observer.Get(*reward.baseline));
+  const double start = baseline.AsNumber();
+  const bool share = reward.spec->scale == Scale::kStart && start > 0;
+  co_return (start - cost.AsNumber()) / (share ? start : 1);
 }
 
 }  // namespace optgym

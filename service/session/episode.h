@@ -22,6 +22,7 @@ struct Timestep {
   bool closed = false;  // The answer to Close, which has only the session.
   std::optional<Decision> decision;
   std::string done_reason;
+  std::vector<std::string> notices;
   std::vector<std::pair<std::string_view, Result<Value>>> observations;
   std::vector<std::pair<std::string_view, Result<double>>> rewards;
 };
@@ -61,6 +62,9 @@ class Episode {
   // Applies all of `actions` or none, and reports. With none, the rewards are zero.
   Task<Result<Timestep>> Step(std::span<const Action> actions, uint64_t owner,
                               Cancellation& cancellation);
+  // The same, for a whole episode. If its environment has a default, that takes the decisions that
+  // are left, and actions past the end are ignored.
+  Task<Result<Timestep>> Play(std::vector<Action> actions, Cancellation& cancellation);
   // Reports observations alone: those named, or else those of the Report.
   Task<Result<Timestep>> Observe(const std::vector<std::string>& names, uint64_t owner,
                                  Cancellation& cancellation) const;
@@ -68,15 +72,18 @@ class Episode {
  private:
   // A reward's bookkeeping, filled in when it is first needed.
   struct Account {
-    uint64_t state;  // The key of the state that was last rewarded,
+    uint64_t state;  // The state that was last rewarded,
     double cost;     // and its cost.
     double divisor;  // See Scale.
   };
 
+  Task<Result<Timestep>> Advance(std::span<const Action> actions, bool to_end, uint64_t owner,
+                                 Cancellation& cancellation);
   Task<Timestep> Observations(Observer& observer, const Report& report) const;
   Task<Result<Account>> OpenAccount(Observer& observer, const Report::Reward& reward) const;
   Task<Result<double>> Earn(Observer& observer, const Report::Reward& reward,
                             std::optional<Account>& account) const;
+  static Task<Result<double>> EarnAtEnd(Observer& observer, const Report::Reward& reward);
 
   Core& core_;
   std::shared_ptr<const Problem> problem_;

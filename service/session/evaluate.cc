@@ -17,10 +17,7 @@ class Evaluation {
 
   Task<Status> Run() {
     // Neighbours in this order share the longest prefixes, whose snapshots are then still there.
-    const auto parts = [](const Action& action) { return std::tie(action.index, action.pipeline); };
-    std::ranges::stable_sort(queue_, [&](const Candidate& a, const Candidate& b) {
-      return std::ranges::lexicographical_compare(a.actions, b.actions, {}, parts, parts);
-    });
+    std::ranges::stable_sort(queue_, {}, &Candidate::actions);
     // More lanes than cores, since some wait for a step that another is computing.
     const int64_t lanes = std::min(std::ssize(queue_), 2 * Cores());
     lanes_ = lanes;
@@ -37,10 +34,9 @@ class Evaluation {
 
   Detached Lane() {
     while (next_ < queue_.size() && !cancellation_.cancelled()) {
-      const Candidate& candidate = queue_[next_++];
+      Candidate& candidate = queue_[next_++];
       Episode episode = start_;
-      Result<Timestep> outcome =
-          co_await episode.Step(candidate.actions, WorkerPool::kNobody, cancellation_);
+      Result<Timestep> outcome = co_await episode.Play(std::move(candidate.actions), cancellation_);
       if (!(co_await sink_(candidate.index, std::move(outcome))).ok()) break;
     }
     --lanes_;

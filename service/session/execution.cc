@@ -31,7 +31,7 @@ auto Execution::Blocking(auto work) {
 }
 
 Task<Result<Value>> Execution::Get(const ObservationSpec& spec) {
-  const uint64_t key = Cache::Key(observer_.problem().Id(observer_.state()), spec.name);
+  const uint64_t key = Cache::Key(observer_.problem().Id(observer_.state(), spec), spec.name);
   if (const Cache::Entry* entry = core_.cache.Find(key)) co_return std::get<Value>(*entry);
   OPTGYM_CO_ASSIGN(const Observation observation, co_await Compute(spec));
   const Value value = Value::Of(observation);
@@ -118,9 +118,9 @@ Task<Result<Reference>> Execution::FindReference() {
     co_return *wire::Decode<Reference>(std::get<Data>(std::get<Value>(*entry).Decode()).bytes);
   }
   const Cache::Claim claim = core_.cache.MakeClaim(key);
-  OPTGYM_CO_ASSIGN(
-      const Executable unoptimised,
-      co_await Link(co_await observer_.AtStart(problem.env->Observation(kObjectObservation), {})));
+  const ObservationSpec& object = problem.env->Observation(kObjectObservation);
+  OPTGYM_CO_ASSIGN(const Executable unoptimised,
+                   co_await Link(co_await observer_.AtStart(object, object.baseline)));
   const auto run = [&, job = *MakeJob()](const std::stop_token& stop) {
     return RunReference(core_.executor, unoptimised, job, stop);
   };

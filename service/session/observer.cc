@@ -11,7 +11,7 @@ Value JoinRecipes(const EnvSpec& spec, const Trail& trail) {
   for (const Trail* link = &trail; link->earlier() != nullptr; link = link->earlier()) {
     recipes.push_back(link->last().recipe);
   }
-  recipes.push_back(spec.recipe_prologue);
+  if (!spec.recipe_prologue.empty()) recipes.push_back(spec.recipe_prologue);
   return Value::Of(absl::StrJoin(recipes.rbegin(), recipes.rend(), spec.recipe_separator));
 }
 
@@ -21,6 +21,7 @@ Task<Result<Value>> Observer::Get(const ObservationSpec& spec) {
   switch (spec.source) {
     case Source::kSession:
     case Source::kScratch:
+    case Source::kFinal:
       co_return co_await walk_.Observe(spec);
     case Source::kRecipe:
       co_return JoinRecipes(problem_->env->spec, *walk_.trail());
@@ -37,7 +38,8 @@ Task<Result<Value>> Observer::AtStart(const ObservationSpec& spec, const Options
     options.emplace(option.name, problem_->options.at(option.name));
   }
   std::shared_ptr<const Problem> problem = problem_;
-  if (options == problem_->options && state().key == problem_->start->state().key) {
+  if (options == problem_->options &&
+      problem_->Id(state(), spec) == problem_->Id(problem_->start->state(), spec)) {
     co_return co_await Get(spec);
   }
   walk_.Pause();

@@ -22,29 +22,38 @@ Result<const Spec*> FindSpec(const std::vector<Spec>& specs, const std::string& 
 
 }  // namespace
 
-ActionList::ActionList(std::vector<ActionSpec> specs) : specs_(std::move(specs)) {
-  for (const ActionSpec& spec : specs_) indices_.emplace(spec.name, &spec - specs_.data());
+ActionList::ActionList(std::vector<ActionSpec> specs, const EnvSpec& env)
+    : specs_(std::move(specs)), names_indices_(env.phases.size() <= 1) {
+  for (int32_t i = 0; i < std::ssize(specs_); ++i)
+    by_name_.emplace(specs_[i].name, Action{.index = i});
+  if (env.max_decision_size == 0) return;
+  for (const auto& [name, kind] : kNamedActions) by_name_.emplace(name, Action{kind});
 }
 
 Result<Action> ActionList::Resolve(const RequestedAction& requested) const {
-  if (const auto* index = std::get_if<int32_t>(&requested)) return Action{*index};
-  if (const auto* pipeline = std::get_if<PipelineText>(&requested))
-    return Action{0, pipeline->text};
+  if (const auto* action = std::get_if<Action>(&requested)) return *action;
   const auto* name = std::get_if<std::string>(&requested);
   if (name == nullptr) {
     return Error{Code::kInvalidArgument, "UNKNOWN_ACTION",
-                 "an action is empty; give it a name, an index or a pipeline"};
+                 "an action is empty; give it a name, an index, a pipeline or a policy"};
   }
-  if (const auto found = indices_.find(*name); found != indices_.end())
-    return Action{found->second};
+  if (const auto found = by_name_.find(*name); found != by_name_.end()) return found->second;
+  std::vector<std::string> known = NamesOf(specs_);
+  for (const auto& [each, kind] : kNamedActions) {
+    if (by_name_.contains(each)) known.emplace_back(each);
+  }
   return Error{Code::kInvalidArgument, "UNKNOWN_ACTION",
-               UnknownName("action", *name, NamesOf(specs_),
+               UnknownName("action", *name, known,
                            "Describe lists them, and other passes can be given as a pipeline")};
 }
 
 std::string ActionList::Describe(const Action& action) const {
-  if (action.pipeline) return "pipeline " + Quote(*action.pipeline);
-  if (action.index < 0 || action.index >= std::ssize(specs_)) {
+  if (action.kind == Action::Kind::kPipeline) return "pipeline " + Quote(action.text);
+  if (!action.text.empty()) return "policy " + Quote(action.text);
+  for (const auto& [name, kind] : kNamedActions) {
+    if (kind == action.kind) return "action " + Quote(name);
+  }
+  if (!names_indices_ || action.index < 0 || action.index >= std::ssize(specs_)) {
     return absl::StrCat("action ", action.index);
   }
   return "action " + Quote(specs_[action.index].name);
@@ -84,6 +93,16 @@ Result<const ObservationSpec*> Env::FindObservation(const std::string& name) con
 
 const ObservationSpec& Env::Observation(const std::string& name) const {
   return *std::ranges::find(spec.observations, name, &ObservationSpec::name);
+}
+
+Result<const Env*> FindEnv(const std::deque<Env>& envs, const std::string& name) {
+  std::vector<std::string> known;
+  for (const Env& env : envs) {
+    if (name.empty() || env.spec.name == name) return &env;
+    known.push_back(env.spec.name);
+  }
+  return Error{Code::kInvalidArgument, "UNKNOWN_ENV",
+               UnknownName("environment", name, known, "Describe lists them")};
 }
 
 std::string Problem::Option(const std::string& name) const {

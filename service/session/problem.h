@@ -1,7 +1,9 @@
 #ifndef OPTGYM_SERVICE_SESSION_PROBLEM_H_
 #define OPTGYM_SERVICE_SESSION_PROBLEM_H_
 
+#include <array>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,15 +20,16 @@ namespace optgym {
 
 class Backend;
 
-// An action as a client gives it: nothing, a name, an index or a pipeline.
-struct PipelineText {
-  std::string text;
-};
-using RequestedAction = std::variant<std::monostate, std::string, int32_t, PipelineText>;
+// An action as a client gives it: nothing, a name, or one that needs no looking up.
+using RequestedAction = std::variant<std::monostate, std::string, Action>;
+
+// The actions without an index that environments with a default have.
+inline constexpr std::array kNamedActions = {std::pair("default", Action::Kind::kDefault),
+                                             std::pair("finish", Action::Kind::kFinish)};
 
 class ActionList {
  public:
-  explicit ActionList(std::vector<ActionSpec> specs);
+  ActionList(std::vector<ActionSpec> specs, const EnvSpec& env);
 
   const std::vector<ActionSpec>& specs() const { return specs_; }
   Result<Action> Resolve(const RequestedAction& requested) const;
@@ -35,7 +38,8 @@ class ActionList {
 
  private:
   std::vector<ActionSpec> specs_;
-  absl::flat_hash_map<std::string, int32_t> indices_;
+  absl::flat_hash_map<std::string, Action> by_name_;
+  bool names_indices_;  // Whether an index means the same in every phase.
 };
 
 // An environment that the daemon serves.
@@ -52,6 +56,9 @@ struct Env {
   Result<const RewardSpec*> FindReward(const std::string& name) const;
 };
 
+// With no name, the first.
+Result<const Env*> FindEnv(const std::deque<Env>& envs, const std::string& name);
+
 // What episodes start from: an environment, its options and a benchmark.
 struct Problem {
   const Env* env = nullptr;
@@ -67,6 +74,11 @@ struct Problem {
 
   // Names one of its states among those of all problems.
   uint64_t Id(const State& state) const { return HashOf(hash, state.key); }
+  // Names the states in which `spec` has the same value.
+  uint64_t Id(const State& state, const ObservationSpec& spec) const {
+    const bool own = state.outcome == 0 || spec.source == Source::kSession;
+    return HashOf(hash, own ? state.key : state.outcome);
+  }
 };
 
 }  // namespace optgym

@@ -8,6 +8,8 @@ namespace {
 
 constexpr int kMostKills = 20;
 
+}  // namespace
+
 Error Explain(const LastWords& words, const std::string& work, const Limits& limits) {
   const std::string where = words.activity.empty() ? "" : " in " + words.activity;
   if (words.cause == LastWords::Cause::kTimeout) {
@@ -22,8 +24,6 @@ Error Explain(const LastWords& words, const std::string& work, const Limits& lim
   }
   return {Code::kInternal, "CRASH", absl::StrCat(work, " crashed", where, ": ", words.detail)};
 }
-
-}  // namespace
 
 Status Retries::After(const Reply& reply, const std::string& work) {
   if (const auto* error = std::get_if<Error>(&reply)) {

@@ -27,6 +27,9 @@ class Retries {
   int crashes_ = 0;
 };
 
+// Why `work` failed.
+Error Explain(const LastWords& words, const std::string& work, const Limits& limits);
+
 // Whether the same work would fail in the same way again.
 bool IsRepeatable(const Error& error);
 

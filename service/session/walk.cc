@@ -13,12 +13,21 @@ constexpr auto kClaimTime = std::chrono::milliseconds(500);
 
 }  // namespace
 
-Task<Status> Walk::Apply(std::span<const Action> actions, Specs wanted) {
+uint64_t Walk::KeyOf(const Action& action) const {
+  if (action.kind != Action::Kind::kDefault) return Cache::Key(Here(), action);
+  return Cache::Key(Here(), Concrete(trail_->state(), action));
+}
+
+uint64_t Walk::KeyOf(const ObservationSpec& spec) const {
+  return Cache::Key(problem_.Id(trail_->state(), spec), spec.name);
+}
+
+Task<Status> Walk::Apply(std::span<const Action> actions, Specs wanted, bool until_done) {
   for (bool waited = false;;) {
     const size_t before = actions.size();
-    OPTGYM_CO_TRY(FollowCache(actions));
+    OPTGYM_CO_TRY(FollowCache(actions, until_done));
     if (actions.empty()) co_return Status();
-    const uint64_t key = Cache::Key(Here(), actions.front());
+    const uint64_t key = KeyOf(actions.front());
     if (Signal* other = core_.cache.Claimed(key)) {
       Pause();
       if (!co_await other->Wait(cancellation_)) co_return Cancelled();
@@ -40,12 +49,17 @@ Task<Status> Walk::Apply(std::span<const Action> actions, Specs wanted) {
   }
 }
 
-Status Walk::FollowCache(std::span<const Action>& actions) {
+Status Walk::FollowCache(std::span<const Action>& actions, bool until_done) {
   for (; !actions.empty(); actions = actions.subspan(1)) {
+    if (until_done && !trail_->state().decision) {
+      actions = {};
+      break;
+    }
     OPTGYM_TRY(CheckLegal(trail_->state(), actions.front()));
-    const Cache::Entry* entry = core_.cache.Find(Cache::Key(Here(), actions.front()));
+    const Cache::Entry* entry = core_.cache.Find(KeyOf(actions.front()));
     if (entry == nullptr) break;
     ++core_.stats.steps_cached;
+    ++taken_;
     if (const auto* error = std::get_if<std::shared_ptr<const Error>>(entry)) return **error;
     if (const auto* to = std::get_if<std::shared_ptr<const Transition>>(entry)) {
       (*to)->shared = true;
@@ -76,7 +90,7 @@ Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
     if (position >= slice.size()) co_return Status();  // An observation's fault, not the step's.
     const Status retry = retries_.After(reply, problem_.actions->Describe(slice[position]));
     if (retry.ok()) co_return retry;
-    co_return position == 0 ? Fail(Cache::Key(Here(), slice[0]), retry.error()) : retry.error();
+    co_return position == 0 ? Fail(KeyOf(slice[0]), retry.error()) : retry.error();
   }
 
   if (!retries_.crashed()) retries_.Progress();
@@ -88,7 +102,7 @@ Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
     lease_.Drop();
     Error error = *ran->failure;
     error.message = problem_.actions->Describe(actions.front()) + ": " + error.message;
-    co_return Fail(Cache::Key(Here(), actions.front()), std::move(error));
+    co_return Fail(KeyOf(actions.front()), std::move(error));
   }
   lease_.MovedTo(trail_->state());
   for (size_t i = 0; i < ran->observations.size(); ++i) {
@@ -99,24 +113,28 @@ Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
 
 void Walk::Record(const Action& action, Ran::Step step) {
   ++core_.stats.steps_computed;
-  const uint64_t key = Cache::Key(Here(), action);
+  ++taken_;
+  const uint64_t key = KeyOf(action);
   if (!step.state) {
     core_.cache.Put(key, Cache::SelfLoop());
     return;
   }
   auto transition = std::make_shared<const Transition>(
-      Transition{action, *std::move(step.state), std::move(step.recipe), step.micros});
+      Transition{Concrete(trail_->state(), action), *std::move(step.state), std::move(step.recipe),
+                 step.micros});
   core_.cache.Put(key, transition);
   Extend(std::move(transition));
 }
 
 void Walk::Extend(std::shared_ptr<const Transition> transition) {
   changed_ |= transition->state.look != trail_->state().look;
+  notices_.insert(notices_.end(), transition->state.notices.begin(),
+                  transition->state.notices.end());
   trail_ = std::make_shared<const Trail>(std::move(trail_), std::move(transition));
 }
 
 Result<Value> Walk::Record(const ObservationSpec& spec, std::variant<std::string, Error> observed) {
-  const uint64_t key = Cache::Key(Here(), spec.name);
+  const uint64_t key = KeyOf(spec);
   auto* error = std::get_if<Error>(&observed);
   const Result<Value> value = error != nullptr ? Result<Value>(Fail(key, std::move(*error)))
                                                : Value(std::get<std::string>(std::move(observed)));
@@ -133,7 +151,7 @@ Task<Result<Value>> Walk::Observe(const ObservationSpec& spec) {
   for (const auto& [known, value] : observed_) {
     if (known == &spec) co_return value;
   }
-  const uint64_t key = Cache::Key(Here(), spec.name);
+  const uint64_t key = KeyOf(spec);
   for (Retries retries(core_);;) {
     if (const Cache::Entry* entry = core_.cache.Find(key)) {
       if (const auto* value = std::get_if<Value>(entry)) co_return *value;
@@ -147,7 +165,8 @@ Task<Result<Value>> Walk::Observe(const ObservationSpec& spec) {
     const Cache::Claim claim = core_.cache.MakeClaim(key);
     OPTGYM_CO_ASSIGN(Worker * worker, co_await lease_.At(*trail_));
     std::unique_ptr<Worker> scratch;
-    if (spec.source == Source::kScratch) {
+    if (spec.source == Source::kScratch ||
+        (spec.source == Source::kFinal && trail_->state().decision)) {
       scratch = worker->Fork();
       ++core_.stats.workers_forked;
     }

@@ -27,9 +27,9 @@ class Walk {
         retries_(core) {}
 
   // `wanted` are the observations that will be asked for next. A worker that runs the last action
-  // takes them at the same time.
-  Task<Status> Apply(std::span<const Action> actions, Specs wanted);
-  // For the sources kSession and kScratch.
+  // takes them at the same time. With `until_done`, actions past the episode's end are no error.
+  Task<Status> Apply(std::span<const Action> actions, Specs wanted, bool until_done);
+  // For the sources kSession, kScratch and kFinal.
   Task<Result<Value>> Observe(const ObservationSpec& spec);
   // Call before waiting for anything else that may need a worker.
   void Pause() { lease_.Pause(); }
@@ -37,10 +37,15 @@ class Walk {
   const Trail::Ptr& trail() const { return trail_; }
   // Whether any action changed the state's look.
   bool changed() const { return changed_; }
+  // How many actions were applied.
+  int32_t taken() const { return taken_; }
+  const std::vector<std::string>& notices() const { return notices_; }
 
  private:
   uint64_t Here() const { return problem_.Id(trail_->state()); }
-  Status FollowCache(std::span<const Action>& actions);
+  uint64_t KeyOf(const Action& action) const;
+  uint64_t KeyOf(const ObservationSpec& spec) const;
+  Status FollowCache(std::span<const Action>& actions, bool until_done);
   // Runs some of `actions`, and removes those from it.
   Task<Status> Compute(std::span<const Action>& actions, Specs wanted);
   void Record(const Action& action, Ran::Step step);
@@ -56,6 +61,8 @@ class Walk {
   Lease lease_;
   Retries retries_;
   bool changed_ = false;
+  int32_t taken_ = 0;
+  std::vector<std::string> notices_;
   bool one_by_one_ = false;  // After a death, until its cause is known.
   std::vector<std::pair<const ObservationSpec*, Result<Value>>> observed_;  // Of the last state.
 };

@@ -24,6 +24,7 @@ inline constexpr int kLifelineFd = 4;  // A pipe that is never written, and clos
 struct StartRequest {
   int64_t cpu_millis = 0;  // For one action or observation.
   int64_t memory_bytes = 0;
+  std::vector<std::string> model_folders;
 };
 // Comes with a socket, on which a copy of the process then serves.
 struct ForkRequest {};
@@ -38,12 +39,18 @@ struct ReplayRequest {
   uint32_t shuffle = 0;  // If not 0, a seed for ShuffleHeap.
 };
 struct RunRequest {
-  std::vector<Action> actions;
+  std::vector<Action> actions;            // Taken until the episode is done.
   std::vector<std::string> observations;  // Taken only if all the actions were.
   // After this long, return at the next change: the daemon may know the way on from there.
   int64_t slice_micros = 0;
 };
-using Request = std::variant<StartRequest, ForkRequest, OpenRequest, ReplayRequest, RunRequest>;
+// Loads the ONNX file at `path`. If it is a policy for one of the backend's environments, it must
+// fit.
+struct InspectRequest {
+  std::string path;
+};
+using Request =
+    std::variant<StartRequest, ForkRequest, OpenRequest, ReplayRequest, RunRequest, InspectRequest>;
 
 struct Hello {
   int32_t pid = 0;
@@ -75,7 +82,12 @@ struct Ran {
   std::vector<std::variant<std::string, Error>> observations;  // Each an encoded Observation.
   int64_t memory_bytes = 0;
 };
-using Reply = std::variant<Hello, LastWords, Error, Environments, Opened, Ran>;
+// What a model says that it is for. See docs/policies.md.
+struct Inspected {
+  std::string env;  // Empty if it is no policy.
+  Options options;
+};
+using Reply = std::variant<Hello, LastWords, Error, Environments, Opened, Ran, Inspected>;
 
 OPTGYM_WIRE_FIELDS(Error, code, reason, message);
 OPTGYM_WIRE_FIELDS(Data, bytes);
@@ -86,15 +98,18 @@ OPTGYM_WIRE_FIELDS(OptionSpec, name, description, default_value, choices, range)
 OPTGYM_WIRE_FIELDS(ActionSpec, name, pipeline);
 OPTGYM_WIRE_FIELDS(ObservationSpec, name, description, type, shape, labels, source, of, baseline,
                    deterministic, internal);
-OPTGYM_WIRE_FIELDS(RewardSpec, name, description, cost, scale, baseline);
+OPTGYM_WIRE_FIELDS(RewardSpec, name, description, cost, scale, baseline, at_end);
 OPTGYM_WIRE_FIELDS(EnvSpec, name, description, compiler_version, takes_program, options, actions,
-                   observations, rewards, recipe_prologue, recipe_separator);
-OPTGYM_WIRE_FIELDS(Action, index, pipeline);
+                   max_decision_size, phases, stage, observations, rewards, recipe_prologue,
+                   recipe_separator);
+OPTGYM_WIRE_FIELDS(Action, kind, index, text);
 OPTGYM_WIRE_FIELDS(Decision, phase, size, legal, default_index);
-OPTGYM_WIRE_FIELDS(State, key, look, decision, done_reason, forfeit);
+OPTGYM_WIRE_FIELDS(State, key, look, outcome, decision, done_reason, forfeit, notices);
 OPTGYM_WIRE_FIELDS(Program::File, name, path);
-OPTGYM_WIRE_FIELDS(Program, files, from_source);
-OPTGYM_WIRE_FIELDS(StartRequest, cpu_millis, memory_bytes);
+OPTGYM_WIRE_FIELDS(Program, files, from_source, for_build);
+OPTGYM_WIRE_FIELDS(StartRequest, cpu_millis, memory_bytes, model_folders);
+OPTGYM_WIRE_FIELDS(InspectRequest, path);
+OPTGYM_WIRE_FIELDS(Inspected, env, options);
 OPTGYM_WIRE_FIELDS(OpenRequest, env, options, program);
 OPTGYM_WIRE_FIELDS(ReplayRequest, actions, shuffle);
 OPTGYM_WIRE_FIELDS(RunRequest, actions, observations, slice_micros);

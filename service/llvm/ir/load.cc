@@ -100,7 +100,7 @@ Result<std::string> LinkToBitcode(const Program& program, const std::string& tar
   }
   OPTGYM_TRY(SetTarget(*module, target));
   for (llvm::Function& function : *module) {
-    if (!function.hasOptNone()) continue;
+    if (!function.hasOptNone() || program.for_build) continue;
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
     function.removeFnAttr(llvm::Attribute::NoInline);
   }

@@ -9,9 +9,9 @@
 
 namespace optgym {
 
-// Parses, checks and links a program, and removes `optnone`. The module is just as stock
-// `opt --discard-value-names` has it after reading its WriteBitcode. `target` may be empty; it must
-// agree with the program's own triple, if that has one.
+// Parses, checks and links a program, and removes `optnone` unless it is for a build. The module is
+// just as stock `opt --discard-value-names` has it after reading its WriteBitcode. `target` may be
+// empty; it must agree with the program's own triple, if that has one.
 Result<std::unique_ptr<llvm::Module>> LoadProgram(const Program& program, const std::string& target,
                                                   llvm::LLVMContext& context);
 

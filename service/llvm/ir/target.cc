@@ -18,14 +18,20 @@ Result<const llvm::Target*> FindTarget(const llvm::Triple& triple) {
                "target " + Quote(triple.str()) + " is not built in; use x86-64, AArch64 or RISC-V"};
 }
 
+llvm::CodeGenOptLevel CodeGenLevel(std::string_view level) {
+  if (level == "O1") return llvm::CodeGenOptLevel::Less;
+  return level == "O3" ? llvm::CodeGenOptLevel::Aggressive : llvm::CodeGenOptLevel::Default;
+}
+
 }  // namespace
 
 void InitializeTargets() {
-#define OPTGYM_INITIALIZE(Name)       \
-  LLVMInitialize##Name##TargetInfo(); \
-  LLVMInitialize##Name##Target();     \
-  LLVMInitialize##Name##TargetMC();   \
-  LLVMInitialize##Name##AsmPrinter(); \
+#define OPTGYM_INITIALIZE(Name)         \
+  LLVMInitialize##Name##TargetInfo();   \
+  LLVMInitialize##Name##Target();       \
+  LLVMInitialize##Name##TargetMC();     \
+  LLVMInitialize##Name##AsmPrinter();   \
+  LLVMInitialize##Name##Disassembler(); \
   LLVMInitialize##Name##AsmParser()
   OPTGYM_INITIALIZE(X86);
   OPTGYM_INITIALIZE(AArch64);
@@ -64,9 +70,9 @@ Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& mo
         features = function.getFnAttribute("target-features").getValueAsString();
     }
   }
-  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, cpu, features, options, llvm::Reloc::PIC_, module.getCodeModel(),
-      level == "O3" ? llvm::CodeGenOptLevel::Aggressive : llvm::CodeGenOptLevel::Default));
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, cpu, features, options, llvm::Reloc::PIC_,
+                                  module.getCodeModel(), CodeGenLevel(level)));
 }
 
 }  // namespace optgym

@@ -1,13 +1,12 @@
 #include "service/llvm/observations/codegen.h"
 
-#include <sys/resource.h>
-
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Object/ObjectFile.h"
 #include "service/env/compilation_session.h"
+#include "service/env/no_new_files.h"
 #include "service/llvm/ir/diagnostics.h"
 #include "service/llvm/ir/target.h"
 
@@ -20,16 +19,24 @@ Error Failed(const std::string& why) {
 
 }  // namespace
 
+void KeepAlwaysInlined(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.hasAvailableExternallyLinkage() && !function.use_empty() &&
+        function.hasFnAttribute(llvm::Attribute::AlwaysInline)) {
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
+  }
+}
+
 Result<std::string> Emit(llvm::Module& module, const std::string& level,
                          llvm::CodeGenFileType type) {
   SetActivity("code generation");
-  // Inline assembly could otherwise read any file, with `.incbin`. Descriptor 0 is taken.
-  const rlimit no_more_files{1, 1};
-  setrlimit(RLIMIT_NOFILE, &no_more_files);
+  const NoNewFiles guard;
   OPTGYM_ASSIGN(const auto machine, ClangMachine(module, level));
   const llvm::Triple& triple = machine->getTargetTriple();
   module.setTargetTriple(triple);
   if (module.getDataLayoutStr().empty()) module.setDataLayout(machine->createDataLayout());
+  KeepAlwaysInlined(module);
   llvm::SmallVector<char, 0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   {

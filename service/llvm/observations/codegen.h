@@ -11,6 +11,10 @@
 // Code generation rewrites the module, so all of this is for a throw-away fork.
 namespace optgym {
 
+// Headers count on `always_inline` at every level, so no library defines those functions. This
+// gives the object its own copies of the ones that are still called.
+void KeepAlwaysInlined(llvm::Module& module);
+
 // Generates code as `clang` does at `level`, after its optimiser.
 Result<std::string> Emit(llvm::Module& module, const std::string& level,
                          llvm::CodeGenFileType type);

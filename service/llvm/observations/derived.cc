@@ -1,27 +1,42 @@
 #include "service/llvm/observations/derived.h"
 
+#include <algorithm>
+#include <array>
+
 namespace optgym {
 namespace {
+
+// Each size, and the stem of the names that derive from it.
+constexpr std::array kSizes = {std::pair("ObjectSize", "ObjectSize"),
+                               std::pair("ObjectTextSizeBytes", "ObjectTextSize"),
+                               std::pair("TextSizeBytes", "TextSize")};
 
 Options BaselineAt(const std::string& level) {
   return {{"level", level}, {kBaselineOption, level}};
 }
 
-// Adds the baselines and rewards of the observation `cost`, named `stem` and a suffix.
-void AddCost(EnvSpec& spec, const std::string& cost, const std::string& stem) {
-  spec.observations.push_back({.name = stem + "O0",
-                               .description = cost + " at the start of the episode.",
+ObservationSpec& Named(EnvSpec& spec, const std::string& name) {
+  return *std::ranges::find(spec.observations, name, &ObservationSpec::name);
+}
+
+void AddBaseline(EnvSpec& spec, const std::string& name, const std::string& cost,
+                 const std::string& when, const Options& options) {
+  spec.observations.push_back({.name = name,
+                               .description = cost + " " + when + ".",
+                               .type = Named(spec, cost).type,
                                .source = Source::kBaseline,
-                               .of = cost});
+                               .of = cost,
+                               .baseline = options});
+}
+
+// Adds the baselines and rewards of the observation `cost`, named `stem` and a suffix.
+void AddStepwiseCost(EnvSpec& spec, const std::string& cost, const std::string& stem) {
+  AddBaseline(spec, stem + "O0", cost, "at the start of the episode", {});
+  AddStockBaselines(spec, cost, stem);
   spec.rewards.push_back({cost, "The fall in " + cost + ".", cost});
   spec.rewards.push_back({stem + "Norm", "The fall in " + cost + ", as a share of " + stem + "O0.",
                           cost, Scale::kStart});
   for (const std::string level : {"O3", "Oz"}) {
-    spec.observations.push_back({.name = stem + level,
-                                 .description = cost + " after the stock -" + level + " pipeline.",
-                                 .source = Source::kBaseline,
-                                 .of = cost,
-                                 .baseline = BaselineAt(level)});
     spec.rewards.push_back(
         {stem + level,
          "The fall in " + cost + ", scaled so that a total of 1 equals -" + level + ".", cost,
@@ -29,64 +44,118 @@ void AddCost(EnvSpec& spec, const std::string& cost, const std::string& stem) {
   }
 }
 
-void AddRuns(EnvSpec& spec) {
-  const auto count = [&](const char* name, const char* description, Source source, const char* of) {
-    spec.observations.push_back(
-        {.name = name, .description = description, .source = source, .of = of});
-  };
-  count("TextSizeBytes", "llvm-size's text column for the linked program.", Source::kLinkedSize,
-        kObjectObservation);
-  count("IsRunnable", "1 if the program has a way to run here, and otherwise 0.", Source::kRunnable,
-        kIsForHost);
-  count("OutputCheck", "1 if the program does what it does unoptimised, and otherwise an error.",
-        Source::kCheck, kCheckingObject);
-  count("ExecutedCost",
-        "IR instructions executed in a checked run, weighted by the target's costs.",
-        Source::kCountedCost, kCountingObject);
+void AddCount(EnvSpec& spec, const char* name, const char* description, Source source,
+              const char* of) {
+  spec.observations.push_back(
+      {.name = name, .description = description, .source = source, .of = of});
+}
 
-  const auto time = [&](const char* name, const char* description, Source source, const char* of,
-                        int32_t length) -> ObservationSpec& {
+void AddRuns(EnvSpec& spec, const Rival& rival, const std::string& level) {
+  spec.options.insert(
+      spec.options.end(),
+      {{"level",
+        "The clang level for a source program's start, and for code generation.",
+        level,
+        {"Oz", "Os", "O1", "O2", "O3"}},
+       {"target", "The triple to compile a source program for. Empty for x86-64 Linux."},
+       {"runs", "Timed runs in each Runtime.", "9", {}, {1, 1000}},
+       {"warmup_runs", "Runs before them that are not timed.", "1", {}, {0, 1000}}});
+  AddCount(spec, "TextSizeBytes", "llvm-size's text column for the linked program.",
+           Source::kLinkedSize, kObjectObservation);
+  AddCount(spec, "IsRunnable", "1 if the program has a way to run here, and otherwise 0.",
+           Source::kRunnable, kIsForHost);
+  AddCount(spec, "OutputCheck",
+           "1 if the program does what it does unoptimised, and otherwise an error.",
+           Source::kCheck, kObjectObservation);
+
+  const auto time = [&](const std::string& name, const std::string& description, Source source,
+                        const char* of, int32_t length) -> ObservationSpec& {
     return spec.observations.emplace_back(ObservationSpec{.name = name,
                                                           .description = description,
                                                           .type = ObservationType::kFloats,
                                                           .shape = {length},
                                                           .source = source,
                                                           .of = of,
-                                                          .baseline = BaselineAt("O3"),
+                                                          .baseline = rival.options,
                                                           .deterministic = false});
   };
-  time("Buildtime", "Seconds to generate code and link.", Source::kBuildTime, kCodegenSeconds, 1);
   time("Runtime", "Wall seconds of each checked run.", Source::kTimes, kObjectObservation, -1);
-  time("RuntimeO3", "The same for -O3, run in turn with it.", Source::kBaselineTimes,
-       kObjectObservation, -1);
-  time("RuntimeRatio", "The median of Runtime / RuntimeO3, and its 95% confidence interval.",
+  time("Runtime" + rival.name, "The same for " + rival.description + ", run in turn with it.",
+       Source::kBaselineTimes, kObjectObservation, -1);
+  time("RuntimeRatio",
+       "The median of Runtime / Runtime" + rival.name + ", and its 95% confidence interval.",
        Source::kTimeRatio, kObjectObservation, 3)
       .labels = {"estimate", "low", "high"};
+}
+
+}  // namespace
+
+void AddStockBaselines(EnvSpec& spec, const std::string& cost, const std::string& stem) {
+  for (const std::string level : {"O3", "Oz"}) {
+    AddBaseline(spec, stem + level, cost, "after the stock -" + level + " pipeline",
+                BaselineAt(level));
+  }
+}
+
+void AddInstrumentedSpaces(EnvSpec& spec) {
+  spec.options.push_back(
+      {"sanitizer", "A sanitizer for OutputCheck.", "", {"", "address", "memory"}});
+  Named(spec, "OutputCheck").of = kCheckingObject;
+  AddCount(spec, "ExecutedCost",
+           "IR instructions executed in a checked run, weighted by the target's costs.",
+           Source::kCountedCost, kCountingObject);
+  spec.observations.push_back({.name = "Buildtime",
+                               .description = "Seconds to generate code and link.",
+                               .type = ObservationType::kFloats,
+                               .shape = {1},
+                               .source = Source::kBuildTime,
+                               .of = kCodegenSeconds,
+                               .deterministic = false});
+}
+
+void AddStepwiseSpaces(EnvSpec& spec) {
+  AddRuns(spec, {"O3", "-O3", BaselineAt("O3")}, "Oz");
+  AddInstrumentedSpaces(spec);
+  AddStepwiseCost(spec, "IrInstructionCount", "IrInstructionCount");
+  for (const auto& [cost, stem] : kSizes) AddStepwiseCost(spec, cost, stem);
+  AddStepwiseCost(spec, "ExecutedCost", "ExecutedCost");
   spec.rewards.push_back({"Runtime", "The fall in the median of Runtime, in seconds.", "Runtime"});
   spec.rewards.push_back({"RuntimeO3",
                           "The fall in RuntimeRatio, scaled so that a total of 1 equals -O3.",
                           "RuntimeRatio", Scale::kGainToOne});
 }
 
-}  // namespace
+void AddFinalCost(EnvSpec& spec, const Rival& rival, const std::string& cost,
+                  const std::string& stem, const std::string& reward) {
+  const std::string theirs = stem + rival.name;
+  AddBaseline(spec, theirs, cost, "with " + rival.description, rival.options);
+  const std::string gain = "At the end: " + theirs + " less " + cost;
+  spec.rewards.push_back({reward, gain + ".", cost, Scale::kNone, theirs, /*at_end=*/true});
+  spec.rewards.push_back({stem + "Norm", gain + ", as a share of the former.", cost, Scale::kStart,
+                          theirs, /*at_end=*/true});
+  spec.rewards.push_back({stem + "Step",
+                          "The fall in " + cost +
+                              " if the rest is left to the default. Each other action costs a "
+                              "compilation.",
+                          cost});
+}
 
-void AddDerivedSpaces(EnvSpec& spec) {
-  spec.options.insert(
-      spec.options.end(),
-      {{"level",
-        "The clang level for a source program's start, and for code generation.",
-        "Oz",
-        {"Oz", "O2", "O3"}},
-       {"target", "The triple to compile a source program for. Empty for x86-64 Linux."},
-       {"runs", "Timed runs in each Runtime.", "9", {}, {1, 1000}},
-       {"warmup_runs", "Runs before them that are not timed.", "1", {}, {0, 1000}},
-       {"sanitizer", "A sanitizer for OutputCheck.", "", {"", "address", "memory"}}});
-  AddRuns(spec);
-  AddCost(spec, "IrInstructionCount", "IrInstructionCount");
-  AddCost(spec, "ObjectSize", "ObjectSize");
-  AddCost(spec, "ObjectTextSizeBytes", "ObjectTextSize");
-  AddCost(spec, "TextSizeBytes", "TextSize");
-  AddCost(spec, "ExecutedCost", "ExecutedCost");
+void AddFinalSpaces(EnvSpec& spec, const Rival& rival, const std::string& level) {
+  Named(spec, kObjectObservation).baseline = {{kBaselineOption, "O0"}};
+  spec.recipe_separator = " ";
+  spec.observations.push_back(
+      {.name = "Decisions",
+       .description =
+           "The indices taken, a policy's too. As a candidate they give the same result.",
+       .type = ObservationType::kText,
+       .source = Source::kRecipe});
+  AddRuns(spec, rival, level);
+  for (const auto& [cost, stem] : kSizes) AddFinalCost(spec, rival, cost, stem, cost);
+  const std::string theirs = "Runtime" + rival.name;
+  const std::string gain = "At the end: the median of " + theirs + " less that of Runtime";
+  spec.rewards.push_back({"Runtime", gain + ".", "Runtime", Scale::kNone, theirs, /*at_end=*/true});
+  spec.rewards.push_back({"RuntimeNorm", gain + ", as a share of the former.", "Runtime",
+                          Scale::kStart, theirs, /*at_end=*/true});
 }
 
 }  // namespace optgym

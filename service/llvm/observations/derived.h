@@ -7,7 +7,8 @@
 // the program linked or run.
 namespace optgym {
 
-// The internal option that starts an episode after the stock pipeline of the level that it names.
+// The internal option that starts an episode after the stock pipeline of the level that it names,
+// with no decision left to take.
 inline constexpr const char* kBaselineOption = "baseline";
 
 // The internal observations that they rest on.
@@ -16,8 +17,27 @@ inline constexpr const char* kCodegenSeconds = "CodegenSeconds";
 inline constexpr const char* kCheckingObject = "CheckingObject";
 inline constexpr const char* kCountingObject = "CountingObject";
 
-// Adds them to `spec`, with their options.
-void AddDerivedSpaces(EnvSpec& spec);
+// Adds them to `spec`, with their options, for an environment in which every state is a program.
+void AddStepwiseSpaces(EnvSpec& spec);
+
+// What an environment's results are compared with, where the program is only there at the end.
+struct Rival {
+  std::string name;  // A suffix, as in ObjectSizeDefault.
+  std::string description;
+  Options options;  // They start an episode that, left to the default, gives its result.
+};
+
+// The same for such an environment: sizes and run time, and `level` as the default of that option.
+void AddFinalSpaces(EnvSpec& spec, const Rival& rival, const std::string& level);
+// Also executed cost and sanitizers, which need the program as IR.
+void AddInstrumentedSpaces(EnvSpec& spec);
+
+// The rival's value of the observation `cost`, and rewards against it that are named after `stem`.
+// `reward` names the plain one.
+void AddFinalCost(EnvSpec& spec, const Rival& rival, const std::string& cost,
+                  const std::string& stem, const std::string& reward);
+// The values of `cost` after the stock pipelines.
+void AddStockBaselines(EnvSpec& spec, const std::string& cost, const std::string& stem);
 
 }  // namespace optgym
 

@@ -168,16 +168,21 @@ const std::vector<Entry>& Entries() {
   return *entries;
 }
 
-}  // namespace
-
-void AddModuleSpaces(EnvSpec& spec) {
-  for (const Entry& entry : Entries()) spec.observations.push_back(entry.spec);
-  AddDerivedSpaces(spec);
+const Entry& Named(std::string_view name) {
+  return *std::ranges::find(Entries(), name,
+                            [](const Entry& entry) -> std::string_view { return entry.spec.name; });
 }
 
+}  // namespace
+
+void AddModuleObservations(EnvSpec& spec) {
+  for (const Entry& entry : Entries()) spec.observations.push_back(entry.spec);
+}
+
+bool IsOfCompiledCode(std::string_view name) { return Named(name).spec.source == Source::kScratch; }
+
 Result<Observation> ObserveModule(std::string_view name, ModuleView& view) {
-  const auto named = [&](const Entry& entry) { return entry.spec.name == name; };
-  return std::ranges::find_if(Entries(), named)->observe(view);
+  return Named(name).observe(view);
 }
 
 }  // namespace optgym

@@ -6,15 +6,15 @@
 #include "service/env/error.h"
 #include "service/env/spaces.h"
 
-// The observations, rewards and options of a module, for every LLVM environment.
+// The observations of a module, for every LLVM environment.
 namespace optgym {
 
 class ModuleView;
 
-// Adds them to `spec`.
-void AddModuleSpaces(EnvSpec& spec);
+// Adds them to `spec`. Each has the source kSession, or else kScratch and is of the compiled code.
+void AddModuleObservations(EnvSpec& spec);
 
-// `name` is one of them, with the source kSession or kScratch.
+bool IsOfCompiledCode(std::string_view name);
 Result<Observation> ObserveModule(std::string_view name, ModuleView& view);
 
 }  // namespace optgym

@@ -1,7 +1,9 @@
 #include "service/llvm/passes/pass_runner.h"
 
 #include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "service/env/compilation_session.h"
 #include "service/llvm/ir/diagnostics.h"
 #include "service/llvm/ir/target.h"
@@ -18,6 +20,34 @@ Result<Manager> Build(llvm::PassBuilder& builder, const std::string& text) {
   return passes;
 }
 
+llvm::OptimizationLevel LevelNamed(std::string_view name) {
+  using Level = llvm::OptimizationLevel;
+  return llvm::StringSwitch<Level>(name)
+      .Case("O1", Level::O1)
+      .Case("O2", Level::O2)
+      .Case("O3", Level::O3)
+      .Case("Os", Level::Os)
+      .Default(Level::Oz);
+}
+
+llvm::PipelineTuningOptions ClangTuning(const DefaultPipeline& pipeline) {
+  const auto on = [&](std::string_view name, bool usually) {
+    return pipeline.tuning ? llvm::is_contained(*pipeline.tuning, name) : usually;
+  };
+  const bool beyond_o1 = pipeline.level != "O1";
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = on(kTunings[0], beyond_o1 && pipeline.level != "Oz");
+  tuning.SLPVectorization = on(kTunings[1], beyond_o1);
+  tuning.LoopUnrolling = tuning.LoopInterleaving = on(kTunings[2], beyond_o1);
+  return tuning;
+}
+
+// Like `opt`, none for a module with no triple.
+Result<std::unique_ptr<llvm::TargetMachine>> MachineOfOpt(const llvm::Module& module) {
+  if (module.getTargetTriple().empty()) return std::unique_ptr<llvm::TargetMachine>();
+  return OptMachine(module.getTargetTriple());
+}
+
 class Runner final : public PassRunner {
  public:
   Runner(llvm::Module& module, std::unique_ptr<llvm::TargetMachine> machine,
@@ -27,6 +57,9 @@ class Runner final : public PassRunner {
         builder_(machine_.get(), tuning, std::nullopt, &callbacks_) {
     callbacks_.registerBeforeNonSkippedPassCallback(
         [](llvm::StringRef pass, const llvm::Any& /*unit*/) { SetActivity(pass); });
+    if (llvm::any_of(module, std::mem_fn(&llvm::Function::hasOptNone))) {
+      skip_optnone_.registerCallbacks(callbacks_);
+    }
     builder_.registerModuleAnalyses(modules_);
     builder_.registerCGSCCAnalyses(sccs_);
     builder_.registerFunctionAnalyses(functions_);
@@ -48,17 +81,29 @@ class Runner final : public PassRunner {
     sccs_.clear();
     functions_.clear();
     loops_.clear();
-    if (std::string error = TakeError(module_.getContext()); !error.empty()) {
-      return Error{Code::kInternal, "PASS_ERROR", std::move(error)};
-    }
+    OPTGYM_TRY(Errors());
     return changed;
   }
 
-  void RunDefault(const llvm::OptimizationLevel& level) {
-    builder_.buildPerModuleDefaultPipeline(level).run(module_, modules_);
+  Status RunDefault(const DefaultPipeline& pipeline) {
+    if (pipeline.customise) pipeline.customise(builder_, modules_);
+    if (pipeline.like_clang) {
+      builder_.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto /*level*/) {
+        passes.addPass(llvm::AssignmentTrackingPass());  // It acts only on debug info.
+      });
+      builder_.buildPerModuleDefaultPipeline(LevelNamed(pipeline.level)).run(module_, modules_);
+    } else {
+      OPTGYM_TRY(RunOnModule({"default<" + pipeline.level + ">"}));
+    }
+    return Errors();
   }
 
  private:
+  Status Errors() const {
+    std::string error = TakeError(module_.getContext());
+    return error.empty() ? Status() : Error{Code::kInternal, "PASS_ERROR", std::move(error)};
+  }
+
   // What LLVM's adaptor does, but freeing each function's analyses while they are in cache.
   Result<bool> RunOnFunctions(const Pipeline& pipeline) {
     OPTGYM_ASSIGN(auto passes, Build<llvm::FunctionPassManager>(builder_, pipeline.text));
@@ -79,6 +124,7 @@ class Runner final : public PassRunner {
 
   llvm::Module& module_;
   std::unique_ptr<llvm::TargetMachine> machine_;
+  llvm::OptNoneInstrumentation skip_optnone_{/*DebugLogging=*/false};
   llvm::PassInstrumentationCallbacks callbacks_;
   llvm::PassBuilder builder_;
   llvm::LoopAnalysisManager loops_;
@@ -90,10 +136,7 @@ class Runner final : public PassRunner {
 }  // namespace
 
 Result<std::unique_ptr<PassRunner>> PassRunner::For(llvm::Module& module) {
-  std::unique_ptr<llvm::TargetMachine> machine;  // Like `opt`, none for a module with no triple.
-  if (!module.getTargetTriple().empty()) {
-    OPTGYM_ASSIGN(machine, OptMachine(module.getTargetTriple()));
-  }
+  OPTGYM_ASSIGN(auto machine, MachineOfOpt(module));
   return {std::make_unique<Runner>(module, std::move(machine), llvm::PipelineTuningOptions())};
 }
 
@@ -103,15 +146,15 @@ Status CheckPipeline(const Pipeline& pipeline) {
   return {};
 }
 
-Status RunClangPipeline(llvm::Module& module, std::string_view level) {
-  const bool speed = level == "O3";
-  OPTGYM_ASSIGN(auto machine, ClangMachine(module, level));
-  llvm::PipelineTuningOptions tuning;
-  tuning.LoopVectorization = speed;
-  tuning.SLPVectorization = true;
-  Runner(module, std::move(machine), tuning)
-      .RunDefault(speed ? llvm::OptimizationLevel::O3 : llvm::OptimizationLevel::Oz);
-  return {};
+Status RunDefaultPipeline(llvm::Module& module, const DefaultPipeline& pipeline) {
+  OPTGYM_ASSIGN(auto machine,
+                pipeline.like_clang ? ClangMachine(module, pipeline.level) : MachineOfOpt(module));
+  const auto tuning = pipeline.like_clang ? ClangTuning(pipeline) : llvm::PipelineTuningOptions();
+  return Runner(module, std::move(machine), tuning).RunDefault(pipeline);
+}
+
+Status RunBaseline(llvm::Module& module, const std::string& level, bool from_source) {
+  return level == "O0" ? Status() : RunDefaultPipeline(module, {level, from_source});
 }
 
 }  // namespace optgym

@@ -1,12 +1,19 @@
 #ifndef OPTGYM_SERVICE_LLVM_PASSES_PASS_RUNNER_H_
 #define OPTGYM_SERVICE_LLVM_PASSES_PASS_RUNNER_H_
 
+#include <array>
+#include <functional>
 #include <memory>
 #include <string_view>
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
 #include "service/env/error.h"
 #include "service/llvm/passes/pipeline.h"
+
+namespace llvm {
+class PassBuilder;
+}  // namespace llvm
 
 namespace optgym {
 
@@ -29,8 +36,23 @@ class PassRunner {
 // Checks the parameters and nesting of `pipeline`.
 Status CheckPipeline(const Pipeline& pipeline);
 
-// Optimises `module` as `clang` does at `level` ("O3" or "Oz").
-Status RunClangPipeline(llvm::Module& module, std::string_view level);
+// One of LLVM's default pipelines.
+struct DefaultPipeline {
+  std::string level;        // As in "Oz".
+  bool like_clang = false;  // Otherwise like `opt`. They differ in tuning, and in their machine.
+  // For clang: those of kTunings that are on, if not its own choice for the level.
+  std::optional<std::vector<std::string>> tuning;
+  // May register analyses and extension points.
+  std::function<void(llvm::PassBuilder&, llvm::ModuleAnalysisManager&)> customise;
+};
+inline constexpr std::array<std::string_view, 3> kTunings = {"vectorize-loops", "vectorize-slp",
+                                                             "unroll-loops"};
+
+Status RunDefaultPipeline(llvm::Module& module, const DefaultPipeline& pipeline);
+
+// The stock pipeline for a baseline: clang's for a source program, and for IR `opt`'s. The level
+// "O0" changes nothing.
+Status RunBaseline(llvm::Module& module, const std::string& level, bool from_source);
 
 }  // namespace optgym
 

@@ -26,8 +26,9 @@ class PassesSession final : public CompilationSession {
         view_(*module_, tracker_, options) {}
 
   Result<std::string> Apply(const Action& action) override {
-    OPTGYM_ASSIGN(const Pipeline pipeline, action.pipeline ? ReadPipeline(*action.pipeline)
-                                                           : actions_[action.index].pipeline);
+    OPTGYM_ASSIGN(const Pipeline pipeline, action.kind == Action::Kind::kPipeline
+                                               ? ReadPipeline(action.text)
+                                               : actions_[action.index].pipeline);
     OPTGYM_ASSIGN(const bool reported, runner_->Run(pipeline));
     since_.reported |= reported;
     since_.bodies_only &= pipeline.per_function;
@@ -83,14 +84,6 @@ Result<std::vector<ActionSpec>> ListActions(const Options& options) {
   return Describe(actions);
 }
 
-// A source program's baseline is clang's own; for IR it is `opt`'s.
-Status RunBaseline(llvm::Module& module, const std::string& level, bool from_source) {
-  if (from_source) return RunClangPipeline(module, level);
-  OPTGYM_ASSIGN(const auto runner, PassRunner::For(module));
-  OPTGYM_TRY(runner->Run({"default<" + level + ">"}));
-  return {};
-}
-
 Result<std::unique_ptr<CompilationSession>> Open(const Program& program, const Options& options) {
   OPTGYM_ASSIGN(std::vector<PassAction> actions, ActionsFor(options));
   auto context = std::make_unique<llvm::LLVMContext>();
@@ -114,6 +107,8 @@ Environment PassesEnvironment() {
                    "The action list, in place of the default: passes or pipelines, separated by "
                    "commas or line ends."}},
       .actions = Describe(DefaultActions()),
+      .phases = {"pass"},
+      .stage = Stage::kOptimiser,
       .recipe_prologue = std::string(kOptPrologue),
       .recipe_separator = std::string(kOptSeparator),
   };
@@ -123,7 +118,8 @@ Environment PassesEnvironment() {
                       "start's Bitcode into this state.",
        .type = ObservationType::kText,
        .source = Source::kRecipe});
-  AddModuleSpaces(spec);
+  AddModuleObservations(spec);
+  AddStepwiseSpaces(spec);
   return {spec, Open, ListActions};
 }
 

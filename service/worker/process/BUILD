@@ -6,6 +6,7 @@ cc_package(
     visibility = ["//visibility:public"],
     deps = [
         "//service/env",
+        "//service/policy",
         "//service/worker:protocol",
     ],
 )

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ctime>
 
+#include "service/env/models.h"
+#include "service/policy/policy.h"
 #include "service/worker/process/last_words.h"
 #include "service/worker/process/memory.h"
 
@@ -16,6 +18,8 @@ int64_t CpuMicros() {
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return (now.tv_sec * 1'000'000) + (now.tv_nsec / 1000);
 }
+
+const std::string& NameOf(const Environment& environment) { return environment.spec.name; }
 
 template <typename T>
 Reply ToReply(Result<T> result) {
@@ -29,11 +33,13 @@ std::optional<Reply> RequestHandler::Handle(const Request& request) {
   if (const auto* replay = std::get_if<ReplayRequest>(&request)) return ToReply(Replay(*replay));
   if (const auto* open = std::get_if<OpenRequest>(&request)) return ToReply(Open(*open));
   if (const auto* start = std::get_if<StartRequest>(&request)) return Start(*start);
+  if (const auto* model = std::get_if<InspectRequest>(&request)) return ToReply(Inspect(*model));
   return std::nullopt;
 }
 
 Environments RequestHandler::Start(const StartRequest& request) {
   InstallLastWords(request);
+  ModelFolders() = request.model_folders;
   // Until now, a program that couldn't start could say why. Passes' own output is of no use.
   dup2(STDOUT_FILENO, STDERR_FILENO);
   Environments reply;
@@ -41,10 +47,22 @@ Environments RequestHandler::Start(const StartRequest& request) {
   return reply;
 }
 
+Result<Inspected> RequestHandler::Inspect(const InspectRequest& request) const {
+  BeginWork(0);
+  OPTGYM_ASSIGN(auto model, Model::Load(request.path));
+  OPTGYM_ASSIGN(const Purpose purpose, Purpose::Of(*model));
+  const auto environment = std::ranges::find(environments_, purpose.env, NameOf);
+  if (environment != environments_.end()) {
+    OPTGYM_TRY(Policy::Of(std::move(model), environment->spec, purpose.options));
+  }
+  return Inspected{purpose.env, purpose.options};
+}
+
 Result<Opened> RequestHandler::Open(const OpenRequest& request) {
   BeginWork(0);
-  const Environment& environment = *std::ranges::find(
-      environments_, request.env, [](const Environment& each) { return each.spec.name; });
+  const Environment& environment = *std::ranges::find(environments_, request.env, NameOf);
+  spec_ = &environment.spec;
+  options_ = request.options;
   Opened opened;
   if (environment.actions) {
     OPTGYM_ASSIGN(auto actions, environment.actions(request.options));
@@ -64,21 +82,65 @@ Result<Ran> RequestHandler::Replay(const ReplayRequest& request) {
   for (const Action& action : request.actions) {
     BeginWork(position++);
     if (request.shuffle != 0) ShuffleHeap(request.shuffle + position);
-    OPTGYM_TRY(session_->Apply(action));
+    OPTGYM_TRY(Apply(action, /*verify=*/false));
+    if (position < request.actions.size() &&
+        request.actions[position].kind == Action::Kind::kFinish) {
+      OPTGYM_TRY(Settle(/*verify=*/false));
+    }
   }
-  OPTGYM_ASSIGN(state_, session_->CurrentState(/*verify=*/false));
+  OPTGYM_TRY(Settle(/*verify=*/false));
   return Ran{.steps = {{.state = state_}}, .memory_bytes = HeapBytes()};
+}
+
+Status RequestHandler::Settle(bool verify) {
+  OPTGYM_ASSIGN(State state, session_->CurrentState(verify));
+  std::ranges::move(state.notices, std::back_inserter(state_.notices));
+  state.notices = std::move(state_.notices);
+  state_ = std::move(state);
+  return {};
+}
+
+Result<std::string> RequestHandler::Apply(const Action& action, bool verify) {
+  if (action.kind == Action::Kind::kFinish) return Finish(action.text, verify);
+  return session_->Apply(Concrete(state_, action));
+}
+
+Result<std::string> RequestHandler::Finish(const std::string& policy_name, bool verify) {
+  std::optional<Policy> policy;
+  if (!policy_name.empty()) {
+    OPTGYM_ASSIGN(const std::string path, FindModel(ModelFolders(), policy_name));
+    OPTGYM_ASSIGN(auto model, Model::Load(path));
+    OPTGYM_ASSIGN(policy, Policy::Of(std::move(model), *spec_, options_));
+  }
+  std::string recipes;
+  while (state_.decision) {
+    std::optional<int32_t> index;
+    if (policy) {
+      OPTGYM_ASSIGN(index, policy->Choose(*session_, *state_.decision));
+    }
+    if (!index) {
+      index = state_.decision->default_index;
+      if (!index) break;
+      session_->Hurry();
+    }
+    const uint64_t before = state_.key;
+    OPTGYM_ASSIGN(const std::string recipe, session_->Apply({.index = *index}));
+    OPTGYM_TRY(Settle(verify));
+    if (state_.key != before) recipes += (recipes.empty() ? "" : spec_->recipe_separator) + recipe;
+  }
+  return recipes;
 }
 
 Result<Ran::Step> RequestHandler::Step(const Action& action) {
   OPTGYM_TRY(CheckLegal(state_, action));
+  const uint64_t before = state_.key;
+  state_.notices.clear();
   const int64_t start = CpuMicros();
-  OPTGYM_ASSIGN(std::string recipe, session_->Apply(action));
+  OPTGYM_ASSIGN(std::string recipe, Apply(action, /*verify=*/true));
   const int64_t micros = CpuMicros() - start;
-  OPTGYM_ASSIGN(State state, session_->CurrentState(/*verify=*/true));
-  if (state.key == state_.key) return Ran::Step{.micros = micros};
-  state_ = state;
-  return Ran::Step{std::move(state), std::move(recipe), micros};
+  if (action.kind != Action::Kind::kFinish) OPTGYM_TRY(Settle(/*verify=*/true));
+  if (state_.key == before) return Ran::Step{.micros = micros};
+  return Ran::Step{state_, std::move(recipe), micros};
 }
 
 Ran RequestHandler::Run(const RunRequest& request) {
@@ -94,7 +156,7 @@ Ran RequestHandler::Run(const RunRequest& request) {
     }
     spent += step->micros;
     ran.steps.push_back(std::move(*step));
-    if (ran.steps.back().state && spent >= request.slice_micros) break;
+    if (ran.steps.back().state && (spent >= request.slice_micros || !state_.decision)) break;
   }
   if (ran.steps.size() == request.actions.size()) {
     for (const std::string& name : request.observations) {

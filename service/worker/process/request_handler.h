@@ -21,12 +21,20 @@ class RequestHandler {
 
  private:
   Environments Start(const StartRequest& request);
+  Result<Inspected> Inspect(const InspectRequest& request) const;
   Result<Opened> Open(const OpenRequest& request);
   Result<Ran> Replay(const ReplayRequest& request);
   Ran Run(const RunRequest& request);
   Result<Ran::Step> Step(const Action& action);
+  // Gives the recipe. Only Finish keeps `state_` up to date, and only it and kDefault need that.
+  Result<std::string> Apply(const Action& action, bool verify);
+  Result<std::string> Finish(const std::string& policy_name, bool verify);
+  // Brings `state_` up to date, and adds to its notices.
+  Status Settle(bool verify);
 
   const std::vector<Environment>& environments_;
+  const EnvSpec* spec_ = nullptr;
+  Options options_;
   std::unique_ptr<CompilationSession> session_;
   State state_;
 };

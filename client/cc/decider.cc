@@ -1,0 +1,105 @@
+#include "client/cc/decider.h"
+
+#include "grpcpp/create_channel.h"
+#include "optgym/v1/gym.grpc.pb.h"
+#include "service/env/models.h"
+#include "service/rpc/translate.h"
+
+namespace optgym {
+namespace {
+
+constexpr auto kPatience = std::chrono::seconds(30);
+
+class OfModel final : public Decider {
+ public:
+  explicit OfModel(std::string model) : model_(std::move(model)) {}
+
+  Status Play(Solo& solo) override {
+    if (!solo.done()) OPTGYM_TRY(solo.Step({Action{Action::Kind::kFinish, 0, model_}}, {}));
+    return {};
+  }
+
+ private:
+  const std::string model_;
+};
+
+Status Check(const grpc::Status& status) {
+  if (status.ok()) return {};
+  return Error{static_cast<Code>(status.error_code()), "RPC_FAILED", status.error_message()};
+}
+
+class OfServer final : public Decider {
+ public:
+  Status Connect(const Solo& solo, const std::string& address) {
+    stub_ = v1::Policy::NewStub(grpc::CreateChannel(address, grpc::InsecureChannelCredentials()));
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + kPatience);
+    v1::DescribePolicyResponse reply;
+    OPTGYM_TRY(Check(stub_->DescribePolicy(&context, {}, &reply)));
+    OPTGYM_ASSIGN(env, solo.FindEnv(reply.env()));
+    options = {reply.options().begin(), reply.options().end()};
+    observations_ = {reply.observations().begin(), reply.observations().end()};
+    return {};
+  }
+
+  Status Play(Solo& solo) override {
+    if (solo.done()) return {};
+    grpc::ClientContext context;
+    const auto stream = stub_->Decide(&context);
+    if (const Status status = Converse(solo, *stream); !status.ok()) {
+      context.TryCancel();
+      stream->Finish();
+      return status;
+    }
+    stream->WritesDone();
+    OPTGYM_TRY(Check(stream->Finish()));
+    if (!solo.done()) OPTGYM_TRY(solo.Step({Action{Action::Kind::kFinish}}, {}));
+    return {};
+  }
+
+ private:
+  Status Converse(Solo& solo, grpc::ClientReaderWriter<v1::Timestep, v1::Action>& stream) const {
+    OPTGYM_ASSIGN(Timestep timestep, solo.Step({}, observations_));
+    while (timestep.decision) {
+      v1::Timestep question;
+      Write(timestep, question);
+      v1::Action answer;
+      if (!stream.Write(question) || !stream.Read(&answer)) break;
+      OPTGYM_ASSIGN(timestep, solo.Step({ReadAction(answer)}, observations_));
+    }
+    return {};
+  }
+
+  std::unique_ptr<v1::Policy::Stub> stub_;
+  std::vector<std::string> observations_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Decider>> ModelDecider(Solo& solo, const std::string& policy,
+                                              const std::vector<std::string>& folders) {
+  std::string model = policy;
+  if (const Result<std::string> bytes = ReadFile(policy); bytes.ok()) {
+    model = Sha256(*bytes);
+    OPTGYM_TRY(WriteFile(fs::path(folders.back()) / (model + ".onnx"), *bytes));
+  } else if (!FindModel(folders, model).ok()) {
+    return bytes.error();
+  }
+  OPTGYM_ASSIGN(const Inspected purpose, solo.Inspect(*FindModel(folders, model)));
+  if (purpose.env.empty()) {
+    return Error{Code::kInvalidArgument, "BAD_MODEL",
+                 "it is no policy: its metadata lacks optgym.env"};
+  }
+  auto decider = std::make_unique<OfModel>(model);
+  OPTGYM_ASSIGN(decider->env, solo.FindEnv(purpose.env));
+  decider->options = purpose.options;
+  return {std::move(decider)};
+}
+
+Result<std::unique_ptr<Decider>> ServerDecider(const Solo& solo, const std::string& address) {
+  auto decider = std::make_unique<OfServer>();
+  OPTGYM_TRY(decider->Connect(solo, address));
+  return {std::move(decider)};
+}
+
+}  // namespace optgym

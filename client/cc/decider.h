@@ -1,0 +1,32 @@
+#ifndef OPTGYM_CLIENT_CC_DECIDER_H_
+#define OPTGYM_CLIENT_CC_DECIDER_H_
+
+#include "service/runner/files.h"
+#include "service/session/solo.h"
+
+namespace optgym {
+
+// What takes the decisions of one environment in a build.
+class Decider {
+ public:
+  virtual ~Decider() = default;
+
+  // Takes the episode that `solo` has opened to its end.
+  virtual Status Play(Solo& solo) = 0;
+
+  std::string name;  // For messages.
+  const Env* env = nullptr;
+  Options options;
+};
+
+// `policy` is an ONNX file, or a shipped model's name. `folders` are those that `solo` was given:
+// the shipped models', and one of our own.
+Result<std::unique_ptr<Decider>> ModelDecider(Solo& solo, const std::string& policy,
+                                              const std::vector<std::string>& folders);
+
+// `address` serves optgym.v1.Policy.
+Result<std::unique_ptr<Decider>> ServerDecider(const Solo& solo, const std::string& address);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_CLIENT_CC_DECIDER_H_

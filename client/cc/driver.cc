@@ -1,0 +1,165 @@
+#include "client/cc/driver.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "client/cc/decider.h"
+#include "client/cc/job.h"
+#include "service/env/names.h"
+#include "service/runner/installation.h"
+
+namespace optgym {
+namespace {
+
+// Runs the user's own command as the user, so with no sandbox. Gives its status as a shell would.
+// With `errors`, its standard error goes there, and its output nowhere.
+Result<int> Spawn(std::vector<std::string> words, const fs::path& errors = {}) {
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  if (!errors.empty()) {
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT,
+                                     0600);
+  }
+  pid_t pid = 0;
+  const int error = posix_spawnp(&pid, argv[0], &files, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) return FileError("run", words[0], {error, std::generic_category()});
+  int status = 0;
+  waitpid(pid, &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+template <typename T>
+Result<T> Blaming(const std::string& name, Result<T> result) {
+  if (result.ok()) return result;
+  return Error{result.error().code, result.error().reason, name + ": " + result.error().message};
+}
+
+class Build {
+ public:
+  explicit Build(const fs::path& folder) : folder_(folder) {}
+
+  Status Load(const Installation& installation, const std::vector<BuildCommand::Policy>& policies) {
+    const std::vector<std::string> folders = {installation.Models(), folder_};
+    OPTGYM_ASSIGN(solo_, Solo::Start(installation.Helper("optgym-llvm"), folders));
+    for (const auto& [server, where] : policies) {
+      const std::string name = (server ? "policy server " : "policy ") + Quote(where);
+      OPTGYM_ASSIGN(auto decider, Blaming(name, server ? ServerDecider(*solo_, where)
+                                                       : ModelDecider(*solo_, where, folders)));
+      decider->name = name;
+      if (!deciders_.empty() && deciders_.back()->env->spec.stage == Stage::kCodeGenerator) {
+        return Error{Code::kInvalidArgument, "BAD_FLAG",
+                     deciders_.back()->name + " generates the code, so it must be the last policy"};
+      }
+      deciders_.push_back(std::move(decider));
+    }
+    return {};
+  }
+
+  Result<int> Run(const DriverJob& job) {
+    const std::vector<Decider*> deciders = DecidersFor(job);
+    if (deciders.empty()) return Spawn(job.words());
+    const fs::path bitcode = folder_ / "module.bc";
+    const bool by_clang = deciders.front()->env->spec.stage != Stage::kOptimiser;
+    OPTGYM_ASSIGN(const int status, Spawn(job.Front(bitcode, /*optimise=*/by_clang)));
+    if (status != 0) return status;
+    for (Decider* decider : deciders) {
+      const bool last = decider->env->spec.stage == Stage::kCodeGenerator;
+      OPTGYM_ASSIGN(const std::string made,
+                    Blaming(job.source() + ": " + decider->name,
+                            Play(*decider, job, bitcode, last ? job.product() : "Bitcode")));
+      if (last && job.output() == "-") {
+        std::cout << made;
+      } else {
+        OPTGYM_TRY(WriteFile(last ? fs::absolute(job.output()) : bitcode, made));
+      }
+      if (last) return 0;
+    }
+    return Spawn(job.Back(bitcode));
+  }
+
+ private:
+  std::vector<Decider*> DecidersFor(const DriverJob& job) const {
+    std::vector<Decider*> usable;
+    if (!job.Compiles() || job.level().empty()) return usable;
+    for (const auto& decider : deciders_) {
+      if (const std::optional<std::string> flag = job.Obstacle(decider->env->spec.stage)) {
+        std::cerr << "optgym: warning: " << job.source() << ": " << decider->name
+                  << " is not used, because of " << *flag << '\n';
+      } else {
+        usable.push_back(decider.get());
+      }
+    }
+    return usable;
+  }
+
+  Result<std::string> Play(Decider& decider, const DriverJob& job, const fs::path& bitcode,
+                           const std::string& product) {
+    Options options = decider.options;
+    for (const auto& [name, value] : job.options()) {
+      if (std::ranges::count(decider.env->spec.options, name, &OptionSpec::name) > 0) {
+        options.emplace(name, value);
+      }
+    }
+    const Program program{{{job.source(), bitcode}}, /*from_source=*/true, /*for_build=*/true};
+    OPTGYM_TRY(solo_->Open(*decider.env, options, program));
+    OPTGYM_TRY(decider.Play(*solo_));
+    OPTGYM_ASSIGN(const Timestep end, solo_->Step({}, {product}));
+    Observation made = end.observations[0].second->Decode();
+    auto* data = std::get_if<Data>(&made);
+    return std::move(data != nullptr ? data->bytes : std::get<std::string>(made));
+  }
+
+  const fs::path folder_;
+  std::unique_ptr<Solo> solo_;
+  std::vector<std::unique_ptr<Decider>> deciders_;
+};
+
+}  // namespace
+
+Result<int> Drive(const BuildCommand& command) {
+  const Installation installation = Installation::OfThisProgram();
+  std::vector<std::string> clang = command.arguments;
+  clang.insert(clang.begin(), installation.Tool(command.cxx ? "clang++" : "clang"));
+  if (command.policies.empty() || std::ranges::count(clang, "-###") > 0) return Spawn(clang);
+
+  std::error_code ignored;
+  OPTGYM_ASSIGN(const auto folder, TempFolder::In(fs::temp_directory_path(ignored)));
+  setenv("TMPDIR", folder->path().c_str(), 1);  // For the objects between its jobs.
+  std::vector<std::string> asking = clang;
+  asking.insert(asking.begin() + 1, "-###");
+  OPTGYM_ASSIGN(const int refused, Spawn(asking, folder->path() / "jobs"));
+  OPTGYM_ASSIGN(const std::string plan, ReadFile(folder->path() / "jobs"));
+  std::vector<DriverJob> jobs;
+  std::string warnings;
+  for (const std::string_view line : absl::StrSplit(plan, '\n')) {
+    if (std::optional<DriverJob> job = DriverJob::Read(line)) {
+      jobs.push_back(*std::move(job));
+    } else if (absl::StrContains(line, ": warning: ")) {
+      warnings.append(line).append("\n");
+    }
+  }
+  if (refused != 0 || std::ranges::none_of(jobs, &DriverJob::Compiles)) return Spawn(clang);
+
+  std::cerr << warnings;
+  Build build(folder->path());
+  OPTGYM_TRY(build.Load(installation, command.policies));
+  for (const DriverJob& job : jobs) {
+    OPTGYM_ASSIGN(const int status, build.Run(job));
+    if (status != 0) return status;
+  }
+  return 0;
+}
+
+}  // namespace optgym

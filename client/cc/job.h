@@ -1,0 +1,48 @@
+#ifndef OPTGYM_CLIENT_CC_JOB_H_
+#define OPTGYM_CLIENT_CC_JOB_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "service/env/spaces.h"
+#include "service/runner/files.h"
+
+namespace optgym {
+
+// One of the commands into which clang's driver turns its arguments.
+class DriverJob {
+ public:
+  // Reads a line of `clang -###`. Nothing if it is no command.
+  static std::optional<DriverJob> Read(std::string_view line);
+
+  const std::vector<std::string>& words() const { return words_; }
+
+  // Whether it turns a source file into an object, assembly or IR.
+  bool Compiles() const;
+  // The rest is for a job that does.
+  const std::string& source() const { return words_.back(); }
+  std::string output() const { return After("-o"); }
+  // As in "Oz". Empty where it does not optimise.
+  std::string level() const;
+  // The observation that is its output, or "" for IR.
+  std::string product() const;
+  // A flag that makes clang do, in `stage`, what an environment would not.
+  std::optional<std::string> Obstacle(Stage stage) const;
+  // Those that make an environment do as this job would. Each environment knows only some.
+  Options options() const;
+
+  // The job's first part, to bitcode, and its last, from optimised bitcode.
+  std::vector<std::string> Front(const fs::path& bitcode, bool optimise) const;
+  std::vector<std::string> Back(const fs::path& bitcode) const;
+
+ private:
+  bool Has(std::string_view flag) const;
+  std::string After(std::string_view flag) const;
+
+  std::vector<std::string> words_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_CLIENT_CC_JOB_H_

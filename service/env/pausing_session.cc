@@ -1,0 +1,95 @@
+#include "service/env/pausing_session.h"
+
+#include "service/env/hash.h"
+#include "service/env/no_new_files.h"
+
+namespace optgym {
+
+namespace {
+
+class Repeater final : public Agent {
+ public:
+  explicit Repeater(const std::map<int64_t, int32_t>& departures) : departures_(departures) {}
+
+  int32_t Ask(Decision decision, uint64_t /*digest*/, const Observer& /*observer*/) override {
+    const auto found = departures_.find(++asked_);
+    return found == departures_.end() ? *decision.default_index : found->second;
+  }
+  bool hurried() const override { return departures_.upper_bound(asked_) == departures_.end(); }
+  void Notify(std::string /*notice*/) override {}
+
+ private:
+  const std::map<int64_t, int32_t>& departures_;
+  int64_t asked_ = 0;
+};
+
+}  // namespace
+
+Status PausingSession::Repeat(const std::function<Status(Agent&)>& compile) const {
+  Repeater repeater(departures_);
+  const NoNewFiles guard;
+  return compile(repeater);
+}
+
+Status PausingSession::Resume() {
+  if (!fiber_.done()) {
+    const NoNewFiles guard;
+    fiber_.Resume();
+  }
+  return status_;
+}
+
+int32_t PausingSession::Ask(Decision decision, uint64_t digest, const Observer& observer) {
+  if (hurried_) return *decision.default_index;
+  ++asked_;
+  decision_ = std::move(decision);
+  digest_ = digest;
+  observer_ = &observer;
+  answer_ = *decision_.default_index;
+  fiber_.Yield();
+  observer_ = nullptr;
+  if (answer_ != *decision_.default_index) {
+    departures_[asked_] = answer_;
+    outcome_ = HashOf(outcome_, asked_, answer_);
+  }
+  return answer_;
+}
+
+Result<std::string> PausingSession::Apply(const Action& action) {
+  if (action.kind == Action::Kind::kPipeline) {
+    return Error{Code::kInvalidArgument, "BAD_PIPELINE",
+                 "this environment has no pipelines; give a name or an index"};
+  }
+  answer_ = action.index;
+  OPTGYM_TRY(Resume());
+  return std::to_string(action.index);
+}
+
+Status PausingSession::Finish() {
+  Hurry();
+  return Resume();
+}
+
+Result<State> PausingSession::CurrentState(bool verify) {
+  if (progress() == 0) OPTGYM_TRY(Resume());
+  State state{.outcome = outcome_, .notices = std::exchange(notices_, {})};
+  if (fiber_.done()) {
+    OPTGYM_ASSIGN(state.look, Digest(verify));
+    state.key = HashOf(outcome_, "done");
+    state.done_reason = "compiled";
+  } else {
+    state.key = HashOf(outcome_, asked_);
+    state.look = HashOf(state.key, digest_, decision_.size, *decision_.default_index);
+    state.decision = decision_;
+  }
+  return state;
+}
+
+Result<Observation> PausingSession::Observe(std::string_view name) {
+  if (observer_ != nullptr) {
+    if (std::optional<Observation> value = (*observer_)(name)) return *std::move(value);
+  }
+  return ObserveWhole(name);
+}
+
+}  // namespace optgym

@@ -1,0 +1,76 @@
+#ifndef OPTGYM_SERVICE_ENV_PAUSING_SESSION_H_
+#define OPTGYM_SERVICE_ENV_PAUSING_SESSION_H_
+
+#include <functional>
+#include <map>
+
+#include "service/env/compilation_session.h"
+#include "service/env/fiber.h"
+
+namespace optgym {
+
+// What a compiler's callback sees of its session.
+class Agent {
+ public:
+  // Computes the observations of the choice at hand. Gives nothing for other names.
+  using Observer = std::function<std::optional<Observation>(std::string_view name)>;
+
+  // Pauses until an action comes, and gives its index. `decision` has a default. `digest` is a
+  // cheap hash of the situation, which a replay must reproduce.
+  virtual int32_t Ask(Decision decision, uint64_t digest, const Observer& observer) = 0;
+  // Whether Ask will give the default from now on, so that its arguments need not be worked out.
+  virtual bool hurried() const = 0;
+  // Adds a notice to the next timestep.
+  virtual void Notify(std::string notice) = 0;
+
+ protected:
+  ~Agent() = default;
+};
+
+// A session in which the compiler calls us: it runs from start to end, and pauses in Agent::Ask.
+// It can open no file meanwhile.
+class PausingSession : public CompilationSession, protected Agent {
+ public:
+  Result<std::string> Apply(const Action& action) final;
+  Result<State> CurrentState(bool verify) final;
+  Result<Observation> Observe(std::string_view name) final;
+  void Hurry() final { hurried_ = true; }
+
+ protected:
+  // The whole compilation.
+  virtual Status Compile() = 0;
+  // A hash of what it made. Follows Compile.
+  virtual Result<uint64_t> Digest(bool verify) = 0;
+  // Any observation that the pause's Observer doesn't know, or for which there is no pause.
+  virtual Result<Observation> ObserveWhole(std::string_view name) = 0;
+
+  // Takes the default to the end. For the sources kScratch and kFinal.
+  Status Finish();
+  // Runs `compile` with an agent that gives the same answers again, and then the default.
+  Status Repeat(const std::function<Status(Agent&)>& compile) const;
+  // Changes whenever the compiler has run on.
+  int64_t progress() const { return asked_ + (fiber_.done() ? 1 : 0); }
+
+  int32_t Ask(Decision decision, uint64_t digest, const Observer& observer) final;
+  bool hurried() const final { return hurried_; }
+  void Notify(std::string notice) final { notices_.push_back(std::move(notice)); }
+
+ private:
+  Status Resume();
+
+  Fiber fiber_{[this] { status_ = Compile(); }};
+  Status status_;
+  bool hurried_ = false;
+  int64_t asked_ = 0;
+  std::map<int64_t, int32_t> departures_;  // The answers that were not the default,
+  uint64_t outcome_ = 1;                   // and their hash.
+  Decision decision_;
+  uint64_t digest_ = 0;
+  const Observer* observer_ = nullptr;
+  int32_t answer_ = 0;
+  std::vector<std::string> notices_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_ENV_PAUSING_SESSION_H_

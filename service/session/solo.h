@@ -1,0 +1,49 @@
+#ifndef OPTGYM_SERVICE_SESSION_SOLO_H_
+#define OPTGYM_SERVICE_SESSION_SOLO_H_
+
+#include "service/session/episode.h"
+#include "service/worker/backend.h"
+
+namespace optgym {
+
+// A backend without a daemon, for one episode at a time: no cache, no limits and no recovery.
+// Its methods block. For one thread.
+class Solo {
+ public:
+  static Result<std::unique_ptr<Solo>> Start(const std::string& backend,
+                                             const std::vector<std::string>& model_folders);
+  Solo(const std::string& backend, const std::vector<std::string>& model_folders);
+  ~Solo();
+
+  Result<const Env*> FindEnv(const std::string& name) const { return optgym::FindEnv(envs_, name); }
+  Result<Inspected> Inspect(const std::string& model_path);
+
+  // Ends the episode before it.
+  Status Open(const Env& env, const Options& options, const Program& program);
+  // `observations` have the source kSession or, if the episode is then done, any of a worker's.
+  Result<Timestep> Step(const std::vector<RequestedAction>& actions,
+                        const std::vector<std::string>& observations);
+  bool done() const { return !state_.decision; }
+
+ private:
+  // Runs a coroutine in the loop.
+  template <typename T>
+  T Await(const std::function<Task<T>()>& start);
+  template <typename Answer>
+  Result<Answer> Call(Worker& worker, const Request& request, const std::string& work);
+
+  Loop loop_;
+  Cancellation never_;
+  std::unique_ptr<Backend> backend_;
+  std::deque<Env> envs_;
+  std::unique_ptr<Worker> idle_;  // It has opened nothing, and episodes are forks of it.
+  std::unique_ptr<Worker> worker_;
+  const Env* env_ = nullptr;
+  std::shared_ptr<const ActionList> actions_;
+  State state_;
+  int32_t step_ = 0;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_SESSION_SOLO_H_
