@@ -3,9 +3,11 @@ cc_binary(
     srcs = ["main.cc"],
     visibility = ["//:__pkg__"],
     deps = [
+        "//service/llvm/eviction",
         "//service/llvm/inlining",
         "//service/llvm/ir",
         "//service/llvm/passes",
+        "//service/llvm/regalloc",
         "//service/worker/process",
     ],
 )

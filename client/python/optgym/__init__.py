@@ -1,6 +1,6 @@
 """LLVM's decisions as Gymnasium environments. docs/python.md is the manual."""
 
-from optgym.actions import Pipeline
+from optgym.actions import Pipeline, Policy
 from optgym.client import Client
 from optgym.daemon import Daemon
 from optgym.env import Env
@@ -20,6 +20,7 @@ __all__ = [
     "Graph",
     "OptgymError",
     "Pipeline",
+    "Policy",
     "Program",
     "VectorEnv",
     "make",

@@ -1,4 +1,4 @@
-"""The three ways to give an action."""
+"""The ways to give an action."""
 
 import operator
 from dataclasses import dataclass
@@ -15,20 +15,27 @@ class Pipeline:
     text: str
 
 
-Action = int | str | Pipeline
-ActionLike = SupportsIndex | str | Pipeline
+@dataclass(frozen=True)
+class Policy:
+    """A shipped model, or one from `Client.add_model`. It takes all the remaining decisions."""
+
+    model: str
+
+
+Action = int | str | Pipeline | Policy
+ActionLike = SupportsIndex | str | Pipeline | Policy
 
 
 def plain(action: ActionLike) -> Action:
     """Makes an int of NumPy's and PyTorch's integers."""
-    if isinstance(action, str | Pipeline):
+    if isinstance(action, str | Pipeline | Policy):
         return action
     try:
         return operator.index(action)
     except TypeError:
         raise OptgymError(
             "UNKNOWN_ACTION",
-            f"{action!r} is no action; give an integer, a name or an optgym.Pipeline",
+            f"{action!r} is no action; give an integer, a name, an optgym.Pipeline or an optgym.Policy",
         ) from None
 
 
@@ -39,10 +46,14 @@ def out_of_range(index: int, count: int) -> OptgymError:
 def to_message(action: Action) -> pb.Action:
     if isinstance(action, Pipeline):
         return pb.Action(pipeline=action.text)
+    if isinstance(action, Policy):
+        return pb.Action(policy=action.model)
     return pb.Action(name=action) if isinstance(action, str) else pb.Action(index=action)
 
 
 def from_message(message: pb.Action) -> Action:
     if message.HasField("pipeline"):
         return Pipeline(message.pipeline)
+    if message.HasField("policy"):
+        return Policy(message.policy)
     return message.index if message.HasField("index") else message.name

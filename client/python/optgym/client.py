@@ -6,9 +6,10 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from optgym import actions
+from optgym import actions, errors
 from optgym.connection import Connection
 from optgym.daemon import Supervisor
 from optgym.errors import OptgymError
@@ -70,6 +71,7 @@ class Client:
     ) -> None:
         self.addresses = _addresses(address)
         self.programs: dict[str, Program] = {}  # What was uploaded, by benchmark name.
+        self.models: dict[str, bytes] = {}
         self._remake = functools.partial(Client, address, flags=flags, patience=patience)
         self._users = 1
         private = Supervisor(flags)
@@ -107,13 +109,14 @@ class Client:
         """Does `work` on a benchmark's daemon, with uploads and failover as needed."""
 
         def with_upload(connection: Connection) -> T:
-            try:
-                return work(connection)
-            except OptgymError as error:
-                if error.reason != "UNKNOWN_BENCHMARK" or benchmark not in self.programs:
-                    raise
-            connection.call("AddBenchmark", self.programs[benchmark].to_message())
-            return work(connection)
+            sent = set()
+            while True:
+                try:
+                    return work(connection)
+                except OptgymError as error:
+                    if error.reason in sent or not self._upload(connection, error, benchmark):
+                        raise
+                    sent.add(error.reason)
 
         self._check_open()
         return self.placement.run(benchmark, with_upload)
@@ -152,6 +155,14 @@ class Client:
         self.programs[name] = program
         return name
 
+    def add_model(self, model: bytes | str | os.PathLike[str]) -> str:
+        """Uploads an ONNX file, or its bytes, and gives its name."""
+        data = model if isinstance(model, bytes) else Path(model).read_bytes()
+        request = pb.AddModelRequest(data=data)
+        name: str = self.run("", lambda daemon: daemon.call("AddModel", request)).model
+        self.models[name] = data
+        return name
+
     def evaluate(
         self,
         benchmark: Benchmark,
@@ -182,6 +193,8 @@ class Client:
             request = pb.EvaluateRequest(candidates=[listed[i] for i in missing])
             request.MergeFrom(start)
             for result in connection.evaluate(request):
+                if result.error.reason == "UNKNOWN_MODEL" and self._is_ours(result.error.message):
+                    raise errors.from_message(result.error)
                 result.index = missing[result.index]
                 if result.error.reason != "CANCELLED":  # As when the daemon stops.
                     results[result.index] = result
@@ -190,13 +203,27 @@ class Client:
             self.run(name, some_missing)
         return [results[i] for i in range(len(listed))]
 
+    def _is_ours(self, message: str) -> bool:
+        return any(name in message for name in self.models)
+
+    def _upload(self, connection: Connection, error: OptgymError, benchmark: str) -> bool:
+        """Sends what a daemon lacks, if this client has it."""
+        if error.reason == "UNKNOWN_BENCHMARK" and benchmark in self.programs:
+            connection.call("AddBenchmark", self.programs[benchmark].to_message())
+            return True
+        if error.reason == "UNKNOWN_MODEL" and self._is_ours(error.message):
+            for data in list(self.models.values()):
+                connection.call("AddModel", pb.AddModelRequest(data=data))
+            return True
+        return False
+
     def _check_open(self) -> None:
         if not self._finalizer.alive:
             raise OptgymError("CLOSED", "the client is closed; make a new one")
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The copy has no user until an environment acquires it.
-        state = {"programs": self.programs, "_users": 0}
+        state = {"programs": self.programs, "models": self.models, "_users": 0}
         return self._remake, (), state
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:

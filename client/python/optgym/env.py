@@ -38,7 +38,7 @@ class Env(gymnasium.Env[Any, Any]):
         self.action_names = self._task.action_names
         self.observation_names = tuple(self._task.views)
         self.reward_names = tuple(reward.name for reward in self._task.description.rewards)
-        self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
+        self.action_space = gymnasium.spaces.Discrete(self._task.action_count)
         self.observation_space = self._task.observation_space()
 
     def reset(
@@ -55,7 +55,7 @@ class Env(gymnasium.Env[Any, Any]):
         return self._task.observation(session.last), self._task.info(session, False, None)
 
     def step(self, action: ActionLike) -> Transition:
-        """Applies an index, a name or an `optgym.Pipeline`."""
+        """Applies an index, a name, an `optgym.Pipeline` or an `optgym.Policy`."""
         return self.multistep([action])
 
     def multistep(self, actions: Iterable[ActionLike]) -> Transition:
@@ -162,8 +162,8 @@ class Env(gymnasium.Env[Any, Any]):
 
     def _checked(self, given: ActionLike) -> Action:
         action = actions.plain(given)
-        if isinstance(action, int) and not 0 <= action < len(self.action_names):
-            raise actions.out_of_range(action, len(self.action_names))
+        if isinstance(action, int) and not 0 <= action < self._task.action_count:
+            raise actions.out_of_range(action, self._task.action_count)
         return action
 
     def _end_episode(self) -> None:

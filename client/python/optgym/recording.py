@@ -8,19 +8,20 @@ from optgym.errors import OptgymError
 from optgym.session import Session, Step
 from optgym.task import DIVERGED, Task
 
-_DIGEST = "IrSha1"
+_DIGESTS = ("IrSha1", "ObjectSize")
 
 
 def record(task: Task, session: Session) -> Episode:
-    """Actions are kept by name, which outlasts a change in the action list."""
+    """Actions are kept by name where they have one, which outlasts a change in the list."""
     env = task.description
     numbers = [
         each.name for each in env.observations if each.deterministic and each.type == "integer"
     ]
-    names = [_DIGEST] if _DIGEST in task.views else numbers
+    names = [name for name in _DIGESTS if name in task.views][:1] or numbers
+    known = task.action_names if len(env.phases) <= 1 else ()
     held = session.observe(names).observations
     steps = [
-        Step(tuple(task.action_names[a] if isinstance(a, int) else a for a in applied), reward)
+        Step(tuple(known[a] if known and isinstance(a, int) else a for a in applied), reward)
         for applied, reward in session.steps
     ]
     return Episode(

@@ -48,6 +48,8 @@ def register_builtin() -> None:
         gymnasium.register(
             name + _SUFFIX, kwargs=_PASSES, max_episode_steps=_PASSES_EPISODE_STEPS, **_ENTRY_POINTS
         )
+    for name in ("llvm-inlining", "llvm-regalloc", "llvm-eviction"):
+        gymnasium.register(name + _SUFFIX, kwargs={"env": name}, **_ENTRY_POINTS)
 
 
 def register(address: Address | Client = None) -> list[str]:

@@ -13,7 +13,7 @@ import numpy as np
 from grpc import StatusCode
 from numpy.typing import NDArray
 
-from optgym.actions import Pipeline
+from optgym.actions import to_message
 from optgym.client import Address, Client
 from optgym.env import Env
 from optgym.episode import Episode
@@ -23,18 +23,23 @@ Table = dict[str, NDArray[Any]]
 
 
 def _rows(env: Env, episode: Episode, number: int) -> Iterator[dict[str, Any]]:
-    observation, _ = env.reset()
+    observation, before = env.reset()
     indices = {name: i for i, name in enumerate(env.action_names)}
     actions = episode.actions
     for step, action in enumerate(actions):
         following, reward, terminated, _, info = env.step(action)
-        name = action.text if isinstance(action, Pipeline) else action
-        name = env.action_names[name] if isinstance(name, int) else name
+        message = to_message(action)
+        name = message.name or message.pipeline or message.policy
+        index = action if isinstance(action, int) else indices.get(message.name, -1)
+        if isinstance(action, int) and action < len(env.action_names):
+            name = env.action_names[action]
+        if name == "default" and "default_action" in before:
+            index = int(before["default_action"])
         yield {
             "episode": number,
             "benchmark": info["benchmark"],
             "step": step,
-            "action": indices.get(name, -1),
+            "action": index,
             "action_name": name,
             "reward": reward,
             "terminated": terminated,
@@ -42,7 +47,7 @@ def _rows(env: Env, episode: Episode, number: int) -> Iterator[dict[str, Any]]:
             "observation": observation,
             "next_observation": following,
         }
-        observation = following
+        observation, before = following, info
     if any(env.observe(name) != value for name, value in episode.checks.items()):
         raise OptgymError(
             "REPLAY_DIVERGED",

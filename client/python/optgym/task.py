@@ -67,7 +67,9 @@ class Task:
         self.client = Client.acquire(settings.get("address"))
         try:
             self.description = self.client.describe(env, self.options).envs[0]
-            self.action_names = tuple(action.name for action in self.description.actions)
+            self.action_names = tuple(each.name for each in self.description.actions if not each.by_name_only)
+            self.action_count = self.description.max_decision_size
+            self.has_default = len(self.action_names) < len(self.description.actions)
             self.views = views.views_of(self.description)
             self._choose_observations(settings.get("observation_space"))
             self._choose_reward(settings.get("reward_space"))
@@ -116,7 +118,19 @@ class Task:
     def info(self, session: Session, changed: bool, error: OptgymError | None) -> dict[str, Any]:
         mask = self.masks([session.last])[0]
         info = {"benchmark": session.benchmark, "changed": changed, "action_mask": mask}
+        info |= {key: column[0] for key, column in self.decisions([session.last]).items()}
+        if session.last.notices:
+            info["notices"] = tuple(session.last.notices)
         return info | error_info(error) if error else info
+
+    def decisions(self, timesteps: Sequence[pb.Timestep]) -> dict[str, NDArray[Any]]:
+        """More of `info`, for an environment that has a heuristic of its own."""
+        if not self.has_default:
+            return {}
+        return {
+            "phase": np.array([each.decision.phase for each in timesteps], object),
+            "default_action": np.array([each.decision.default_index for each in timesteps]),
+        }
 
     def mend(self, timestep: pb.Timestep, before: pb.Timestep) -> OptgymError:
         """Fills in the observations that failed with their last values, and gives an error."""
@@ -139,7 +153,7 @@ class Task:
 
     def masks(self, timesteps: Sequence[pb.Timestep]) -> NDArray[np.int8]:
         """A row for each timestep, with 1 for each legal action."""
-        count = len(self.action_names)
+        count = self.action_count
         masks = np.ones((len(timesteps), count), np.int8)
         for row, timestep in enumerate(timesteps):
             decision = timestep.decision

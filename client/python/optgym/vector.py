@@ -64,7 +64,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.num_envs = num_envs
         self._task = task = Task(env, settings)
         self.action_names = task.action_names
-        self.single_action_space = gymnasium.spaces.Discrete(len(self.action_names))
+        self.single_action_space = gymnasium.spaces.Discrete(self._task.action_count)
         self.single_observation_space = task.observation_space()
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -189,7 +189,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             Client.acquire(self._task.client)
 
     def _new_player(self, lockstep: bool) -> Player:
-        return Player(self._sessions, len(self.action_names), self._task.reward, lockstep)
+        return Player(self._sessions, self._task.action_count, self._task.reward, lockstep)
 
     def _choose_player(self, lockstep: bool) -> None:
         if lockstep != self._player.lockstep and self._busy == len(self._ready):
@@ -281,6 +281,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             "benchmark": np.array([session.benchmark for session in sessions], object),
             "changed": np.array([slot.changed for slot in slots]),
             "action_mask": self._task.masks(timesteps),
+            **self._task.decisions(timesteps),
         }
         present = np.ones((len(info), len(ids)), np.bool_)
         info |= {f"_{key}": row for key, row in zip(info, present, strict=True)}
@@ -342,8 +343,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise ValueError(f"give {count} integer actions, not {array.dtype}{list(array.shape)}")
         chosen: list[int] = array.tolist()
         for index in (min(chosen, default=0), max(chosen, default=0)):
-            if not 0 <= index < len(self.action_names):
-                raise action_kinds.out_of_range(index, len(self.action_names))
+            if not 0 <= index < self._task.action_count:
+                raise action_kinds.out_of_range(index, self._task.action_count)
         return chosen
 
 

@@ -164,3 +164,16 @@ def views_of(env: pb.Environment) -> dict[str, View]:
                 views.setdefault(spec.name + "Norm", Normalized(spec))
                 views.setdefault(spec.name + "NormDict", Labelled(spec, Normalized(spec)))
     return views
+
+
+def plain_values(reply: pb.Timestep | pb.EvaluateResponse) -> dict[str, Any]:
+    """A reply's observations as numbers, strings, arrays and graphs, without asking Describe."""
+    values = {}
+    for name, message in reply.observations.items():
+        kind = message.WhichOneof("value")
+        if kind == "graph":
+            values[name] = GraphView(pb.ObservationSpace()).value(message)
+        else:
+            held = getattr(message, kind or "")
+            values[name] = arrays.array(held) if kind in ("ints", "floats") else held
+    return values

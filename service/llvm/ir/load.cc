@@ -113,6 +113,11 @@ Result<std::unique_ptr<llvm::Module>> LoadProgram(const Program& program, const 
                                                   llvm::LLVMContext& context) {
   // Going through bitcode drops local names, which can't be discarded while text is parsed.
   OPTGYM_ASSIGN(const std::string bitcode, LinkToBitcode(program, target));
+  return ReadBitcode(bitcode, context);
+}
+
+Result<std::unique_ptr<llvm::Module>> ReadBitcode(const std::string& bitcode,
+                                                  llvm::LLVMContext& context) {
   context.setDiscardValueNames(true);
   KeepErrors(context);
   auto module = llvm::parseBitcodeFile({bitcode, "-"}, context);

@@ -15,6 +15,10 @@ namespace optgym {
 Result<std::unique_ptr<llvm::Module>> LoadProgram(const Program& program, const std::string& target,
                                                   llvm::LLVMContext& context);
 
+// Reads what WriteBitcode wrote.
+Result<std::unique_ptr<llvm::Module>> ReadBitcode(const std::string& bitcode,
+                                                  llvm::LLVMContext& context);
+
 // Keeps the order of use-lists, on which passes' results depend.
 std::string WriteBitcode(const llvm::Module& module);
 

@@ -46,7 +46,8 @@ Result<std::unique_ptr<llvm::TargetMachine>> OptMachine(const llvm::Triple& trip
 }
 
 Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& module,
-                                                          std::string_view level) {
+                                                          std::string_view level,
+                                                          llvm::Reloc::Model relocation) {
   const llvm::Triple triple = module.getTargetTriple().empty()
                                   ? llvm::Triple(llvm::sys::getDefaultTargetTriple())
                                   : module.getTargetTriple();
@@ -70,9 +71,8 @@ Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& mo
         features = function.getFnAttribute("target-features").getValueAsString();
     }
   }
-  return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(triple, cpu, features, options, llvm::Reloc::PIC_,
-                                  module.getCodeModel(), CodeGenLevel(level)));
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, cpu, features, options, relocation, module.getCodeModel(), CodeGenLevel(level)));
 }
 
 }  // namespace optgym

@@ -13,12 +13,18 @@ namespace optgym {
 // Registers the targets that are linked in. Call once, first.
 void InitializeTargets();
 
+// Whether programs for `triple`, which may be empty, run on this machine.
+inline bool IsForHost(const llvm::Triple& triple) {
+  return triple.empty() || (triple.isX86_64() && triple.isOSLinux());
+}
+
 // The machine that stock `opt` uses: generic, so that each function's attributes name the CPU.
 Result<std::unique_ptr<llvm::TargetMachine>> OptMachine(const llvm::Triple& triple);
 
 // The machine that stock `clang` uses at -O`level`: position-independent, with its object layout.
-Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& module,
-                                                          std::string_view level);
+Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(
+    const llvm::Module& module, std::string_view level,
+    llvm::Reloc::Model relocation = llvm::Reloc::PIC_);
 
 }  // namespace optgym
 

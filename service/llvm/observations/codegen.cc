@@ -17,8 +17,8 @@ Error Failed(const std::string& why) {
   return {Code::kFailedPrecondition, "CODEGEN_FAILED", "code generation failed: " + why};
 }
 
-}  // namespace
-
+// Headers count on `always_inline` at every level, so no library defines those functions. The
+// object needs its own copies of the ones that are still called.
 void KeepAlwaysInlined(llvm::Module& module) {
   for (llvm::Function& function : module) {
     if (function.hasAvailableExternallyLinkage() && !function.use_empty() &&
@@ -28,30 +28,38 @@ void KeepAlwaysInlined(llvm::Module& module) {
   }
 }
 
-Result<std::string> Emit(llvm::Module& module, const std::string& level,
-                         llvm::CodeGenFileType type) {
+}  // namespace
+
+Result<std::string> Emit(llvm::Module& module, llvm::TargetMachine& machine,
+                         const CodePasses& add) {
   SetActivity("code generation");
-  const NoNewFiles guard;
-  OPTGYM_ASSIGN(const auto machine, ClangMachine(module, level));
-  const llvm::Triple& triple = machine->getTargetTriple();
+  const llvm::Triple& triple = machine.getTargetTriple();
   module.setTargetTriple(triple);
-  if (module.getDataLayoutStr().empty()) module.setDataLayout(machine->createDataLayout());
+  if (module.getDataLayoutStr().empty()) module.setDataLayout(machine.createDataLayout());
   KeepAlwaysInlined(module);
   llvm::SmallVector<char, 0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   {
     llvm::legacy::PassManager passes;
-    passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
+    passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
     passes.add(new llvm::TargetLibraryInfoWrapperPass(triple));
     passes.add(new llvm::RuntimeLibraryInfoWrapper(triple));  // Or calls of memcpy silently vanish.
-    if (machine->addPassesToEmitFile(passes, stream, nullptr, type)) {
-      return Failed("the target can't emit this kind of file");
-    }
+    if (!add(passes, stream)) return Failed("the target can't emit this kind of file");
     passes.run(module);
   }
   if (const std::string error = TakeError(module.getContext()); !error.empty())
     return Failed(error);
   return std::string(bytes.begin(), bytes.end());
+}
+
+Result<std::string> Emit(llvm::Module& module, const std::string& level,
+                         llvm::CodeGenFileType type) {
+  const NoNewFiles guard;
+  OPTGYM_ASSIGN(const auto machine, ClangMachine(module, level));
+  return Emit(module, *machine,
+              [&](llvm::legacy::PassManager& passes, llvm::raw_pwrite_stream& out) {
+                return !machine->addPassesToEmitFile(passes, out, nullptr, type);
+              });
 }
 
 Result<ObjectSizes> MeasureObject(const std::string& object) {

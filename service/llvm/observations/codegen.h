@@ -4,16 +4,20 @@
 #include <cstdint>
 #include <string>
 
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CodeGen.h"
+#include "llvm/Target/TargetMachine.h"
 #include "service/env/error.h"
 
 // Code generation rewrites the module, so all of this is for a throw-away fork.
 namespace optgym {
 
-// Headers count on `always_inline` at every level, so no library defines those functions. This
-// gives the object its own copies of the ones that are still called.
-void KeepAlwaysInlined(llvm::Module& module);
+// Adds a code generator's passes, up to its printer. False if it can't.
+using CodePasses = std::function<bool(llvm::legacy::PassManager&, llvm::raw_pwrite_stream&)>;
+
+// Gives what they write.
+Result<std::string> Emit(llvm::Module& module, llvm::TargetMachine& machine, const CodePasses& add);
 
 // Generates code as `clang` does at `level`, after its optimiser.
 Result<std::string> Emit(llvm::Module& module, const std::string& level,

@@ -21,12 +21,13 @@ ObservationSpec& Named(EnvSpec& spec, const std::string& name) {
 
 void AddBaseline(EnvSpec& spec, const std::string& name, const std::string& cost,
                  const std::string& when, const Options& options) {
-  spec.observations.push_back({.name = name,
-                               .description = cost + " " + when + ".",
-                               .type = Named(spec, cost).type,
-                               .source = Source::kBaseline,
-                               .of = cost,
-                               .baseline = options});
+  ObservationSpec baseline = Named(spec, cost);
+  baseline.name = name;
+  baseline.description = cost + " " + when + ".";
+  baseline.source = Source::kBaseline;
+  baseline.of = cost;
+  baseline.baseline = options;
+  spec.observations.push_back(std::move(baseline));
 }
 
 // Adds the baselines and rewards of the observation `cost`, named `stem` and a suffix.
@@ -125,10 +126,15 @@ void AddStepwiseSpaces(EnvSpec& spec) {
                           "RuntimeRatio", Scale::kGainToOne});
 }
 
+void AddRivalValue(EnvSpec& spec, const Rival& rival, const std::string& of,
+                   const std::string& stem) {
+  AddBaseline(spec, stem + rival.name, of, "with " + rival.description, rival.options);
+}
+
 void AddFinalCost(EnvSpec& spec, const Rival& rival, const std::string& cost,
                   const std::string& stem, const std::string& reward) {
   const std::string theirs = stem + rival.name;
-  AddBaseline(spec, theirs, cost, "with " + rival.description, rival.options);
+  AddRivalValue(spec, rival, cost, stem);
   const std::string gain = "At the end: " + theirs + " less " + cost;
   spec.rewards.push_back({reward, gain + ".", cost, Scale::kNone, theirs, /*at_end=*/true});
   spec.rewards.push_back({stem + "Norm", gain + ", as a share of the former.", cost, Scale::kStart,

@@ -32,8 +32,10 @@ void AddFinalSpaces(EnvSpec& spec, const Rival& rival, const std::string& level)
 // Also executed cost and sanitizers, which need the program as IR.
 void AddInstrumentedSpaces(EnvSpec& spec);
 
-// The rival's value of the observation `cost`, and rewards against it that are named after `stem`.
-// `reward` names the plain one.
+// The rival's value of the observation `of`, named `stem` and its suffix.
+void AddRivalValue(EnvSpec& spec, const Rival& rival, const std::string& of,
+                   const std::string& stem);
+// That for `cost`, and rewards against it. `reward` names the plain one.
 void AddFinalCost(EnvSpec& spec, const Rival& rival, const std::string& cost,
                   const std::string& stem, const std::string& reward);
 // The values of `cost` after the stock pipelines.

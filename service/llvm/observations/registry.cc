@@ -7,6 +7,7 @@
 #include "llvm/Support/SHA1.h"
 #include "llvm/Support/raw_ostream.h"
 #include "service/llvm/ir/load.h"
+#include "service/llvm/ir/target.h"
 #include "service/llvm/observations/codegen.h"
 #include "service/llvm/observations/derived.h"
 #include "service/llvm/observations/graphs.h"
@@ -80,10 +81,7 @@ Value Size(ModuleView& view) {
   return {sizes.text + (kWithData ? sizes.data : 0)};
 }
 
-Value IsForHost(ModuleView& view) {
-  const llvm::Triple& triple = view.module().getTargetTriple();
-  return {int64_t{triple.empty() || (triple.isX86_64() && triple.isOSLinux())}};
-}
+Value RunsHere(ModuleView& view) { return {int64_t{IsForHost(view.module().getTargetTriple())}}; }
 Value CodegenSeconds(ModuleView& view) {
   const std::clock_t start = std::clock();
   OPTGYM_TRY(EmitObject(view));
@@ -160,7 +158,7 @@ const std::vector<Entry>& Entries() {
        Size<true>},
       {Scratch("ObjectTextSizeBytes", "llvm-size's text column for Object.", kInteger),
        Size<false>},
-      {Internal(kIsForHost, Source::kSession), IsForHost},
+      {Internal(kIsForHost, Source::kSession), RunsHere},
       {Internal(kCodegenSeconds, Source::kScratch, /*deterministic=*/false), CodegenSeconds},
       {Internal(kCheckingObject, Source::kScratch), CheckingObject},
       {Internal(kCountingObject, Source::kScratch), CountingObject},

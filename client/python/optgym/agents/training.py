@@ -7,7 +7,6 @@ from pathlib import Path
 from types import ModuleType
 
 import torch
-from tqdm import tqdm
 
 import optgym
 from optgym.agents.checkpoint import FILE_NAME, Checkpoint
@@ -25,18 +24,6 @@ def single_passes(client: optgym.Client) -> list[str]:
     """The default actions without `default<Oz>` and its kin, which would do the agent's work."""
     names = [action.name for action in client.describe("llvm-passes").envs[0].actions]
     return [name for name in names if not name.startswith("default<")]
-
-
-def small_programs(client: optgym.Client, programs: Sequence[str], most: int) -> list[str]:
-    """Those that start with at most so many instructions. A step's time grows with the size."""
-    count = "IrInstructionCount"
-    kept = []
-    for program in tqdm(programs, desc="Compiling", unit="program", leave=False):
-        [start] = client.evaluate(program, [[]], observations=[count])
-        kept += [program] * (start.observations[count].integer <= most)
-    if not kept:
-        raise ValueError(f"no program has at most {most} instructions; raise --max-instructions")
-    return kept
 
 
 def train(

@@ -1,0 +1,108 @@
+"""Explores the inlining of one function at a time, and records features beside measured effects.
+
+The file has a JSON object on each line; docs/inlining.md lists its keys. It is only appended to.
+"""
+
+import json
+import math
+import random
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from optgym import views
+from optgym.agents.inlining.rollouts import ENV, GOALS
+from optgym.client import Client
+from optgym.errors import OptgymError
+from optgym.scripts import Script, observe, run_scripts
+from optgym.v1 import gym_pb2 as pb
+
+VERSION = 1
+# A smaller change in ExecutedCost is in code that hardly runs, and timing it would give only noise.
+WORTH_TIMING = 0.003
+Sample = dict[str, Any]
+
+
+@dataclass
+class _Program:
+    start: pb.ResetRequest
+    callers: list[str]  # For each decision of the heuristic's episode.
+    features: dict[str, list[float]]
+
+
+def _features() -> Script[dict[str, list[float]]]:
+    held = views.plain_values((yield from observe("SpeedFunctions", "SpeedFeatures")))
+    return dict(zip(held["SpeedFunctions"].splitlines(), held["SpeedFeatures"].tolist(), strict=True))
+
+
+def _survey(name: str, runs: int) -> Script[_Program]:
+    options = {**GOALS["speed"].options, "runs": str(runs)}
+    start = pb.ResetRequest(env=ENV, benchmark=name, observations=["Caller"], options=options)
+    timestep, callers = (yield start), []
+    while not timestep.done:
+        callers.append(timestep.observations["Caller"].text)
+        timestep = yield ["default"]
+    return _Program(start, callers, (yield from _features()))
+
+
+def _explore(program: _Program, number: int) -> Script[Sample]:
+    """The same program and number always give the same episode."""
+    chance = random.Random(f"{program.start.benchmark} {number}")
+    function = chance.choice(program.callers)
+    share = chance.choice([0.3, 0.6, 1])
+    sample: Sample = {"version": VERSION, "program": program.start.benchmark, "number": number, "function": function}
+    try:
+        yield program.start
+        timestep = yield ["default"] * program.callers.index(function)
+        while not timestep.done and timestep.observations["Caller"].text == function:
+            timestep = yield [timestep.decision.default_index ^ (chance.random() < share)]
+        if not timestep.done:
+            yield ["finish"]
+        features = yield from _features()
+        if features == program.features:
+            return sample | {"skipped": "nothing changed"}
+        held = views.plain_values((yield from observe("ExecutedCost", "ExecutedCostDefault", "Decisions")))
+        counted = held["ExecutedCost"] / held["ExecutedCostDefault"]
+        timed = None
+        if abs(math.log(counted)) >= WORTH_TIMING:
+            timed = views.plain_values((yield from observe("RuntimeRatio")))["RuntimeRatio"].tolist()
+    except OptgymError as error:
+        if not error.reason.startswith(("PROGRAM_", "WRONG_", "CRASH", "TIMEOUT")):
+            raise
+        return sample | {"skipped": error.message}
+    return sample | {"decisions": held["Decisions"], "before": program.features, "after": features, "executed_cost_ratio": counted, "runtime_ratio": timed}
+
+
+def read(path: Path) -> list[Sample]:
+    """Leaves out a last line that was cut short."""
+    *lines, _ = path.read_text(encoding="utf-8-sig").split("\n")
+    samples = [json.loads(line) for line in lines if line.strip()]
+    if any(sample["version"] > VERSION for sample in samples):
+        raise OptgymError("NEWER_FORMAT", f"a newer optgym wrote {path}; upgrade this one")
+    return samples
+
+
+def collect(client: Client, names: Sequence[str], path: Path, samples: int, seconds: float, runs: int = 7) -> None:
+    """Adds to `path` until each program has had `samples` tries, or the time is up."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file:
+        file.truncate(path.read_bytes().rfind(b"\n") + 1)
+        done = Counter((sample["program"], sample["number"]) for sample in read(path))
+        surveyed = run_scripts(client, (_survey(name, runs) for name in names), 2)
+        programs = [program for program in surveyed if program.callers]
+        wanted = [(each, n) for n in range(samples) for each in programs if not done[each.start.benchmark, n]]
+        end = time.monotonic() + seconds
+
+        def scripts() -> Iterator[Script[Sample]]:
+            for program, number in wanted:
+                if time.monotonic() < end:
+                    yield _explore(program, number)
+
+        for sample in tqdm(run_scripts(client, scripts(), 4), "Collecting", len(wanted), disable=None):
+            file.write(json.dumps(sample).encode() + b"\n")
+            file.flush()

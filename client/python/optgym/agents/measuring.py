@@ -1,0 +1,29 @@
+"""The observations at the end of one episode."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from optgym import errors, views
+from optgym.actions import Action
+from optgym.client import Client
+
+_OUR_DOING = {"CRASH", "PROGRAM_CRASHED", "PROGRAM_TIMEOUT", "TIMEOUT", "WRONG_OUTPUT"}
+
+
+def measure(client: Client, env: str, program: str, actions: Sequence[Action], names: Sequence[str], options: Mapping[str, object]) -> dict[str, Any]:
+    """Raises the first error."""
+    [result] = client.evaluate(program, [actions], env=env, observations=names, options=options)
+    for error in [result.error] if result.HasField("error") else result.errors.values():
+        error.message = f"{program}: {error.message}"
+        raise errors.from_message(error)
+    return views.plain_values(result)
+
+
+def try_measure(client: Client, env: str, program: str, actions: Sequence[Action], names: Sequence[str], options: Mapping[str, object]) -> dict[str, Any] | None:
+    """None where the actions broke the compiler or the program."""
+    try:
+        return measure(client, env, program, actions, names, options)
+    except errors.OptgymError as error:
+        if error.reason not in _OUR_DOING:
+            raise
+        return None

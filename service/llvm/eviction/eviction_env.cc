@@ -1,0 +1,52 @@
+#include "service/llvm/eviction/eviction_env.h"
+
+#include "service/env/blank.h"
+#include "service/llvm/codegen/codegen_session.h"
+#include "service/llvm/eviction/advisors.h"
+
+namespace optgym {
+namespace {
+
+constexpr int32_t kMostRegisters = 1024;
+
+class EvictionSession final : public CodegenSession {
+ public:
+  using CodegenSession::CodegenSession;
+
+ private:
+  Status Prepare(const llvm::TargetMachine& /*machine*/) override {
+    settings_ = {[this](llvm::StringRef function) { return IsChosen(function); },
+                 options_.at("priority") == "true"};
+    return {};
+  }
+
+  void Install(llvm::legacy::PassManager& passes, llvm::TargetPassConfig& /*config*/, Agent& agent,
+               bool /*repeat*/) override {
+    AddAdvisors(passes, settings_, agent);
+  }
+
+  Result<Observation> ObserveWhole(std::string_view name) override {
+    if (std::optional<Observation> blank = Blank(AdviceObservations(), name))
+      return *std::move(blank);
+    return CodegenSession::ObserveWhole(name);
+  }
+
+  AdvisorSettings settings_;
+};
+
+}  // namespace
+
+Environment EvictionEnvironment() {
+  EnvSpec spec{
+      .name = "llvm-eviction",
+      .description = "Eviction: LLVM's greedy allocator runs, and asks which register to clear.",
+      .options = {{"priority", "Also ask for each range's priority.", "false", {"false", "true"}}},
+      .max_decision_size = kMostRegisters,
+      .phases = {kEvictPhase, kPriorityPhase},
+      .observations = AdviceObservations(),
+  };
+  AddCodegenSpaces(spec);
+  return {spec, OpenCodegen<EvictionSession>};
+}
+
+}  // namespace optgym

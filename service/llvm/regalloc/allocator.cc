@@ -1,0 +1,196 @@
+#include "service/llvm/regalloc/allocator.h"
+
+#include "llvm/CodeGen/LiveStacks.h"
+#include "llvm/CodeGen/MachineDominators.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "service/env/hash.h"
+#include "service/llvm/regalloc/view.h"
+
+namespace optgym {
+namespace {
+
+// The heuristic's register: the cheapest eviction, then the most copies saved, then the first.
+const Colour& Preferred(const std::vector<Colour>& colours) {
+  return *std::ranges::min_element(colours, {}, [](const Colour& colour) {
+    std::pair<int, double> harm;
+    for (const Range* victim : colour.victims) {
+      harm.first += victim->pinned ? 1 + victim->displaced : 0;
+      harm.second += victim->pinned ? 0 : victim->priority;
+    }
+    return std::pair(harm, -colour.saved);
+  });
+}
+
+// The allocation of one function. The heuristic takes ranges by spill weight. It colours one if it
+// can, splits it where that gains, and otherwise spills it.
+class Allocation {
+ public:
+  Allocation(const Machine& machine, const AllocatorSettings& settings, Agent& agent,
+             AllocatorTally& tally)
+      : ranges_(machine), settings_(settings), agent_(agent), tally_(tally) {}
+
+  void Run() {
+    for (int64_t picks = 0; !ranges_.queue().empty(); ++picks) {
+      if (picks == settings_.max_picks && picks > 0) return GiveUp("max_picks is spent");
+      if (!oversized_ && std::ssize(ranges_.all()) > settings_.max_ranges) {
+        oversized_ = true;
+        Notify("the heuristic", "it has more than max_ranges ranges");
+      }
+      if (!Treat(Pick())) return GiveUp("a range that can't be spilled has no register left");
+    }
+    ranges_.Finish();
+  }
+
+ private:
+  void Notify(const std::string& who, const std::string& why) {
+    agent_.Notify(who + " finishes " + ranges_.machine().function.getName().str() + ": " + why);
+  }
+
+  void GiveUp(const std::string& why) {
+    ranges_.GiveUp();
+    ++tally_.left_to_greedy;
+    Notify("greedy", why);
+  }
+
+  bool IsAsked(const Range& range) const {
+    return settings_.unasked_classes.empty() ||
+           !llvm::is_contained(settings_.unasked_classes,
+                               ranges_.machine().target.getRegClassName(&ranges_.ClassOf(range)));
+  }
+
+  bool IsAsked(Phase phase, const Range& range) const {
+    return !agent_.hurried() && !oversized_ && IsAsked(range) &&
+           !llvm::is_contained(settings_.unasked_phases, kPhases[static_cast<int>(phase)]);
+  }
+
+  int32_t Ask(const View& view, size_t size, int32_t advice) {
+    Decision decision{
+        kPhases[static_cast<int>(view.phase)], static_cast<int32_t>(size), {}, advice};
+    if (view.legal.size() < size) decision.legal = view.legal;
+    return agent_.Ask(std::move(decision), HashOf(view.range.reg.id(), view.legal.size()),
+                      std::bind_front(&View::Observe, &view));
+  }
+
+  Range& Pick() {
+    Range& urgent = ranges_.all()[ranges_.queue().begin()->second];
+    if (!IsAsked(Phase::kPick, urgent)) return urgent;
+    std::vector<int32_t> legal;
+    legal.reserve(ranges_.waiting().size());
+    for (const int32_t id : ranges_.waiting()) {
+      if (settings_.unasked_classes.empty() || IsAsked(ranges_.all()[id])) legal.push_back(id);
+    }
+    const View view{ranges_, settings_.vocabulary, Phase::kPick, legal, urgent};
+    return ranges_.all()[Ask(view, ranges_.all().size(), urgent.id)];
+  }
+
+  // False at a dead end.
+  bool Treat(Range& range) {
+    const std::vector<Colour> colours = ranges_.ColoursOf(range);
+    if (colours.empty() && range.pinned) return false;
+    SplitPoints points(ranges_, range);
+    std::vector<int32_t> legal;
+    View view{ranges_, settings_.vocabulary, Phase::kTask, legal, range, &colours, &points};
+    int32_t task = kColourIt;
+    if (colours.empty()) task = points.BestGain() > 0 ? kSplitIt : kSpillIt;
+    if (IsAsked(Phase::kTask, range)) {
+      if (!colours.empty()) legal.push_back(kColourIt);
+      if (points.Any()) legal.push_back(kSplitIt);
+      if (!range.pinned) legal.push_back(kSpillIt);
+      task = Ask(view, kTaskCount, task);
+      legal.clear();
+    }
+    const double weight = range.pinned ? 0 : ranges_.IntervalOf(range).weight();
+    if (task == kSpillIt) {
+      tally_.spill_balance += weight;
+      ranges_.Spill(range);
+    } else if (task == kSplitIt) {
+      auto point = static_cast<int32_t>(points.Best());
+      if (IsAsked(view.phase = Phase::kSplit, range)) {
+        llvm::append_range(legal, llvm::seq<int32_t>(static_cast<int32_t>(points.All().size())));
+        point = Ask(view, legal.size(), point);
+      }
+      points.Apply(point);
+    } else {
+      llvm::MCRegister reg = Preferred(colours).reg;
+      if (IsAsked(view.phase = Phase::kColour, range)) {
+        for (const Colour& colour : colours) legal.push_back(static_cast<int32_t>(colour.reg.id()));
+        llvm::sort(legal);
+        reg = Ask(view, ranges_.machine().target.getNumRegs(), static_cast<int32_t>(reg.id()));
+      }
+      const Colour& colour = *std::ranges::find(colours, reg, &Colour::reg);
+      tally_.spill_balance -= weight;
+      for (const Range* victim : colour.victims) {
+        tally_.spill_balance += victim->pinned ? 0 : ranges_.IntervalOf(*victim).weight();
+      }
+      ranges_.Assign(range, colour);
+    }
+    return true;
+  }
+
+  Ranges ranges_;
+  const AllocatorSettings& settings_;
+  Agent& agent_;
+  AllocatorTally& tally_;
+  bool oversized_ = false;
+};
+
+class AllocatorPass final : public llvm::MachineFunctionPass {
+ public:
+  AllocatorPass(const AllocatorSettings& settings, Agent& agent, AllocatorTally& tally)
+      : MachineFunctionPass(id), settings_(settings), agent_(agent), tally_(tally) {}
+
+  llvm::StringRef getPassName() const override { return "optgym's register allocator"; }
+
+  void getAnalysisUsage(llvm::AnalysisUsage& usage) const override {
+    usage.setPreservesCFG();
+    Keep<llvm::MachineBlockFrequencyInfoWrapperPass, llvm::LiveIntervalsWrapperPass,
+         llvm::SlotIndexesWrapperPass, llvm::LiveDebugVariablesWrapperLegacy,
+         llvm::LiveStacksWrapperLegacy, llvm::MachineDominatorTreeWrapperPass,
+         llvm::MachineLoopInfoWrapperPass, llvm::VirtRegMapWrapperLegacy,
+         llvm::LiveRegMatrixWrapperLegacy>(usage);
+    MachineFunctionPass::getAnalysisUsage(usage);
+  }
+
+  bool runOnMachineFunction(llvm::MachineFunction& function) override {
+    if (!settings_.is_chosen(function.getName())) return false;
+    function.getRegInfo().freezeReservedRegs();
+    classes_.runOnMachineFunction(function);
+    const Machine machine{function,
+                          getAnalysis<llvm::MachineModuleInfoWrapperPass>().getMMI(),
+                          getAnalysis<llvm::LiveIntervalsWrapperPass>().getLIS(),
+                          getAnalysis<llvm::LiveRegMatrixWrapperLegacy>().getLRM(),
+                          getAnalysis<llvm::VirtRegMapWrapperLegacy>().getVRM(),
+                          getAnalysis<llvm::LiveStacksWrapperLegacy>().getLS(),
+                          getAnalysis<llvm::LiveDebugVariablesWrapperLegacy>().getLDV(),
+                          getAnalysis<llvm::MachineDominatorTreeWrapperPass>().getDomTree(),
+                          getAnalysis<llvm::MachineLoopInfoWrapperPass>().getLI(),
+                          getAnalysis<llvm::MachineBlockFrequencyInfoWrapperPass>().getMBFI(),
+                          classes_};
+    machine.matrix.invalidateVirtRegs();
+    Allocation(machine, settings_, agent_, tally_).Run();
+    if (settings_.verify) function.verify(this, "after allocation");
+    return true;
+  }
+
+ private:
+  template <typename... Analyses>
+  static void Keep(llvm::AnalysisUsage& usage) {
+    (usage.addRequired<Analyses>(), ...);
+    (usage.addPreserved<Analyses>(), ...);
+  }
+
+  static inline char id = 0;
+  const AllocatorSettings& settings_;
+  Agent& agent_;
+  AllocatorTally& tally_;
+  llvm::RegisterClassInfo classes_;
+};
+
+}  // namespace
+
+llvm::Pass* NewAllocatorPass(const AllocatorSettings& settings, Agent& agent,
+                             AllocatorTally& tally) {
+  return new AllocatorPass(settings, agent, tally);
+}
+
+}  // namespace optgym
