@@ -13,7 +13,7 @@ from measured_daemon import MeasuredDaemon, measured_daemon, on_cores
 from optgym.v1 import gym_pb2 as pb
 
 TOOLS = Path(__file__).resolve().parent.parent / "bazel-bin/benchmarks"
-PROGRAMS = ["builtin-v1/crc32", "builtin-v1/regex", "libs-v1/eigen-sparse", "libs-v1/fmt"]
+PROGRAMS = ["builtin-v1/crc32", "builtin-v1/regex", "libs-v1/eigen-sparse"]
 WHOLE_PIPELINES = ("default<", "scc-oz-module-inliner")
 SMALL = 1000
 SESSIONS = 64

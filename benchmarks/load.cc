@@ -1,9 +1,10 @@
 // A client quick enough to keep the daemon busy while taking little of its cores.
 //
-// load play|hold|evaluate ADDRESS BENCHMARK EPISODES prints the seconds taken, and then the number
-// of each episode that had an error. EPISODES has a line of action indices for each.
+// load play|hold|regalloc|evaluate ADDRESS BENCHMARK EPISODES prints the seconds taken, and then
+// the number of each episode that had an error. EPISODES has a line of action indices for each.
 //   play      64 sessions at a time over Play, one action a Step
 //   hold      the same, but no session is closed
+//   regalloc  the same as play, in llvm-regalloc; the index -1 stands for `default`
 //   evaluate  one Evaluate for each generation, in order; an empty line ends a generation
 
 #include <chrono>
@@ -23,11 +24,13 @@ using Episodes = std::vector<std::vector<int>>;
 
 constexpr size_t kSessions = 64;
 
+bool regalloc = false;
+
 void AskForTheUsual(const std::string& benchmark, auto& request) {
-  request.set_env("llvm-passes");
+  request.set_env(regalloc ? "llvm-regalloc" : "llvm-passes");
   request.set_benchmark(benchmark);
-  request.add_observations("Autophase");
-  request.add_rewards("IrInstructionCount");
+  request.add_observations(regalloc ? "Range" : "Autophase");
+  request.add_rewards(regalloc ? "SpillWeight" : "IrInstructionCount");
 }
 
 // An item's id is its episode's number.
@@ -62,7 +65,9 @@ grpc::Status Play(v1::Gym::Stub& stub, const std::string& benchmark, const Episo
       if (next < episodes[episode].size()) {
         v1::StepRequest* step = add(episode)->mutable_step();
         step->set_session(sessions[episode]);
-        step->add_actions()->set_index(episodes[episode][next]);
+        const int index = episodes[episode][next];
+        index < 0 ? step->add_actions()->set_name("default")
+                  : step->add_actions()->set_index(index);
       } else if (next == episodes[episode].size()) {
         if (close) add(episode)->mutable_close()->set_session(sessions[episode]);
         start_next();
@@ -95,6 +100,7 @@ grpc::Status Evaluate(v1::Gym::Stub& stub, const std::string& benchmark, const E
 
 int Main(const std::string& mode, const std::string& address, const std::string& benchmark,
          const std::string& path) {
+  regalloc = mode == "regalloc";
   Episodes episodes;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
@@ -107,7 +113,7 @@ int Main(const std::string& mode, const std::string& address, const std::string&
   const auto start = std::chrono::steady_clock::now();
   const grpc::Status status = mode == "evaluate"
                                   ? Evaluate(*stub, benchmark, episodes, failed)
-                                  : Play(*stub, benchmark, episodes, mode == "play", failed);
+                                  : Play(*stub, benchmark, episodes, mode != "hold", failed);
   std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   for (const size_t episode : failed) std::cout << ' ' << episode;
   std::cout << '\n';

@@ -1,5 +1,8 @@
 """Starts real daemons, and talks to them with the generated stubs alone."""
 
+import json
+import os
+import random
 import shutil
 import subprocess
 import time
@@ -14,9 +17,40 @@ from optgym.v1 import gym_pb2 as pb
 from optgym.v1 import gym_pb2_grpc
 
 ROOT = Path(__file__).resolve().parent.parent
+PROGRAMS = ROOT / "datasets/programs"
 OPTGYM = shutil.which("optgym")
 COUNT = "IrInstructionCount"
 Code = grpc.StatusCode
+
+
+def shipped(quick, runnable=False):
+    """The programs named in `quick`, or with OPTGYM_THOROUGH=1 all of builtin-v1 and libs-v1."""
+    if not os.environ.get("OPTGYM_THOROUGH"):
+        return quick
+    return all_shipped(runnable)
+
+
+def all_shipped(runnable):
+    return [
+        f"{dataset}/{program['name']}"
+        for dataset in ("builtin-v1", "libs-v1")
+        for program in json.loads((PROGRAMS / dataset / "manifest.json").read_text())["programs"]
+        if "run" in program or not runnable
+    ]
+
+
+def body(text):
+    """IR text without the line that names the file it was read from."""
+    return text.split("\n", 1)[1]
+
+
+def stock_opt(bitcode, passes):
+    return body(run("opt", "--discard-value-names", "-S", f"-passes={passes}", input=bitcode).decode())
+
+
+def at_random(seed):
+    chance = random.Random(seed)
+    return lambda reply: chance.choice(reply.decision.legal or range(reply.decision.size))
 
 
 def action(value):
@@ -104,6 +138,14 @@ class Daemon:
     def step(self, session, *actions, timeout=None, **fields):
         request = pb.StepRequest(session=session, actions=map(action, actions), **fields)
         return self.stub.Step(request, timeout=timeout)
+
+    def play_out(self, reply, choose, steps=10**9):
+        """Steps a session by `choose(reply)` until it is done. Gives every reply, and the actions."""
+        replies, actions = [reply], []
+        while not replies[-1].done and len(actions) < steps:
+            actions.append(choose(replies[-1]))
+            replies.append(self.step(reply.session, actions[-1]))
+        return replies, actions
 
     def observe(self, session, *names):
         return self.stub.Observe(pb.ObserveRequest(session=session, observations=names))

@@ -15,7 +15,7 @@ EXAMPLE = {"benchmark": "", "env": "example-countdown"}
 
 def test_describe_lists_environments_and_their_spaces(daemon):
     described = daemon.describe()
-    assert [env.name for env in described.envs] == ["llvm-passes", "example-countdown"]
+    assert [env.name for env in described.envs] == ["llvm-passes", "llvm-inlining", "llvm-regalloc", "llvm-eviction", "example-countdown"]
     assert described.compiler_version.split()[1] in run("opt", "--version").decode()
     assert described.limits["max-sessions"] == 100_000
     env = described.envs[0]

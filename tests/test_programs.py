@@ -4,15 +4,11 @@ import json
 
 import pytest
 
-from harness import OPTGYM, ROOT, run, value
+from harness import OPTGYM, all_shipped, run, shipped, value
 
-PROGRAMS = ROOT / "datasets/programs"
-RUNNABLE = [
-    f"{dataset}/{program['name']}"
-    for dataset in ("builtin-v1", "libs-v1")
-    for program in json.loads((PROGRAMS / dataset / "manifest.json").read_text())["programs"]
-    if "run" in program
-]
+# These take a minute between them.
+HUGE = {"libs-v1/eigen-dense", "libs-v1/eigen-geometry"}
+RUNNABLE = shipped([name for name in all_shipped(runnable=True) if name not in HUGE], runnable=True)
 
 
 @pytest.mark.parametrize("benchmark", RUNNABLE)

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from harness import COUNT, ROOT, Daemon, pipeline, run, value
+from harness import COUNT, ROOT, Daemon, body, pipeline, run, stock_opt, value
 
 STEPS = 30
 PROGRAMS = [
@@ -45,22 +45,6 @@ def episode(request, daemon):
         benchmark = daemon.add({"lzw.bc": run("clang", source.name, *flags, cwd=source.parent)})
     chance = random.Random(str(request.param))
     return benchmark, chance.choices(daemon.describe(env="llvm-passes").envs[0].actions, k=STEPS)
-
-
-def body(text):
-    """Without the line that names the file it was read from."""
-    return text.split("\n", 1)[1]
-
-
-def stock_opt(bitcode, passes):
-    return body(
-        run("opt", "--discard-value-names", "-S", f"-passes={passes}", input=bitcode).decode()
-    )
-
-
-def step_by_step(daemon, benchmark, actions, **fields):
-    replies = [daemon.reset(benchmark, **fields)]
-    return replies + [daemon.step(replies[0].session, each.name) for each in actions]
 
 
 def test_every_way_gives_stock_opts_ir(daemon, uncached, cramped, episode):

@@ -83,7 +83,8 @@ Result<std::unique_ptr<Decider>> ModelDecider(Solo& solo, const std::string& pol
     model = Sha256(*bytes);
     OPTGYM_TRY(WriteFile(fs::path(folders.back()) / (model + ".onnx"), *bytes));
   } else if (!FindModel(folders, model).ok()) {
-    return bytes.error();
+    return Error{Code::kNotFound, "UNKNOWN_MODEL",
+                 bytes.error().message + "; give an ONNX file, or a shipped model's name"};
   }
   OPTGYM_ASSIGN(const Inspected purpose, solo.Inspect(*FindModel(folders, model)));
   if (purpose.env.empty()) {

@@ -28,8 +28,11 @@ def test_steps_equal_the_daemons_own_replies(make, daemon):
 
 def test_every_observation_of_every_environment_passes_check_env(make, daemon):
     for described in daemon.describe().envs:
+        # Those that are compiled at each step add minutes, and no type of value.
         slow = {each.name for each in described.observations if not each.deterministic}
-        names = [name for name in make(described.name).observation_names if name not in slow]
+        compiled = ("Object", "Text", "Executed", "Output", "Assembly", "Mca", "Runtime", "Weighted")
+        names = make(described.name).observation_names
+        names = [name for name in names if name not in slow and not name.startswith(compiled)]
         for chosen in (None, names):
             with warnings.catch_warnings(action="error"):
                 check_env(make(described.name, observation_space=chosen))

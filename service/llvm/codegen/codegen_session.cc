@@ -200,8 +200,17 @@ void AddCodegenSpaces(EnvSpec& spec) {
   AddFinalCost(spec, greedy, "WeightedCost", "WeightedCost", "WeightedCost");
   AddFinalCost(spec, greedy, "McaCycles", "McaCycles", "McaCycles");
   AddFinalSpaces(spec, greedy, "O2");
-  AddRivalValue(spec, greedy, "FunctionCosts", "FunctionCosts");
-  for (const char* name : {"WeightedCost", "ObjectSize", "McaCycles", kObjectObservation}) {
+  for (const char* name : {"FunctionCosts", kObjectObservation})
+    AddRivalValue(spec, greedy, name, name);
+  spec.observations.push_back({.name = "RuntimeRatioBasic",
+                               .description = "RuntimeRatio with " + basic.description + ".",
+                               .type = kFloats,
+                               .shape = {3},
+                               .source = Source::kBaseline,
+                               .of = "RuntimeRatio",
+                               .baseline = basic.options,
+                               .deterministic = false});
+  for (const char* name : {"WeightedCost", "ObjectSize", "McaCycles"}) {
     AddRivalValue(spec, basic, name, name);
   }
 }

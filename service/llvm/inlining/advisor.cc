@@ -35,8 +35,7 @@ class AskingAdvisor final : public llvm::InlineAdvisor {
     const bool chosen = Choose(call, advice);
     if (chosen) {
       caller_.reset();
-      counts_.Settle();
-      counts_.Touch(*call.getCalledFunction());
+      counts_.Doubt(*call.getCalledFunction());
     }
     counts_.Touch(*call.getCaller());
     if (chosen == advice) return stock;

@@ -10,7 +10,7 @@ namespace {
 
 // The inliner leaves a function that it has deleted in the module for a while, like this.
 bool IsDeleted(const llvm::Function& function) {
-  return function.use_empty() && function.isDiscardableIfUnused() &&
+  return function.isDiscardableIfUnused() &&
          llvm::isa<llvm::UnreachableInst>(function.front().front());
 }
 

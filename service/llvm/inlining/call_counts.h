@@ -21,9 +21,11 @@ class CallCounts {
     return heights_.lookup(function.getName());
   }
 
-  // Names a function that may change or die from now until the next Settle.
+  // Names a function that may change at any time until the next Settle,
   void Touch(const llvm::Function& function) { touched_.insert(function.getName()); }
   void Settle();
+  // and one that may die before the next Count.
+  void Doubt(const llvm::Function& function) { stale_.insert(function.getName()); }
 
   struct Totals {
     int64_t functions = 0;  // Defined ones,

@@ -59,6 +59,7 @@ Status ChangeTracker::Update(Since since) {
   if (!since.bodies_only || variables_ != old_variables) rest_ = hasher_.Rest(module_);
   look.Add(variables_, sharing.Add(rest_));
 
+  Hash surroundings = look;
   std::vector<const llvm::Function*> changed;
   for (const llvm::Function& function : module_) {
     Record& record = records_[&function];
@@ -71,7 +72,9 @@ Status ChangeTracker::Update(Since since) {
     if (HashOf(record.header, record.body.look) != before) changed.push_back(&function);
     look.Add(record.header, sharing.Add(record.body));
     order.Add(record.body.use_order);
+    surroundings.Add(record.header);
   }
+  surroundings_ = surroundings.value();
 
   const bool debug_info = !module_.debug_compile_units().empty();
   if (since.verify) {
@@ -88,6 +91,17 @@ Status ChangeTracker::Update(Since since) {
   key_ = HashOf(look_, order.value(), hasher_.GlobalUseOrder(module_),
                 LastSuffix(module_.getValueSymbolTable()));
   return {};
+}
+
+uint64_t ChangeTracker::KeyOf(const llvm::Function& function) const {
+  const auto found = records_.find(&function);
+  if (found == records_.end()) return 0;
+  return HashOf(found->second.header, found->second.body.look, found->second.body.use_order);
+}
+
+uint64_t ChangeTracker::ChecksumOf(const llvm::Function& function) const {
+  const auto found = records_.find(&function);
+  return found == records_.end() ? 0 : found->second.checksum;
 }
 
 Status ChangeTracker::Verify(const std::vector<const llvm::Function*>& functions,

@@ -35,6 +35,12 @@ class ChangeTracker {
     return records_.find(&function)->second.body.look;
   }
 
+  // The key of one function, and IrHasher::Checksum of its body. 0 for a new function.
+  uint64_t KeyOf(const llvm::Function& function) const;
+  uint64_t ChecksumOf(const llvm::Function& function) const;
+  // A hash of all but the functions' bodies.
+  uint64_t surroundings() const { return surroundings_; }
+
  private:
   struct Record {
     uint64_t header = 0;
@@ -49,6 +55,7 @@ class ChangeTracker {
   llvm::DenseMap<const llvm::Function*, Record> records_;
   IrHasher::Part rest_;
   uint64_t variables_ = 0;
+  uint64_t surroundings_ = 0;
   uint64_t code_ = 0;  // The look, without debug info.
   uint64_t key_ = 0;
   uint64_t look_ = 0;

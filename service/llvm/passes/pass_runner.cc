@@ -74,9 +74,10 @@ class Runner final : public PassRunner {
     }
   }
 
-  Result<bool> Run(const Pipeline& pipeline) override {
+  Result<bool> Run(const Pipeline& pipeline, Skip skip) override {
     modules_.getResult<llvm::ProfileSummaryAnalysis>(module_);
-    Result<bool> changed = pipeline.per_function ? RunOnFunctions(pipeline) : RunOnModule(pipeline);
+    Result<bool> changed =
+        pipeline.per_function ? RunOnFunctions(pipeline, skip) : RunOnModule(pipeline);
     modules_.clear();
     sccs_.clear();
     functions_.clear();
@@ -105,11 +106,11 @@ class Runner final : public PassRunner {
   }
 
   // What LLVM's adaptor does, but freeing each function's analyses while they are in cache.
-  Result<bool> RunOnFunctions(const Pipeline& pipeline) {
+  Result<bool> RunOnFunctions(const Pipeline& pipeline, Skip skip) {
     OPTGYM_ASSIGN(auto passes, Build<llvm::FunctionPassManager>(builder_, pipeline.text));
     bool any = false;
     for (llvm::Function& function : module_) {
-      if (function.isDeclaration()) continue;
+      if (function.isDeclaration() || (skip && skip(function))) continue;
       any |= !passes.run(function, functions_).areAllPreserved();
       functions_.clear(function, "");
     }

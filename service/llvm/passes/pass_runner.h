@@ -30,7 +30,10 @@ class PassRunner {
   virtual ~PassRunner() = default;
 
   // Returns whether a pass reported a change. Many make changes that they don't report.
-  virtual Result<bool> Run(const Pipeline& pipeline) = 0;
+  // A pipeline that is `per_function` leaves out the functions that `skip` names.
+  using Skip = llvm::function_ref<bool(const llvm::Function&)>;
+  Result<bool> Run(const Pipeline& pipeline) { return Run(pipeline, nullptr); }
+  virtual Result<bool> Run(const Pipeline& pipeline, Skip skip) = 0;
 };
 
 // Checks the parameters and nesting of `pipeline`.

@@ -8,6 +8,7 @@
 #include "service/llvm/observations/derived.h"
 #include "service/llvm/observations/module_view.h"
 #include "service/llvm/observations/registry.h"
+#include "service/llvm/passes/idle_memo.h"
 #include "service/llvm/passes/pass_runner.h"
 #include "service/llvm/passes/pass_table.h"
 
@@ -29,15 +30,22 @@ class PassesSession final : public CompilationSession {
     OPTGYM_ASSIGN(const Pipeline pipeline, action.kind == Action::Kind::kPipeline
                                                ? ReadPipeline(action.text)
                                                : actions_[action.index].pipeline);
-    OPTGYM_ASSIGN(const bool reported, runner_->Run(pipeline));
+    const bool remember = pipeline.per_function && memo_.applies();
+    if (stale_ && (remember || remembering_)) OPTGYM_TRY(Track(/*verify=*/false));  // In a replay.
+    if (remember) memo_.Begin(pipeline.text);
+    const auto skip = [&](const llvm::Function& function) {
+      return remember && memo_.CanSkip(function);
+    };
+    OPTGYM_ASSIGN(const bool reported, runner_->Run(pipeline, skip));
+    stale_ = true;
+    remembering_ = remember;
     since_.reported |= reported;
     since_.bodies_only &= pipeline.per_function;
     return pipeline.text;
   }
 
   Result<State> CurrentState(bool verify) override {
-    since_.verify = verify;
-    OPTGYM_TRY(tracker_.Update(std::exchange(since_, {.bodies_only = true, .reported = false})));
+    OPTGYM_TRY(Track(verify));
     if (tracker_.look() != state_.look) state_.forfeit = exports_.FindLost(*module_);
     state_.key = tracker_.key();
     state_.look = tracker_.look();
@@ -47,6 +55,14 @@ class PassesSession final : public CompilationSession {
   Result<Observation> Observe(std::string_view name) override { return ObserveModule(name, view_); }
 
  private:
+  Status Track(bool verify) {
+    since_.verify = verify;
+    OPTGYM_TRY(tracker_.Update(std::exchange(since_, {.bodies_only = true, .reported = false})));
+    if (std::exchange(remembering_, false)) memo_.End();
+    stale_ = false;
+    return {};
+  }
+
   std::unique_ptr<llvm::LLVMContext> context_;
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<PassRunner> runner_;
@@ -54,6 +70,9 @@ class PassesSession final : public CompilationSession {
   ChangeTracker::Since since_;
   Exports exports_{*module_};
   ChangeTracker tracker_{*module_};
+  bool stale_ = false;  // Passes have run since the tracker last looked.
+  IdleMemo memo_{*module_, tracker_};
+  bool remembering_ = false;
   ModuleView view_;
   State state_{.decision =
                    Decision{.phase = "pass", .size = static_cast<int32_t>(actions_.size())}};

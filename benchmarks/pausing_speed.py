@@ -1,0 +1,116 @@
+"""Inlining and allocation beside stock opt and llc. docs/performance.md describes each figure."""
+
+import resource
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from measured_daemon import MeasuredDaemon, measured_daemon
+
+from optgym.v1 import gym_pb2 as pb
+
+LOAD = Path(__file__).resolve().parent.parent / "bazel-bin/benchmarks/load"
+PROGRAMS = ["builtin-v1/regex", "libs-v1/utfcpp", "libs-v1/fmt"]
+REPEATS = 5
+
+
+def stock_seconds(*command: str, bitcode: bytes) -> float:
+    """Less the same command on an empty module, so that starting the tool is left out."""
+
+    def seconds(given: bytes) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        for _ in range(REPEATS):
+            subprocess.run(command, input=given, stdout=subprocess.DEVNULL, check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    return (seconds(bitcode) - seconds(b"")) / REPEATS
+
+
+def seconds_of(daemon: MeasuredDaemon, work: Callable[[], Any]) -> float:
+    work()
+    before = daemon.cpu_seconds()
+    for _ in range(REPEATS):
+        work()
+    return (daemon.cpu_seconds() - before) / REPEATS
+
+
+def evaluate(daemon: MeasuredDaemon, steps: int, **fields: Any) -> pb.EvaluateResponse:
+    candidate = pb.Candidate(actions=[pb.Action(name="default")] * steps)
+    [result] = daemon.stub.Evaluate(pb.EvaluateRequest(candidates=[candidate], **fields))
+    assert not result.errors and not result.HasField("error"), result
+    return result  # type: ignore[no-any-return]
+
+
+def beside_stock(daemon: MeasuredDaemon, program: str, env: str, level: str) -> None:
+    fields: dict[str, Any] = {"benchmark": program, "options": {"level": level}}
+    source = "llvm-passes" if env == "llvm-inlining" else env
+    bitcode = evaluate(daemon, 0, env=source, observations=["Bitcode"], **fields).observations["Bitcode"].data
+    command = ["opt", "--discard-value-names", f"-passes=default<{level}>", "-disable-output"]
+    if env != "llvm-inlining":
+        command = ["llc", f"-{level}", "-relocation-model=pic", "-filetype=obj"]
+    stock = stock_seconds(*command, bitcode=bitcode)
+    steps = evaluate(daemon, 200_000, env=env, **fields).step
+    asked = seconds_of(daemon, lambda: evaluate(daemon, steps, env=env, **fields))
+    unasked = seconds_of(daemon, lambda: evaluate(daemon, 0, env=env, **fields))
+    print(f"{env:<14} {level} {program:<18} {steps:>6,} decisions: {asked / stock:.2f}x {command[0]}'s {stock * 1000:,.0f} ms; {unasked / stock:.2f}x with `finish`", flush=True)
+
+
+def predicting(daemon: MeasuredDaemon, program: str) -> None:
+    request = pb.ResetRequest(env="llvm-inlining", benchmark=program, options={"level": "O3"})
+    session = daemon.stub.Reset(request).session
+    daemon.stub.Step(pb.StepRequest(session=session, actions=[pb.Action(name="finish")]))
+
+    def cost(name: str, times: int) -> float:
+        observe = pb.ObserveRequest(session=session, observations=[name])
+        return seconds_of(daemon, lambda: [daemon.stub.Observe(observe) for _ in range(times)]) / times
+
+    predicted, timed = cost("PredictedLogTime", 20), wall_seconds(daemon, session)
+    print(f"PredictedSpeedup  {program:<18} {predicted * 1000:.2f} ms, against {timed * 1000:,.0f} ms for Runtime: {timed / predicted:,.0f}x cheaper", flush=True)
+
+
+def wall_seconds(daemon: MeasuredDaemon, session: str) -> float:
+    """The sum of the timed runs alone, without building the program or its baseline."""
+    reply = daemon.stub.Observe(pb.ObserveRequest(session=session, observations=["Runtime"]))
+    return float(sum(reply.observations["Runtime"].floats.values))
+
+
+def decisions(daemon: MeasuredDaemon, program: str, folder: Path, label: str) -> None:
+    steps = evaluate(daemon, 200_000, env="llvm-regalloc", benchmark=program).step
+    episodes = max(2, 60_000 // steps)
+    (folder / "episodes.txt").write_text((" ".join(["-1"] * steps) + "\n") * episodes)
+    before = daemon.cpu_seconds()
+    subprocess.run([LOAD, "regalloc", daemon.address, program, folder / "episodes.txt"], stdout=subprocess.DEVNULL, check=True)
+    rate = steps * episodes / (daemon.cpu_seconds() - before)
+    print(f"Play llvm-regalloc {label:<26} {steps:>6,} decisions: {rate:,.0f} a CPU-second", flush=True)
+
+
+def long_function(daemon: MeasuredDaemon, statements: int) -> str:
+    """One function of that many loops, each with a call, over twenty variables."""
+    lines = [
+        f"for (long i = 0; i < v{n % 20}; ++i) v{(n * 7 + 1) % 20} += p[i] * v{(n * 3 + 2) % 20}; v{n % 20} = g(v{(n + 5) % 20});"
+        for n in range(statements)
+    ]
+    head = "long g(long); long f(long* p) { " + "".join(f"long v{n} = p[{n}]; " for n in range(20))
+    tail = "return " + " + ".join(f"v{n}" for n in range(20)) + "; }"
+    file = pb.File(name="long.c", text="\n".join([head, *lines, tail]))
+    return str(daemon.stub.AddBenchmark(pb.AddBenchmarkRequest(files=[file])).benchmark)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name, measured_daemon(Path(name), "--cache-mb=0") as daemon:
+        for env, level in [("llvm-inlining", "Oz"), ("llvm-inlining", "O3"), ("llvm-regalloc", "O2")]:
+            for program in PROGRAMS:
+                beside_stock(daemon, program, env, level)
+        for program in PROGRAMS:
+            predicting(daemon, program)
+        for program in PROGRAMS[:2]:
+            decisions(daemon, program, Path(name), program)
+        for statements in (10, 100):
+            decisions(daemon, long_function(daemon, statements), Path(name), f"a function of {statements} loops")
+
+
+if __name__ == "__main__":
+    main()

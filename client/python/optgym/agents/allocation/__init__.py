@@ -1,0 +1,1 @@
+"""Agents for register allocation and eviction. docs/regalloc.md is the manual."""
