@@ -18,12 +18,16 @@ NAMES = list(_POLICIES)
 
 def bad_policy(name: str, seed: int) -> bytes:
     """Its noise is a hash of the seed, the step and the row, so an episode can be replayed."""
-    outputs = dict.fromkeys(["pick", "task", "colour", "split"], "Identity(noise)") | _POLICIES[name]
+    outputs = (
+        dict.fromkeys(["pick", "task", "colour", "split"], "Identity(noise)") | _POLICIES[name]
+    )
+    declared = ", ".join(f"double[N] {each}" for each in outputs)
     model = onnx.parser.parse_model(f"""
         <ir_version: 8, opset_import: ["" : 17]>
-        policy (double[N, 9] Choices, double step) => ({", ".join(f"double[N] {each}" for each in outputs)})
-        <int64 zero = {{0}}, int64 k = {{{_KIND}}}, int64 w = {{{_WEIGHT}}}, int64 g = {{{_GAIN}}}, double one = {{1}},
-         double two = {{2}}, double large = {{9973.31}}, double seed = {{{seed + 0.37}}}> {{
+        policy (double[N, 9] Choices, double step) => ({declared})
+        <int64 zero = {{0}}, int64 k = {{{_KIND}}}, int64 w = {{{_WEIGHT}}},
+         int64 g = {{{_GAIN}}}, double one = {{1}}, double two = {{2}},
+         double large = {{9973.31}}, double seed = {{{seed + 0.37}}}> {{
             kind = Gather <axis = 1> (Choices, k)
             weight = Gather <axis = 1> (Choices, w)
             gain = Gather <axis = 1> (Choices, g)

@@ -44,7 +44,7 @@ class MeasuredDaemon:
     def start_of(self, benchmark: str, *observations: str) -> pb.Timestep:
         """Also compiles the program, so that a measurement that follows leaves clang out."""
         request = pb.ResetRequest(env="llvm-passes", benchmark=benchmark, observations=observations)
-        timestep = self.stub.Reset(request)
+        timestep: pb.Timestep = self.stub.Reset(request)
         self.stub.Close(pb.CloseRequest(session=timestep.session))
         return timestep
 

@@ -40,14 +40,19 @@ def seconds_of(daemon: MeasuredDaemon, work: Callable[[], Any]) -> float:
 def evaluate(daemon: MeasuredDaemon, steps: int, **fields: Any) -> pb.EvaluateResponse:
     candidate = pb.Candidate(actions=[pb.Action(name="default")] * steps)
     [result] = daemon.stub.Evaluate(pb.EvaluateRequest(candidates=[candidate], **fields))
-    assert not result.errors and not result.HasField("error"), result
+    assert not result.errors, result
+    assert not result.HasField("error"), result
     return result  # type: ignore[no-any-return]
 
 
 def beside_stock(daemon: MeasuredDaemon, program: str, env: str, level: str) -> None:
     fields: dict[str, Any] = {"benchmark": program, "options": {"level": level}}
     source = "llvm-passes" if env == "llvm-inlining" else env
-    bitcode = evaluate(daemon, 0, env=source, observations=["Bitcode"], **fields).observations["Bitcode"].data
+    bitcode = (
+        evaluate(daemon, 0, env=source, observations=["Bitcode"], **fields)
+        .observations["Bitcode"]
+        .data
+    )
     command = ["opt", "--discard-value-names", f"-passes=default<{level}>", "-disable-output"]
     if env != "llvm-inlining":
         command = ["llc", f"-{level}", "-relocation-model=pic", "-filetype=obj"]
@@ -55,7 +60,11 @@ def beside_stock(daemon: MeasuredDaemon, program: str, env: str, level: str) -> 
     steps = evaluate(daemon, 200_000, env=env, **fields).step
     asked = seconds_of(daemon, lambda: evaluate(daemon, steps, env=env, **fields))
     unasked = seconds_of(daemon, lambda: evaluate(daemon, 0, env=env, **fields))
-    print(f"{env:<14} {level} {program:<18} {steps:>6,} decisions: {asked / stock:.2f}x {command[0]}'s {stock * 1000:,.0f} ms; {unasked / stock:.2f}x with `finish`", flush=True)
+    print(
+        f"{env:<14} {level} {program:<18} {steps:>6,} decisions: {asked / stock:.2f}x "
+        f"{command[0]}'s {stock * 1000:,.0f} ms; {unasked / stock:.2f}x with `finish`",
+        flush=True,
+    )
 
 
 def predicting(daemon: MeasuredDaemon, program: str) -> None:
@@ -65,10 +74,16 @@ def predicting(daemon: MeasuredDaemon, program: str) -> None:
 
     def cost(name: str, times: int) -> float:
         observe = pb.ObserveRequest(session=session, observations=[name])
-        return seconds_of(daemon, lambda: [daemon.stub.Observe(observe) for _ in range(times)]) / times
+        return (
+            seconds_of(daemon, lambda: [daemon.stub.Observe(observe) for _ in range(times)]) / times
+        )
 
     predicted, timed = cost("PredictedLogTime", 20), wall_seconds(daemon, session)
-    print(f"PredictedSpeedup  {program:<18} {predicted * 1000:.2f} ms, against {timed * 1000:,.0f} ms for Runtime: {timed / predicted:,.0f}x cheaper", flush=True)
+    print(
+        f"PredictedSpeedup  {program:<18} {predicted * 1000:.2f} ms, against "
+        f"{timed * 1000:,.0f} ms for Runtime: {timed / predicted:,.0f}x cheaper",
+        flush=True,
+    )
 
 
 def wall_seconds(daemon: MeasuredDaemon, session: str) -> float:
@@ -82,15 +97,23 @@ def decisions(daemon: MeasuredDaemon, program: str, folder: Path, label: str) ->
     episodes = max(2, 60_000 // steps)
     (folder / "episodes.txt").write_text((" ".join(["-1"] * steps) + "\n") * episodes)
     before = daemon.cpu_seconds()
-    subprocess.run([LOAD, "regalloc", daemon.address, program, folder / "episodes.txt"], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        [LOAD, "regalloc", daemon.address, program, folder / "episodes.txt"],
+        stdout=subprocess.DEVNULL,
+        check=True,
+    )
     rate = steps * episodes / (daemon.cpu_seconds() - before)
-    print(f"Play llvm-regalloc {label:<26} {steps:>6,} decisions: {rate:,.0f} a CPU-second", flush=True)
+    print(
+        f"Play llvm-regalloc {label:<26} {steps:>6,} decisions: {rate:,.0f} a CPU-second",
+        flush=True,
+    )
 
 
 def long_function(daemon: MeasuredDaemon, statements: int) -> str:
     """One function of that many loops, each with a call, over twenty variables."""
     lines = [
-        f"for (long i = 0; i < v{n % 20}; ++i) v{(n * 7 + 1) % 20} += p[i] * v{(n * 3 + 2) % 20}; v{n % 20} = g(v{(n + 5) % 20});"
+        f"for (long i = 0; i < v{n % 20}; ++i) v{(n * 7 + 1) % 20} += p[i] * "
+        f"v{(n * 3 + 2) % 20}; v{n % 20} = g(v{(n + 5) % 20});"
         for n in range(statements)
     ]
     head = "long g(long); long f(long* p) { " + "".join(f"long v{n} = p[{n}]; " for n in range(20))
@@ -100,8 +123,15 @@ def long_function(daemon: MeasuredDaemon, statements: int) -> str:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as name, measured_daemon(Path(name), "--cache-mb=0") as daemon:
-        for env, level in [("llvm-inlining", "Oz"), ("llvm-inlining", "O3"), ("llvm-regalloc", "O2")]:
+    with (
+        tempfile.TemporaryDirectory() as name,
+        measured_daemon(Path(name), "--cache-mb=0") as daemon,
+    ):
+        for env, level in [
+            ("llvm-inlining", "Oz"),
+            ("llvm-inlining", "O3"),
+            ("llvm-regalloc", "O2"),
+        ]:
             for program in PROGRAMS:
                 beside_stock(daemon, program, env, level)
         for program in PROGRAMS:
@@ -109,7 +139,12 @@ def main() -> None:
         for program in PROGRAMS[:2]:
             decisions(daemon, program, Path(name), program)
         for statements in (10, 100):
-            decisions(daemon, long_function(daemon, statements), Path(name), f"a function of {statements} loops")
+            decisions(
+                daemon,
+                long_function(daemon, statements),
+                Path(name),
+                f"a function of {statements} loops",
+            )
 
 
 if __name__ == "__main__":

@@ -26,8 +26,16 @@ EXTRAS = Path(sys.prefix)
 
 
 def runnable() -> dict[str, Any]:
-    manifests = {name: json.loads((PROGRAMS / name / "manifest.json").read_text()) for name in ("builtin-v1", "libs-v1")}
-    return {f"{name}/{each['name']}": each for name, manifest in manifests.items() for each in manifest["programs"] if "run" in each}
+    manifests = {
+        name: json.loads((PROGRAMS / name / "manifest.json").read_text())
+        for name in ("builtin-v1", "libs-v1")
+    }
+    return {
+        f"{name}/{each['name']}": each
+        for name, manifest in manifests.items()
+        for each in manifest["programs"]
+        if "run" in each
+    }
 
 
 def output(code: bytes, target: str, args: list[str]) -> bytes:
@@ -37,27 +45,58 @@ def output(code: bytes, target: str, args: list[str]) -> bytes:
     if TARGETS[target]:
         [gcc] = EXTRAS.glob("lib/gcc/aarch64-conda-linux-gnu/*")
         sysroot = TOOLCHAIN / "aarch64-conda-linux-gnu/sysroot"
-        link += ["--no-default-config", "--target=aarch64-conda-linux-gnu", f"--sysroot={sysroot}", f"--gcc-install-dir={gcc}", "-static"]
+        link += [
+            "--no-default-config",
+            "--target=aarch64-conda-linux-gnu",
+            f"--sysroot={sysroot}",
+            f"--gcc-install-dir={gcc}",
+            "-static",
+        ]
         launch = [EXTRAS / "bin/qemu-execve-aarch64"]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "program.o").write_bytes(code)
         subprocess.run([*link, "program.o", "-o", "program"], cwd=folder, check=True)
-        return subprocess.run([*launch, "./program", *args], cwd=folder, stdout=subprocess.PIPE, check=True, timeout=120).stdout
+        return subprocess.run(
+            [*launch, "./program", *args],
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            check=True,
+            timeout=120,
+        ).stdout
 
 
-def soak(client: optgym.Client, program: str, target: str, episodes: int, first: int = 0) -> Counter[str]:
+def soak(
+    client: optgym.Client, program: str, target: str, episodes: int, first: int = 0
+) -> Counter[str]:
     """Runs are as short as the program allows, and must print what it does under greedy."""
     options = {"target": TARGETS[target], "verify": "true"}
-    expected = output(measure(client, "llvm-regalloc", program, [], ["ObjectGreedy"], options)["ObjectGreedy"], target, ["1"])
+    expected = output(
+        measure(client, "llvm-regalloc", program, [], ["ObjectGreedy"], options)["ObjectGreedy"],
+        target,
+        ["1"],
+    )
     counts: Counter[str] = Counter()
     for seed in range(first, first + episodes):
         name = NAMES[seed % len(NAMES)]
         try:
             policy = optgym.Policy(client.add_model(bad_policy(name, seed)))
-            held = measure(client, "llvm-regalloc", program, [policy], ["Object", "LeftToGreedy", "Decisions"], options)
+            held = measure(
+                client,
+                "llvm-regalloc",
+                program,
+                [policy],
+                ["Object", "LeftToGreedy", "Decisions"],
+                options,
+            )
             if output(held["Object"], target, ["1"]) != expected:
                 raise ValueError("wrong output")
-            counts.update({"episodes": 1, "decisions": len(held["Decisions"].split()), "functions left to greedy": held["LeftToGreedy"]})
+            counts.update(
+                {
+                    "episodes": 1,
+                    "decisions": len(held["Decisions"].split()),
+                    "functions left to greedy": held["LeftToGreedy"],
+                }
+            )
         except (optgym.OptgymError, subprocess.SubprocessError, ValueError) as error:
             print(f"FAILED {program} {target} {name} seed {seed}: {error}", flush=True)
             counts["failures"] += 1
@@ -74,12 +113,22 @@ def main() -> int:
     failures = 0
     with optgym.Client() as client, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for target in args.targets:
-            counts = [args.episodes if each.startswith("builtin-v1/") else args.large_episodes for each in args.programs]
-            jobs = [pool.submit(soak, client, each, target, count, 1001 * i) for i, (each, count) in enumerate(zip(args.programs, counts, strict=True))]
+            counts = [
+                args.episodes if each.startswith("builtin-v1/") else args.large_episodes
+                for each in args.programs
+            ]
+            jobs = [
+                pool.submit(soak, client, each, target, count, 1001 * i)
+                for i, (each, count) in enumerate(zip(args.programs, counts, strict=True))
+            ]
             total = sum((job.result() for job in jobs), Counter[str]())
             failures += total["failures"]
             keys = ("episodes", "failures", "decisions", "functions left to greedy")
-            print(f"{target}: {len(jobs)} programs,", ", ".join(f"{total[key]:,} {key}" for key in keys), flush=True)
+            print(
+                f"{target}: {len(jobs)} programs,",
+                ", ".join(f"{total[key]:,} {key}" for key in keys),
+                flush=True,
+            )
     return 1 if failures else 0
 
 

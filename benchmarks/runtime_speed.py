@@ -92,8 +92,10 @@ def compare(daemon: MeasuredDaemon, programs: list[str]) -> None:
         )
     print(
         f"-O3 is significantly faster on {beaten} of {len(programs)}, by "
-        f"{statistics.geometric_mean(slowdowns):.2f}x in geometric mean; ExecutedCost ranks run times "
-        f"with a median correlation of {statistics.median(correlations):.2f}, least {min(correlations):.2f}"
+        f"{statistics.geometric_mean(slowdowns):.2f}x in geometric mean; ExecutedCost ranks "
+        "run times "
+        f"with a median correlation of {statistics.median(correlations):.2f}, least "
+        f"{min(correlations):.2f}"
     )
 
 

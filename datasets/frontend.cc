@@ -83,6 +83,9 @@ Status Frontend::Compile(const Benchmark& benchmark, const SourceFile& source,
   OPTGYM_ASSIGN(std::vector<std::string> argv,
                 ClangFor(sandbox_.installation(), settings.target, cxx));
   argv.insert(argv.end(), source.flags.begin(), source.flags.end());
+  if (settings.line_tables) {
+    argv.insert(argv.end(), {"-gline-tables-only", "-fdebug-compilation-dir=."});
+  }
   const bool generated = !benchmark.generator.empty();
   const bool like_a_flag = source.path.starts_with('-') || source.path.starts_with('@');
   argv.insert(argv.end(),

@@ -20,6 +20,7 @@ class Frontend {
   struct Settings {
     std::string level;
     std::string target;  // Empty for this machine's.
+    bool line_tables = false;
   };
   struct Bounds {
     std::chrono::milliseconds timeout;

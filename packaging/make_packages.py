@@ -19,7 +19,11 @@ def run_requirements() -> list[str]:
     needed, _ = (ROOT / "environment.yml").read_text().split(DEVELOPMENT)
     pins = re.findall(r"^  - ([^\s=]+)=([^\s=]+)=?(\S*)$", needed, re.MULTILINE)
     names = {"llvmdev": "llvm-tools"}  # The daemon has LLVM's libraries linked in.
-    listed = [f"{names.get(name, name)} {pin}.* {build}".strip() for name, pin, build in pins if name not in BUILD_ONLY]
+    listed = [
+        f"{names.get(name, name)} {pin}.* {build}".strip()
+        for name, pin, build in pins
+        if name not in BUILD_ONLY
+    ]
     return [*listed, "__glibc >=2.34"]
 
 

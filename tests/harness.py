@@ -45,7 +45,9 @@ def body(text):
 
 
 def stock_opt(bitcode, passes):
-    return body(run("opt", "--discard-value-names", "-S", f"-passes={passes}", input=bitcode).decode())
+    return body(
+        run("opt", "--discard-value-names", "-S", f"-passes={passes}", input=bitcode).decode()
+    )
 
 
 def at_random(seed):
@@ -140,7 +142,7 @@ class Daemon:
         return self.stub.Step(request, timeout=timeout)
 
     def play_out(self, reply, choose, steps=10**9):
-        """Steps a session by `choose(reply)` until it is done. Gives every reply, and the actions."""
+        """Steps a session by `choose(reply)` until it is done. Gives the replies and actions."""
         replies, actions = [reply], []
         while not replies[-1].done and len(actions) < steps:
             actions.append(choose(replies[-1]))

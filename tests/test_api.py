@@ -15,7 +15,13 @@ EXAMPLE = {"benchmark": "", "env": "example-countdown"}
 
 def test_describe_lists_environments_and_their_spaces(daemon):
     described = daemon.describe()
-    assert [env.name for env in described.envs] == ["llvm-passes", "llvm-inlining", "llvm-regalloc", "llvm-eviction", "example-countdown"]
+    assert [env.name for env in described.envs] == [
+        "llvm-passes",
+        "llvm-inlining",
+        "llvm-regalloc",
+        "llvm-eviction",
+        "example-countdown",
+    ]
     assert described.compiler_version.split()[1] in run("opt", "--version").decode()
     assert described.limits["max-sessions"] == 100_000
     env = described.envs[0]
@@ -273,7 +279,9 @@ def test_serve_explains_a_bad_flag(daemon, flag, message):
 
 def test_reflection_gives_grpcurl_the_contracts_field_names(daemon):
     request = '{"dataset": "builtin-v1", "pageSize": 1}'
-    page = run("grpcurl", "-plaintext", "-d", request, daemon.address, "optgym.v1.Gym/ListBenchmarks")
+    page = run(
+        "grpcurl", "-plaintext", "-d", request, daemon.address, "optgym.v1.Gym/ListBenchmarks"
+    )
     assert b'"nextPageToken"' in page
     served = descriptor_pb2.FileDescriptorProto.FromString(pb.DESCRIPTOR.serialized_pb)
     fields = [field for message in served.message_type for field in message.field]

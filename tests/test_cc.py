@@ -25,8 +25,20 @@ def attempt(*arguments):
     return subprocess.run([OPTGYM, "cc", *map(str, arguments)], capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("flags", ["-Oz", "-Os -g", "-O1", "-O2 -fno-pic -fno-vectorize", "-O3 -g -fno-unroll-loops", "-O2 -S -fno-verbose-asm"])
-@pytest.mark.parametrize(("driver", "stock", "source"), [("cc", "clang", "regex.c"), ("c++", "clang++", "ledger.cc")])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-Oz",
+        "-Os -g",
+        "-O1",
+        "-O2 -fno-pic -fno-vectorize",
+        "-O3 -g -fno-unroll-loops",
+        "-O2 -S -fno-verbose-asm",
+    ],
+)
+@pytest.mark.parametrize(
+    ("driver", "stock", "source"), [("cc", "clang", "regex.c"), ("c++", "clang++", "ledger.cc")]
+)
 def test_following_llvms_advice_gives_clangs_own_files(folder, driver, stock, source, flags):
     arguments = [*flags.split(), "-c", source, "-MD", "-MF", "deps.d", "-o", "out"]
     run(stock, *arguments)
@@ -34,14 +46,21 @@ def test_following_llvms_advice_gives_clangs_own_files(folder, driver, stock, so
     for name in ("out", "deps.d"):
         (folder / name).unlink()
     callees = []
-    with PolicyServer(lambda seen, decision: callees.append(seen["Callee"]) or decision.default_index, "llvm-inlining", ["Callee"]) as server:
+    with PolicyServer(
+        lambda seen, decision: callees.append(seen["Callee"]) or decision.default_index,
+        "llvm-inlining",
+        ["Callee"],
+    ) as server:
         run(OPTGYM, driver, "--policy-server", server.address, *arguments)
     assert callees
     assert [(folder / name).read_bytes() for name in ("out", "deps.d")] == expected
 
 
 def test_a_live_models_choices_are_in_the_object(folder):
-    (folder / "b.c").write_text("int g(int); static int one(int x) { return g(x); }\nint two(int x) { return one(x) + one(1); }\n")
+    (folder / "b.c").write_text(
+        "int g(int); static int one(int x) { return g(x); }\nint two(int x) { return one(x) "
+        "+ one(1); }\n"
+    )
     for choice, kept in [("keep", True), ("inline", False)]:
         with PolicyServer(lambda *_, choice=choice: choice, "llvm-inlining") as server:
             run(OPTGYM, "cc", f"--policy-server={server.address}", "-O2", "-c", "b.c")
@@ -54,13 +73,23 @@ def test_it_compiles_and_links_in_one_call_with_a_policy_for_each_stage(folder):
     run(OPTGYM, "c++", SIZE, "--policy", allocator, "-Oz", "-g", "ledger.cc", "-o", "ours")
     assert run("./ours", "1") == run("./stock", "1")
     run("llvm-dwarfdump", "--verify", "ours")
-    assert sorted(path.name for path in folder.iterdir()) == ["harness.h", "ledger.cc", "ours", "regex.c", "stock"]
+    assert sorted(path.name for path in folder.iterdir()) == [
+        "harness.h",
+        "ledger.cc",
+        "ours",
+        "regex.c",
+        "stock",
+    ]
 
 
 @pytest.mark.parametrize("env", ["llvm-regalloc", "llvm-eviction"])
 def test_allocators_are_asked_over_grpc(folder, env):
     shapes = []
-    with PolicyServer(lambda seen, decision: shapes.append(seen["Choices"].shape) or decision.default_index, env, ["Choices"]) as server:
+    with PolicyServer(
+        lambda seen, decision: shapes.append(seen["Choices"].shape) or decision.default_index,
+        env,
+        ["Choices"],
+    ) as server:
         run(OPTGYM, "cc", "--policy-server", server.address, "-O2", "regex.c", "-o", "ours")
     run("clang", "regex.c", "-o", "stock")
     assert shapes
@@ -70,17 +99,33 @@ def test_allocators_are_asked_over_grpc(folder, env):
 def test_a_server_can_order_passes(folder):
     passes = iter(["sroa", "instcombine"])
     with PolicyServer(lambda *_: next(passes, None), "llvm-passes") as server:
-        ir = run(OPTGYM, "cc", "--policy-server", server.address, "-O2", "-S", "-emit-llvm", "-xc", "-", "-o-", input=b"int f(int x) { return x + x; }")
+        ir = run(
+            OPTGYM,
+            "cc",
+            "--policy-server",
+            server.address,
+            "-O2",
+            "-S",
+            "-emit-llvm",
+            "-xc",
+            "-",
+            "-o-",
+            input=b"int f(int x) { return x + x; }",
+        )
     assert b"shl" in ir
     assert b"alloca" not in ir
 
 
 def test_optnone_is_honoured(folder):
     source = b"__attribute__((optnone)) int f(int x) { return x + x; }"
-    assert b"alloca" in run(OPTGYM, "cc", SIZE, "-Oz", "-S", "-emit-llvm", "-xc", "-", "-o-", input=source)
+    assert b"alloca" in run(
+        OPTGYM, "cc", SIZE, "-Oz", "-S", "-emit-llvm", "-xc", "-", "-o-", input=source
+    )
 
 
-@pytest.mark.parametrize("arguments", ["--version", "-E regex.c", "-O0 -c regex.c -o-", "-MM regex.c"])
+@pytest.mark.parametrize(
+    "arguments", ["--version", "-E regex.c", "-O0 -c regex.c -o-", "-MM regex.c"]
+)
 def test_the_rest_is_clangs(folder, arguments):
     assert run(OPTGYM, "cc", SIZE, *arguments.split()) == run("clang", *arguments.split())
 
@@ -107,7 +152,12 @@ def test_errors_are_clangs_or_name_the_policy(folder):
         assert done.returncode == 1
         assert flag.split("=")[1][:30] in done.stderr
         assert cause in done.stderr
-    assert "must be the last" in attempt("--policy=regalloc-v1", SIZE, "-O2", "-c", "regex.c").stderr
+    assert (
+        "must be the last" in attempt("--policy=regalloc-v1", SIZE, "-O2", "-c", "regex.c").stderr
+    )
     with PolicyServer(lambda *_: 7, "llvm-inlining") as server:
-        assert "index 7 is out of range" in attempt("--policy-server", server.address, "-O2", "-c", "regex.c").stderr
+        assert (
+            "index 7 is out of range"
+            in attempt("--policy-server", server.address, "-O2", "-c", "regex.c").stderr
+        )
     assert not list(folder.glob("*.o"))

@@ -87,7 +87,10 @@ def test_a_failing_llvm_pass_is_named(daemon, text, reason, named):
 
 
 def test_an_llvm_pass_that_outgrows_its_limits_is_stopped(start):
-    source = "void f(volatile int* p) {\n#pragma unroll 200000\nfor (int i = 0; i < 200000; ++i) p[i] = i * p[1]; }"
+    source = (
+        "void f(volatile int* p) {\n#pragma unroll 200000\nfor (int i = 0; i < 200000; ++i) "
+        "p[i] = i * p[1]; }"
+    )
     unroll = pipeline("sroa,loop-rotate,loop-unroll<O3>,default<O3>")
     for flag, reason in [
         ("--step-timeout-ms=300", "TIMEOUT"),

@@ -6,7 +6,10 @@ from harness import at_random, value
 
 # The environment's options, and cheap observations of a pause.
 ENVS = {
-    "llvm-inlining": ({"level": "O3", "tune_loops": "true"}, ["InlineFeatures", "Callee", "Autophase"]),
+    "llvm-inlining": (
+        {"level": "O3", "tune_loops": "true"},
+        ["InlineFeatures", "Callee", "Autophase"],
+    ),
     "llvm-regalloc": ({}, ["Range", "Choices", "Neighbourhood", "NeighbourhoodEdges"]),
     "llvm-eviction": ({"priority": "true"}, ["Range", "Choices"]),
 }
@@ -25,7 +28,9 @@ def episode(request, daemon):
 
 def test_evaluate_without_a_cache_gives_the_same_object(start, episode):
     fields, _, actions, code = episode
-    (result,) = start("--cache-mb=0").evaluate([[*actions, 0, 0]], **fields | {"observations": ["Object"]})
+    (result,) = start("--cache-mb=0").evaluate(
+        [[*actions, 0, 0]], **fields | {"observations": ["Object"]}
+    )
     assert (result.step, value(result, "Object")) == (len(actions), code)
 
 
@@ -39,7 +44,10 @@ def test_observing_everything_changes_nothing(start, episode):
     reply = daemon.observe(session, *names)
     assert not reply.errors
     for space in spaces:
-        assert not space.deterministic or reply.observations[space.name].WhichOneof("value") == space.type
+        assert (
+            not space.deterministic
+            or reply.observations[space.name].WhichOneof("value") == space.type
+        )
     (finished,) = daemon.evaluate([actions[:middle]], **fields | {"observations": ["Object"]})
     assert value(reply, "Object") == value(finished, "Object")
     daemon.step(session, *actions[middle:])

@@ -47,6 +47,11 @@ def episode(request, daemon):
     return benchmark, chance.choices(daemon.describe(env="llvm-passes").envs[0].actions, k=STEPS)
 
 
+def step_by_step(daemon, benchmark, actions, **fields):
+    replies = [daemon.reset(benchmark, **fields)]
+    return replies + [daemon.step(replies[0].session, each.name) for each in actions]
+
+
 def test_every_way_gives_stock_opts_ir(daemon, uncached, cramped, episode):
     benchmark, actions = episode
     names = [each.name for each in actions]

@@ -17,8 +17,11 @@ AWKWARD = r"""
 #include <stdexcept>
 typedef int Four __attribute__((vector_size(16)));
 __attribute__((noinline)) long crowded(long* v) {
-  long a = v[0], b = v[1], c = v[2], d = v[3], e = v[4], f = v[5], g = v[6], h = v[7], i = v[8], j = v[9], k = v[10], l = v[11], m = v[12];
-  asm("add %1, %0; add %12, %2; xor %7, %11" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f), "+r"(g), "+r"(h), "+r"(i), "+r"(j), "+r"(k), "+r"(l), "+r"(m));
+  long a = v[0], b = v[1], c = v[2], d = v[3], e = v[4], f = v[5],
+       g = v[6], h = v[7], i = v[8], j = v[9], k = v[10], l = v[11], m = v[12];
+  asm("add %1, %0; add %12, %2; xor %7, %11"
+      : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f), "+r"(g),
+        "+r"(h), "+r"(i), "+r"(j), "+r"(k), "+r"(l), "+r"(m));
   asm goto("test $1, %0; jnz %l1" : : "r"(a) : "cc" : odd);
   return a + b * c + d * e + f + g * h + i + j * k + l + m;
 odd:
@@ -54,13 +57,19 @@ def stock_llc(bitcode, *flags):
 def preferring(task, seed):
     """Takes that task wherever it is legal, and is otherwise random."""
     choose = at_random(seed)
-    return lambda reply: task if reply.decision.phase == "task" and task in (reply.decision.legal or [task]) else choose(reply)
+    return lambda reply: (
+        task
+        if reply.decision.phase == "task" and task in (reply.decision.legal or [task])
+        else choose(reply)
+    )
 
 
 @pytest.mark.parametrize("task", [0, 1, 2], ids=["colour", "split", "spill"])
 def test_bad_policies_survive_assembly_exceptions_and_vectors(daemon, task):
     benchmark = daemon.add({"awkward.cc": AWKWARD}, run={})
-    replies, _ = daemon.play_out(daemon.reset(benchmark, ENV, options={"verify": "true"}), preferring(task, task))
+    replies, _ = daemon.play_out(
+        daemon.reset(benchmark, ENV, options={"verify": "true"}), preferring(task, task)
+    )
     assert daemon.get(replies[0].session, "OutputCheck") == 1
     assert daemon.get(replies[0].session, "LeftToGreedy") == 0
 
@@ -80,13 +89,18 @@ def test_the_agents_register_is_in_the_code(daemon, target, register):
         names = value(reply, "ChoiceNames").split()
         return reply.decision.legal[names.index(register)] if register in names else "default"
 
-    first = daemon.reset(daemon.add({"add.c": ADD}), ENV, observations=["ChoiceNames"], options={"target": target})
+    first = daemon.reset(
+        daemon.add({"add.c": ADD}), ENV, observations=["ChoiceNames"], options={"target": target}
+    )
     assert register not in daemon.get(first.session, "Assembly")
     replies, _ = daemon.play_out(first, choose)
     assert [reply.decision.phase for reply in replies[:3]] == ["pick", "task", "colour"]
     assert register in daemon.get(first.session, "Assembly")
     assert f"${register}" in daemon.get(first.session, "MIR")
-    assert register in run("llvm-objdump", "-d", "-", input=daemon.get(first.session, "Object")).decode()
+    assert (
+        register
+        in run("llvm-objdump", "-d", "-", input=daemon.get(first.session, "Object")).decode()
+    )
 
 
 def test_the_cost_counts_the_spills_that_llvm_notes_in_the_assembly(daemon):
@@ -96,7 +110,11 @@ def test_the_cost_counts_the_spills_that_llvm_notes_in_the_assembly(daemon):
     cost, copies, loads, stores = daemon.get(first.session, "FunctionCosts")
     assert (loads, stores) == (assembly.count("Reload"), assembly.count("Spill"))
     assert cost == pytest.approx(0.2 * copies + 4 * loads + stores)
-    assert replies[-1].rewards["WeightedCost"] == daemon.get(first.session, "WeightedCostGreedy") - cost < 0
+    assert (
+        replies[-1].rewards["WeightedCost"]
+        == daemon.get(first.session, "WeightedCostGreedy") - cost
+        < 0
+    )
     assert replies[2].rewards["SpillWeight"] < 0
 
 
@@ -111,9 +129,13 @@ def test_the_graph_follows_splits_and_no_neighbours_share_a_register(daemon):
         edges = set(zip(ends[: len(ends) // 2], ends[len(ends) // 2 :], strict=True))
         registers, states = graph.nodes["register"].values, graph.nodes["state"].values
         assert edges == {(b, a) for a, b in edges} != set()
-        assert all(states[a] < 2 and (registers[a] != registers[b] or not registers[a]) for a, b in edges)
+        assert all(
+            states[a] < 2 and (registers[a] != registers[b] or not registers[a]) for a, b in edges
+        )
         if replies[-1].decision.phase == "pick":
-            assert list(replies[-1].decision.legal) == [i for i, state in enumerate(states) if state == 0]
+            assert list(replies[-1].decision.legal) == [
+                i for i, state in enumerate(states) if state == 0
+            ]
         assert len(daemon.get(first.session, "RangeEmbeddings")) == 16 * graph.num_nodes
         assert any(daemon.get(first.session, "InstructionEmbeddings"))
         sizes.append(graph.num_nodes)
@@ -131,7 +153,9 @@ def test_an_illegal_action_is_refused_and_changes_nothing(daemon):
 
 def test_options_hand_decisions_to_the_heuristic(daemon):
     def play(**options):
-        first = daemon.reset("builtin-v1/nbody", ENV, observations=["Function", "ChoiceNames"], options=options)
+        first = daemon.reset(
+            "builtin-v1/nbody", ENV, observations=["Function", "ChoiceNames"], options=options
+        )
         replies, _ = daemon.play_out(first, lambda _: "default")
         return replies[:-1], daemon.get(first.session, "Object")
 
@@ -139,15 +163,22 @@ def test_options_hand_decisions_to_the_heuristic(daemon):
     phases, same = play(heuristic_phases="pick, task")
     assert ({reply.decision.phase for reply in phases} - {"split"}, same) == ({"colour"}, code)
     integers, same = play(heuristic_classes="FR64,VR128,FR32")
-    assert [any("xmm" in value(reply, "ChoiceNames") for reply in each) for each in (everything, integers)] == [True, False]
+    assert [
+        any("xmm" in value(reply, "ChoiceNames") for reply in each)
+        for each in (everything, integers)
+    ] == [True, False]
     assert (same, play(max_ranges="0")) == (code, ([], code))
     assert {value(reply, "Function") for reply in play(functions="main")[0]} == {"main"}
     assert '"mian"' in failure(daemon.reset, env=ENV, options={"functions": "mian"})[2]
-    assert failure(daemon.reset, env=ENV, options={"target": "riscv64-linux-gnu"})[1] == "BAD_TARGET"
+    assert (
+        failure(daemon.reset, env=ENV, options={"target": "riscv64-linux-gnu"})[1] == "BAD_TARGET"
+    )
 
 
 def test_greedy_finishes_a_function_whose_budget_is_spent(daemon):
-    first = daemon.reset("builtin-v1/solid-geometry", ENV, options={"max_picks": "12", "verify": "true"})
+    first = daemon.reset(
+        "builtin-v1/solid-geometry", ENV, options={"max_picks": "12", "verify": "true"}
+    )
     replies, _ = daemon.play_out(first, at_random(0))
     notices = [notice for reply in replies for notice in reply.notices]
     assert "greedy finishes main: max_picks is spent" in notices
@@ -159,7 +190,13 @@ def test_greedy_finishes_a_function_whose_budget_is_spent(daemon):
 @pytest.mark.parametrize("benchmark", shipped(PROGRAMS))
 def test_all_default_eviction_gives_stock_llcs_object(daemon, benchmark, target):
     options = {"target": target, "priority": "true"}
-    (result,) = daemon.evaluate([["default"] * 60_000], benchmark, "llvm-eviction", observations=["Bitcode", "Object"], options=options)
+    (result,) = daemon.evaluate(
+        [["default"] * 60_000],
+        benchmark,
+        "llvm-eviction",
+        observations=["Bitcode", "Object"],
+        options=options,
+    )
     assert result.step > 0
     assert value(result, "Object") == stock_llc(value(result, "Bitcode"))
 
@@ -169,7 +206,11 @@ def test_the_baselines_are_stock_llcs(daemon, tmp_path):
     (result,) = daemon.evaluate([[]], "builtin-v1/sha256", ENV, observations=names)
     bitcode, greedy, basic = (value(result, name) for name in names)
     assert greedy == stock_llc(bitcode)
-    text, data = run("llvm-size", "-", input=stock_llc(bitcode, "-regalloc=basic")).splitlines()[1].split()[:2]
+    text, data = (
+        run("llvm-size", "-", input=stock_llc(bitcode, "-regalloc=basic"))
+        .splitlines()[1]
+        .split()[:2]
+    )
     assert basic == int(text) + int(data)
 
 
@@ -181,11 +222,25 @@ def test_random_evictions_and_priorities_print_the_right_output(daemon, benchmar
     assert daemon.get(first.session, "OutputCheck") == 1
 
 
-@pytest.mark.parametrize(("target", "cpu"), list(zip(TARGETS, ["skylake", "cortex-a72"], strict=True)))
+@pytest.mark.parametrize(
+    ("target", "cpu"), list(zip(TARGETS, ["skylake", "cortex-a72"], strict=True))
+)
 def test_cycles_equal_llvm_mcas(daemon, target, cpu):
     source = "double f(double* p, long n, long m) { return p[n] / p[m] + p[n * m] * (n % m); }"
-    (result,) = daemon.evaluate([[]], daemon.add({"f.c": source}), ENV, observations=["Assembly", "McaCycles"], options={"target": target})
-    report = run("llvm-mca", f"-mtriple={target}", f"-mcpu={cpu}", "-iterations=10", input=value(result, "Assembly").encode())
+    (result,) = daemon.evaluate(
+        [[]],
+        daemon.add({"f.c": source}),
+        ENV,
+        observations=["Assembly", "McaCycles"],
+        options={"target": target},
+    )
+    report = run(
+        "llvm-mca",
+        f"-mtriple={target}",
+        f"-mcpu={cpu}",
+        "-iterations=10",
+        input=value(result, "Assembly").encode(),
+    )
     assert value(result, "McaCycles") == int(re.search(rb"Total Cycles: +(\d+)", report)[1])
 
 
@@ -197,6 +252,8 @@ def test_assembly_reads_no_file(daemon):
 @pytest.mark.parametrize("env", ["regalloc", "eviction"])
 def test_the_shipped_agents_allocate_correctly_and_beat_basic(daemon, env):
     names = ["OutputCheck", "WeightedCost", "WeightedCostBasic"]
-    (result,) = daemon.evaluate([[{"policy": f"{env}-v1"}]], "builtin-v1/sha256", f"llvm-{env}", observations=names)
+    (result,) = daemon.evaluate(
+        [[{"policy": f"{env}-v1"}]], "builtin-v1/sha256", f"llvm-{env}", observations=names
+    )
     assert value(result, "OutputCheck") == 1
     assert value(result, "WeightedCost") < value(result, "WeightedCostBasic")

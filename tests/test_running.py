@@ -15,7 +15,8 @@ SUM = r"""
 #include <stdlib.h>
 int main(int argc, char** argv) {
   int from_stdin = 0, from_file = 0;
-  if (scanf("%d", &from_stdin) != 1 || fscanf(fopen("data/in put.txt", "r"), "%d", &from_file) != 1) abort();
+  if (scanf("%d", &from_stdin) != 1) abort();
+  if (fscanf(fopen("data/in put.txt", "r"), "%d", &from_file) != 1) abort();
   if (atoi(argv[1]) + from_stdin + from_file != 111 || argc != 3 || argv[2][0] != '$') abort();
   printf("%s %f\n", argv[0], cbrt(from_file));
   return 3;
@@ -27,7 +28,8 @@ def differs_once_optimised(statement):
     """`__builtin_constant_p` turns true once sroa has shown that `x` is constant."""
     return (
         "#include <stdio.h>\n#include <stdlib.h>\n"
-        f'int main(void) {{ int x = 1; if (__builtin_constant_p(x)) {{ {statement} }} puts("ok"); }}'
+        "int main(void) "
+        f'{{ int x = 1; if (__builtin_constant_p(x)) {{ {statement} }} puts("ok"); }}'
     )
 
 
@@ -86,7 +88,10 @@ def test_a_wrong_baseline_is_no_baseline(daemon):
 
 
 def test_programs_that_cannot_be_checked_say_why(daemon):
-    noise = '#include <stdio.h>\nint main(void) { FILE* f = fopen("/dev/urandom", "r"); for (int i = 0; i < 16; ++i) putchar(getc(f)); }'
+    noise = (
+        '#include <stdio.h>\nint main(void) { FILE* f = fopen("/dev/urandom", "r"); for (int '
+        "i = 0; i < 16; ++i) putchar(getc(f)); }"
+    )
     assert check(daemon, runnable(daemon, noise)) == "UNSTABLE_OUTPUT"
     assert (
         check(daemon, runnable(daemon, "int main(void) { __builtin_trap(); }")) == "PROGRAM_CRASHED"
@@ -132,7 +137,10 @@ def test_runtime_rewards_are_made_from_the_samples(daemon):
 
 
 def test_executed_cost_is_exact_and_follows_the_work(daemon, start):
-    source = "#include <stdlib.h>\nint main(int n, char** v) { volatile int x = 0; for (n = atoi(v[1]); n; --n) ++x; exit(0); }"
+    source = (
+        "#include <stdlib.h>\nint main(int n, char** v) { volatile int x = 0; for (n = "
+        "atoi(v[1]); n; --n) ++x; exit(0); }"
+    )
 
     def cost(server, rounds):
         benchmark = server.add({"loop.c": source}, run=pb.Run(args=[str(rounds)]))

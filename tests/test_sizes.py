@@ -110,7 +110,10 @@ def test_size_rewards_follow_their_costs(daemon, stem):
 
 
 def test_failed_code_generation_leaves_the_step_applied(daemon):
-    source = 'define void @f() {\n %x = alloca i8\n call void asm sideeffect "nonsense", ""()\n ret void\n}'
+    source = (
+        'define void @f() {\n %x = alloca i8\n call void asm sideeffect "nonsense", ""()\n '
+        "ret void\n}"
+    )
     start = daemon.reset(daemon.add({"asm.ll": source}), rewards=["ObjectSize", COUNT])
     reply = daemon.step(start.session, "sroa")
     assert (reply.step, dict(reply.rewards)) == (1, {COUNT: 1})

@@ -8,7 +8,10 @@ import pytest
 from harness import COUNT, ROOT, Code, failure, pb, run, value
 
 C = "int twice(int x) {\n  int y = x + x;\n  return y;\n}\n"
-IR = "define i32 @one() {\n  %x = alloca i32\n  store i32 1, ptr %x\n  %y = load i32, ptr %x\n  ret i32 %y\n}\n"
+IR = (
+    "define i32 @one() {\n  %x = alloca i32\n  store i32 1, ptr %x\n  %y = load i32, ptr "
+    "%x\n  ret i32 %y\n}\n"
+)
 
 
 def observe(daemon, benchmark, name):

@@ -19,7 +19,8 @@ uint64_t HashOfProblem(const Problem& problem) {
 Task<Status> Load(Core& core, Problem& problem, Cancellation& cancellation) {
   if (problem.benchmark) {
     const std::string level = problem.Option("level");
-    const Frontend::Settings settings{level.empty() ? "Oz" : level, problem.Option("target")};
+    const Frontend::Settings settings{level.empty() ? "Oz" : level, problem.Option("target"),
+                                      problem.Option("source_positions") == "true"};
     const auto compile = [&](const std::stop_token& stop) {
       return core.frontend.Prepare(*problem.benchmark, settings, stop);
     };

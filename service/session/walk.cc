@@ -44,7 +44,7 @@ Task<Status> Walk::Apply(std::span<const Action> actions, Specs wanted, bool unt
         size > 1 ? core_.loop.After(kClaimTime, [&] { claim.reset(); }) : Loop::Timer();
     const Status status = co_await Compute(part, size == actions.size() ? wanted : Specs());
     core_.loop.Cancel(lapse);
-    OPTGYM_CO_TRY(status);
+    if (!status.ok()) co_return status;
     actions = actions.subspan(size - part.size());
   }
 }

@@ -26,7 +26,9 @@ def test_an_episode_is_pickled_in_the_middle_saved_and_replayed(make, daemon, tm
         assert copy.step("default")[4]["phase"] == env.step("default")[4]["phase"]
         assert copy.step("finish")[1:3] == env.step("finish")[1:3] == (env.episode_reward, True)
     env.episode().save(tmp_path / "episode.json")
-    assert b": valid: " in run(OPTGYM, "replay", "--address", daemon.address, tmp_path / "episode.json")
+    assert b": valid: " in run(
+        OPTGYM, "replay", "--address", daemon.address, tmp_path / "episode.json"
+    )
     table = to_table([env.episode()], address=daemon.address)
     assert table["action"].tolist() == [*env.actions[:10], info["default_action"], -1]
 
@@ -46,7 +48,12 @@ def test_a_model_follows_its_session_to_another_daemon(start, tmp_path):
     daemons = [start(data_dir=tmp_path / name) for name in "ab"]
     with optgym.Client([each.address for each in daemons]) as client:
         policy = optgym.Policy(client.add_model(ROOT / "models/inline-size-v1.onnx"))
-        [shipped] = client.evaluate(PROGRAM, [[optgym.Policy("inline-size-v1")]], env="llvm-inlining", observations=["IrSha1"])
+        [shipped] = client.evaluate(
+            PROGRAM,
+            [[optgym.Policy("inline-size-v1")]],
+            env="llvm-inlining",
+            observations=["IrSha1"],
+        )
         next(each for each in daemons if list(each.data_dir.glob("models-v1/*"))).stop()
         [ours] = client.evaluate(PROGRAM, [[policy]], env="llvm-inlining", observations=["IrSha1"])
         assert ours.observations == shipped.observations != {}

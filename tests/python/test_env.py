@@ -30,7 +30,16 @@ def test_every_observation_of_every_environment_passes_check_env(make, daemon):
     for described in daemon.describe().envs:
         # Those that are compiled at each step add minutes, and no type of value.
         slow = {each.name for each in described.observations if not each.deterministic}
-        compiled = ("Object", "Text", "Executed", "Output", "Assembly", "Mca", "Runtime", "Weighted")
+        compiled = (
+            "Object",
+            "Text",
+            "Executed",
+            "Output",
+            "Assembly",
+            "Mca",
+            "Runtime",
+            "Weighted",
+        )
         names = make(described.name).observation_names
         names = [name for name in names if name not in slow and not name.startswith(compiled)]
         for chosen in (None, names):

@@ -28,18 +28,24 @@ class PolicyServer(gym_pb2_grpc.PolicyServicer):
         threads: int = 32,
     ) -> None:
         self._decide = decide
-        self._purpose = pb.DescribePolicyResponse(env=env, observations=observations, options=option_texts(options))
+        self._purpose = pb.DescribePolicyResponse(
+            env=env, observations=observations, options=option_texts(options)
+        )
         limits = [("grpc.max_receive_message_length", -1), ("grpc.so_reuseport", 0)]
         self._server = grpc.server(ThreadPoolExecutor(threads), options=limits)
         gym_pb2_grpc.add_PolicyServicer_to_server(self, self._server)
         port = self._server.add_insecure_port(listen)
-        self.address = listen if listen.startswith("unix:") else f"{listen.rpartition(':')[0]}:{port}"
+        self.address = (
+            listen if listen.startswith("unix:") else f"{listen.rpartition(':')[0]}:{port}"
+        )
         self._server.start()
 
     def DescribePolicy(self, request: object, context: object) -> pb.DescribePolicyResponse:
         return self._purpose
 
-    def Decide(self, request_iterator: Iterator[pb.Timestep], context: object) -> Iterator[pb.Action]:
+    def Decide(
+        self, request_iterator: Iterator[pb.Timestep], context: object
+    ) -> Iterator[pb.Action]:
         for timestep in request_iterator:
             action = self._decide(views.plain_values(timestep), timestep.decision)
             if action is None:

@@ -76,6 +76,8 @@ def run_scripts(client: Client, scripts: Iterable[Script[T]], width: int = 8) ->
         finally:
             outbox.put(None)
             replies.cancel()
-            for session in [item.close.session for item in batch.items] + [each.session for each in running.values()]:
+            for session in [item.close.session for item in batch.items] + [
+                each.session for each in running.values()
+            ]:
                 if session:
                     connection.end_session(session)

@@ -22,7 +22,10 @@ class Step(NamedTuple):
 
 
 def needs_replay(error: OptgymError) -> bool:
-    return isinstance(error, DaemonLostError) or error.reason in ("UNKNOWN_SESSION", "UNKNOWN_MODEL")
+    return isinstance(error, DaemonLostError) or error.reason in (
+        "UNKNOWN_SESSION",
+        "UNKNOWN_MODEL",
+    )
 
 
 class Session:

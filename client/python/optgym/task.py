@@ -67,7 +67,9 @@ class Task:
         self.client = Client.acquire(settings.get("address"))
         try:
             self.description = self.client.describe(env, self.options).envs[0]
-            self.action_names = tuple(each.name for each in self.description.actions if not each.by_name_only)
+            self.action_names = tuple(
+                each.name for each in self.description.actions if not each.by_name_only
+            )
             self.action_count = self.description.max_decision_size
             self.has_default = len(self.action_names) < len(self.description.actions)
             self.views = views.views_of(self.description)

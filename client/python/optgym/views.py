@@ -168,7 +168,7 @@ def views_of(env: pb.Environment) -> dict[str, View]:
 
 def plain_values(reply: pb.Timestep | pb.EvaluateResponse) -> dict[str, Any]:
     """A reply's observations as numbers, strings, arrays and graphs, without asking Describe."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, message in reply.observations.items():
         kind = message.WhichOneof("value")
         if kind == "graph":

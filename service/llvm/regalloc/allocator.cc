@@ -89,7 +89,7 @@ class Allocation {
     if (colours.empty() && range.pinned) return false;
     SplitPoints points(ranges_, range);
     std::vector<int32_t> legal;
-    View view{ranges_, settings_.vocabulary, Phase::kTask, legal, range, &colours, &points};
+    const View view{ranges_, settings_.vocabulary, Phase::kTask, legal, range, &colours, &points};
     int32_t task = kColourIt;
     if (colours.empty()) task = points.BestGain() > 0 ? kSplitIt : kSpillIt;
     if (IsAsked(Phase::kTask, range)) {
@@ -99,32 +99,42 @@ class Allocation {
       task = Ask(view, kTaskCount, task);
       legal.clear();
     }
-    const double weight = range.pinned ? 0 : ranges_.IntervalOf(range).weight();
+    if (task == kColourIt) Assign(view, legal);
+    if (task == kSplitIt) Split(view, legal);
     if (task == kSpillIt) {
-      tally_.spill_balance += weight;
+      tally_.spill_balance += WeightOf(range);
       ranges_.Spill(range);
-    } else if (task == kSplitIt) {
-      auto point = static_cast<int32_t>(points.Best());
-      if (IsAsked(view.phase = Phase::kSplit, range)) {
-        llvm::append_range(legal, llvm::seq<int32_t>(static_cast<int32_t>(points.All().size())));
-        point = Ask(view, legal.size(), point);
-      }
-      points.Apply(point);
-    } else {
-      llvm::MCRegister reg = Preferred(colours).reg;
-      if (IsAsked(view.phase = Phase::kColour, range)) {
-        for (const Colour& colour : colours) legal.push_back(static_cast<int32_t>(colour.reg.id()));
-        llvm::sort(legal);
-        reg = Ask(view, ranges_.machine().target.getNumRegs(), static_cast<int32_t>(reg.id()));
-      }
-      const Colour& colour = *std::ranges::find(colours, reg, &Colour::reg);
-      tally_.spill_balance -= weight;
-      for (const Range* victim : colour.victims) {
-        tally_.spill_balance += victim->pinned ? 0 : ranges_.IntervalOf(*victim).weight();
-      }
-      ranges_.Assign(range, colour);
     }
     return true;
+  }
+
+  // These two fill in `legal`, which is the view's.
+  void Assign(View view, std::vector<int32_t>& legal) {
+    view.phase = Phase::kColour;
+    llvm::MCRegister reg = Preferred(*view.colours).reg;
+    if (IsAsked(view.phase, view.range)) {
+      for (const Colour& each : *view.colours) legal.push_back(static_cast<int32_t>(each.reg.id()));
+      llvm::sort(legal);
+      reg = Ask(view, ranges_.machine().target.getNumRegs(), static_cast<int32_t>(reg.id()));
+    }
+    const Colour& colour = *std::ranges::find(*view.colours, reg, &Colour::reg);
+    tally_.spill_balance -= WeightOf(view.range);
+    for (const Range* victim : colour.victims) tally_.spill_balance += WeightOf(*victim);
+    ranges_.Assign(view.range, colour);
+  }
+
+  void Split(View view, std::vector<int32_t>& legal) {
+    view.phase = Phase::kSplit;
+    auto point = static_cast<int32_t>(view.points->Best());
+    if (IsAsked(view.phase, view.range)) {
+      llvm::append_range(legal, llvm::seq(static_cast<int32_t>(view.points->All().size())));
+      point = Ask(view, legal.size(), point);
+    }
+    view.points->Apply(point);
+  }
+
+  double WeightOf(const Range& range) const {
+    return range.pinned ? 0 : ranges_.IntervalOf(range).weight();
   }
 
   Ranges ranges_;

@@ -13,7 +13,15 @@ SMALL = ["--dataset", "builtin-v1", "--max-instructions", "560"]
 @pytest.fixture
 def command(daemon, tmp_path):
     def call(module, *arguments):
-        return run(sys.executable, "-m", f"optgym.agents.{module}", *arguments, "--address", daemon.address, cwd=tmp_path).decode()
+        return run(
+            sys.executable,
+            "-m",
+            f"optgym.agents.{module}",
+            *arguments,
+            "--address",
+            daemon.address,
+            cwd=tmp_path,
+        ).decode()
 
     return call
 
@@ -27,7 +35,17 @@ def test_an_inlining_policy_is_trained_resumed_and_reported(command):
 
 
 def test_the_collector_resumes_and_ir2perf_is_fitted_and_served(command, tmp_path):
-    collect = ["inlining", "collect", *SMALL, "--split", "validation", "--out", "s.jsonl", "--runs", "1"]
+    collect = [
+        "inlining",
+        "collect",
+        *SMALL,
+        "--split",
+        "validation",
+        "--out",
+        "s.jsonl",
+        "--runs",
+        "1",
+    ]
     command(*collect, "--samples", "2")
     first = (tmp_path / "s.jsonl").read_text()
     (tmp_path / "s.jsonl").write_text(first + '{"version": 1, "cut sh')
@@ -36,11 +54,15 @@ def test_the_collector_resumes_and_ir2perf_is_fitted_and_served(command, tmp_pat
     assert second.startswith(first)
     assert second.count("\n") == 2 * first.count("\n") > 0
     command("inlining", "fit-ir2perf", "s.jsonl", "--out", "m.onnx")
-    assert "rank correlation" in command("inlining", "assess-ir2perf", "s.jsonl", "--ir2perf", "m.onnx")
+    assert "rank correlation" in command(
+        "inlining", "assess-ir2perf", "s.jsonl", "--ir2perf", "m.onnx"
+    )
 
 
 def test_loops_are_autotuned(command):
-    printed = command("inlining", "tune-loops", "builtin-v1/matmul", "--seconds", "1", "--runs", "3")
+    printed = command(
+        "inlining", "tune-loops", "builtin-v1/matmul", "--seconds", "1", "--runs", "3"
+    )
     assert re.search(r"Tunable loops: ([1-9]\d*), against \1 by default", printed)
 
 
@@ -64,5 +86,12 @@ def test_search_is_never_worse_than_greedy(command):
 
 def test_bad_policies_give_right_output_on_both_targets():
     programs = ["builtin-v1/nbody", "builtin-v1/ledger"]
-    printed = run(sys.executable, ROOT / "benchmarks/regalloc_soak.py", "--episodes", "5", "--programs", *programs)
+    printed = run(
+        sys.executable,
+        ROOT / "benchmarks/regalloc_soak.py",
+        "--episodes",
+        "5",
+        "--programs",
+        *programs,
+    )
     assert printed.count(b"10 episodes, 0 failures") == 2

@@ -34,9 +34,20 @@ def client(daemon):
 
 @pytest.fixture
 def written(tmp_path):
-    def write(function=small_callees, inputs=("callee_basic_block_count", "callee_users"), outputs=("scores",), **fields):
+    def write(
+        function=small_callees,
+        inputs=("callee_basic_block_count", "callee_users"),
+        outputs=("scores",),
+        **fields,
+    ):
         examples = inputs if isinstance(inputs, dict) else {name: ONE.clone() for name in inputs}
-        export(Function(function), tmp_path / "my policy.onnx", examples, outputs, **{"env": ENV} | fields)
+        export(
+            Function(function),
+            tmp_path / "my policy.onnx",
+            examples,
+            outputs,
+            **{"env": ENV} | fields,
+        )
         return tmp_path / "my policy.onnx"
 
     return write
@@ -46,7 +57,9 @@ def test_a_policy_decides_as_its_code_does_and_outlives_the_daemon(make, start, 
     env = make(ENV, benchmark=PROGRAM, observation_space="InlineFeaturesDict")
     seen, done = env.reset()[0], False
     while not done:
-        scores = small_callees(*(torch.tensor(seen[name]) for name in ("callee_basic_block_count", "callee_users")))
+        scores = small_callees(
+            *(torch.tensor(seen[name]) for name in ("callee_basic_block_count", "callee_users"))
+        )
         seen, _, done, _, _ = env.step(scores.argmax())
     assert set(env.actions) == {0, 1}
     model = client.add_model(written())
@@ -56,23 +69,40 @@ def test_a_policy_decides_as_its_code_does_and_outlives_the_daemon(make, start, 
 
 def test_a_policy_orders_passes_and_stock_opt_agrees(make, client, written):
     options = {"actions": "sroa,instcombine,gvn"}
-    path = written(lambda step, graph: (torch.arange(3) == step).float() + 0 * graph.sum(), {"step": ONE, "Programl.nodes.text": torch.zeros(5)}, env="llvm-passes", options=options, steps=2, ragged=["Programl.nodes.text"])
+    path = written(
+        lambda step, graph: (torch.arange(3) == step).float() + 0 * graph.sum(),
+        {"step": ONE, "Programl.nodes.text": torch.zeros(5)},
+        env="llvm-passes",
+        options=options,
+        steps=2,
+        ragged=["Programl.nodes.text"],
+    )
     env = make(benchmark=PROGRAM, options=options)
     env.reset()
     start, other = env.observe("Bitcode"), env.fork()
     env.step(optgym.Policy(client.add_model(path)))
     other.multistep(["sroa", "instcombine"])
-    assert body(env.observe("Ir")) == body(other.observe("Ir")) == stock_opt(start, env.commandline())
+    assert (
+        body(env.observe("Ir")) == body(other.observe("Ir")) == stock_opt(start, env.commandline())
+    )
     other.close()
-    (result,) = client.evaluate(PROGRAM, [[optgym.Policy(client.add_model(path))]], observations=[COUNT])
+    (result,) = client.evaluate(
+        PROGRAM, [[optgym.Policy(client.add_model(path))]], observations=[COUNT]
+    )
     assert 'needs the option "actions"' in result.error.message
 
 
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"inputs": ["callee_basic_blocks", "callee_users"]}, 'did you mean "callee_basic_block_count"'),
-        ({"inputs": {"InlineFeatures": torch.zeros(3)}, "function": lambda x: x[:2]}, r"shape \[3\]"),
+        (
+            {"inputs": ["callee_basic_blocks", "callee_users"]},
+            'did you mean "callee_basic_block_count"',
+        ),
+        (
+            {"inputs": {"InlineFeatures": torch.zeros(3)}, "function": lambda x: x[:2]},
+            r"shape \[3\]",
+        ),
         ({"outputs": ["logits"]}, 'unknown output "logits"'),
         ({"env": "llvm-regalloc"}, "doesn't fit llvm-regalloc"),
         ({"env": "llvm-passes", "inputs": ["TotalInsts", "step"]}, "optgym.steps"),
@@ -89,7 +119,10 @@ def test_a_policy_for_another_environment_or_with_bad_scores_changes_nothing(mak
     for model, cause in [
         ("regalloc-v1", 'policy "regalloc-v1": it is a policy for "llvm-regalloc"'),
         (client.add_model(written(lambda a, b: torch.cat([a, b, a]).float())), "gave 3 scores"),
-        (client.add_model(written(lambda a, b: torch.cat([a, b]).float() * torch.nan)), "not a number"),
+        (
+            client.add_model(written(lambda a, b: torch.cat([a, b]).float() * torch.nan)),
+            "not a number",
+        ),
     ]:
         with pytest.raises(optgym.OptgymError, match=cause):
             env.step(optgym.Policy(model))
@@ -103,7 +136,12 @@ def test_newer_formats_and_external_data_are_refused(client, written, tmp_path, 
         client.add_model(model.SerializeToString())
     layer = torch.nn.Linear(56, 2)
     export(layer, tmp_path / "a.onnx", {"InlineFeatures": torch.zeros(56)}, env=ENV)
-    onnx.save(onnx.load(tmp_path / "a.onnx"), tmp_path / "b.onnx", save_as_external_data=True, size_threshold=0)
+    onnx.save(
+        onnx.load(tmp_path / "a.onnx"),
+        tmp_path / "b.onnx",
+        save_as_external_data=True,
+        size_threshold=0,
+    )
     monkeypatch.chdir(tmp_path)
     with optgym.Client() as beside, pytest.raises(optgym.OptgymError, match="single file"):
         beside.add_model("b.onnx")
@@ -126,7 +164,14 @@ def test_cmake_builds_tests_and_rebuilds_after_a_header_changes(written, tmp_pat
     (tmp_path / "CMakeLists.txt").write_text(CMAKE)
     policy = written().rename(tmp_path / "policy.onnx")
     drivers = {"CC": f"{OPTGYM} cc --policy {policy}", "CXX": f"{OPTGYM} c++ --policy {policy}"}
-    run("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=RelWithDebInfo", cwd=tmp_path, env=os.environ | drivers)
+    run(
+        "cmake",
+        "-B",
+        "build",
+        "-DCMAKE_BUILD_TYPE=RelWithDebInfo",
+        cwd=tmp_path,
+        env=os.environ | drivers,
+    )
     assert run("make", "-j2", cwd=tmp_path / "build").count(b"Building") == 2
     assert b"100% tests passed" in run("ctest", cwd=tmp_path / "build")
     assert b"Building" not in run("make", cwd=tmp_path / "build")

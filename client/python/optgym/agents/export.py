@@ -25,7 +25,7 @@ def export(
     options: Mapping[str, object] | None = None,
     steps: int = 0,
 ) -> None:
-    """`inputs` has an example of each, in order. Those in `ragged` vary in their first dimension."""
+    """`inputs` has an example of each, in order. `ragged` ones vary in their first dimension."""
     buffer = io.BytesIO()
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         torch.onnx.export(
@@ -40,5 +40,7 @@ def export(
     model = onnx.load_from_string(buffer.getvalue())
     metadata = {"version": str(VERSION), "env": env, "steps": str(steps or "")}
     metadata |= {f"option.{name}": value for name, value in option_texts(options).items()}
-    onnx.helper.set_model_props(model, {f"optgym.{key}": value for key, value in metadata.items() if value})
+    onnx.helper.set_model_props(
+        model, {f"optgym.{key}": value for key, value in metadata.items() if value}
+    )
     Path(path).write_bytes(model.SerializeToString())

@@ -12,7 +12,7 @@ _NODE_WIDTH = 16
 _ROUNDS = 2
 
 
-class GraphNetwork(nn.Module):  # type: ignore[misc]
+class GraphNetwork(nn.Module):
     """Gives each action's logit and the state's value, from a graph and the episode's history.
 
     In each round a node takes the mean of its neighbours, apart for each flow and direction.

@@ -10,7 +10,14 @@ from optgym.client import Client
 _OUR_DOING = {"CRASH", "PROGRAM_CRASHED", "PROGRAM_TIMEOUT", "TIMEOUT", "WRONG_OUTPUT"}
 
 
-def measure(client: Client, env: str, program: str, actions: Sequence[Action], names: Sequence[str], options: Mapping[str, object]) -> dict[str, Any]:
+def measure(
+    client: Client,
+    env: str,
+    program: str,
+    actions: Sequence[Action],
+    names: Sequence[str],
+    options: Mapping[str, object],
+) -> dict[str, Any]:
     """Raises the first error."""
     [result] = client.evaluate(program, [actions], env=env, observations=names, options=options)
     for error in [result.error] if result.HasField("error") else result.errors.values():
@@ -19,7 +26,14 @@ def measure(client: Client, env: str, program: str, actions: Sequence[Action], n
     return views.plain_values(result)
 
 
-def try_measure(client: Client, env: str, program: str, actions: Sequence[Action], names: Sequence[str], options: Mapping[str, object]) -> dict[str, Any] | None:
+def try_measure(
+    client: Client,
+    env: str,
+    program: str,
+    actions: Sequence[Action],
+    names: Sequence[str],
+    options: Mapping[str, object],
+) -> dict[str, Any] | None:
     """None where the actions broke the compiler or the program."""
     try:
         return measure(client, env, program, actions, names, options)

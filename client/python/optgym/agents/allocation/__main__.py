@@ -16,7 +16,10 @@ def _vocabulary(args: argparse.Namespace, client: optgym.Client) -> None:
     """Trains the embeddings of a target's machine instructions."""
     from optgym.agents.allocation import vocabulary
 
-    triples, held_out = (vocabulary.gather(client, programs(args, client, split), args.target) for split in (args.split, "validation"))
+    triples, held_out = (
+        vocabulary.gather(client, programs(args, client, split), args.target)
+        for split in (args.split, "validation")
+    )
     print(vocabulary.train(triples, held_out, args.out))
 
 
@@ -25,13 +28,28 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
     from optgym.agents.allocation import training
 
     names, validation = programs(args, client), programs(args, client, "validation")
-    training.train(client, PROBLEMS[args.problem], names, validation, args.out, args.cloning_steps, args.seconds, args.batch, args.seed)
+    training.train(
+        client,
+        PROBLEMS[args.problem],
+        names,
+        validation,
+        args.out,
+        args.cloning_steps,
+        args.seconds,
+        args.batch,
+        args.seed,
+    )
 
 
-def _players(args: argparse.Namespace, client: optgym.Client) -> dict[str, tuple[str, Sequence[Action]]]:
+def _players(
+    args: argparse.Namespace, client: optgym.Client
+) -> dict[str, tuple[str, Sequence[Action]]]:
     players: dict[str, tuple[str, Sequence[Action]]] = {"heuristic": ("llvm-regalloc", [])}
     for name, problem in PROBLEMS.items():
-        players[f"{name} agent"] = (problem.env, [optgym.Policy(model_name(client, getattr(args, name)))])
+        players[f"{name} agent"] = (
+            problem.env,
+            [optgym.Policy(model_name(client, getattr(args, name)))],
+        )
     return players
 
 
@@ -44,7 +62,9 @@ def _report(args: argparse.Namespace, client: optgym.Client) -> None:
 
 def _time(args: argparse.Namespace, client: optgym.Client) -> None:
     """Compares run time with greedy's."""
-    report.time_all(client, _players(args, client), programs(args, client, runnable=True), args.runs)
+    report.time_all(
+        client, _players(args, client), programs(args, client, runnable=True), args.runs
+    )
 
 
 def _search(args: argparse.Namespace, client: optgym.Client) -> None:
@@ -71,7 +91,9 @@ def main() -> None:
     timing.add_argument("--runs", type=int, default=15, help="timed runs for each result")
     for command in (comparing, timing):
         for name in PROBLEMS:
-            command.add_argument(f"--{name}", default=f"{name}-v1", help="a file, or a shipped model")
+            command.add_argument(
+                f"--{name}", default=f"{name}-v1", help="a file, or a shipped model"
+            )
     searching = line.add("search", _search, "test", 12_000)
     searching.add_argument("--seconds", type=positive, default=5, help="for each program")
     for command in (vocabulary, searching):

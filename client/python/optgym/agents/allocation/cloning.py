@@ -19,7 +19,9 @@ _BATCH = 128
 _STRAYING = 0.02  # Some other actions, so that it learns what to do after its own mistakes.
 
 
-def watch(client: Client, problem: Problem, programs: Sequence[str], steps: int, seed: int) -> Lessons:
+def watch(
+    client: Client, problem: Problem, programs: Sequence[str], steps: int, seed: int
+) -> Lessons:
     """The heuristic's decisions in the first `steps` of each program, for each target."""
     random = np.random.default_rng(seed)
     seen = defaultdict(list)
@@ -33,16 +35,23 @@ def watch(client: Client, problem: Problem, programs: Sequence[str], steps: int,
             if len(indices) > 1:
                 others = np.delete(np.arange(len(indices)), answer)
                 kept = np.sort([answer, *random.permutation(others)[: ROWS - 1]])
-                seen[decision.phase].append((*context, *padded(choices[kept]), np.searchsorted(kept, answer)))
+                seen[decision.phase].append(
+                    (*context, *padded(choices[kept]), np.searchsorted(kept, answer))
+                )
             stray = random.random() < _STRAYING
             timestep = yield [int(random.choice(indices)) if stray else decision.default_index]
 
     scripts = [episode(program, target) for program in programs for target in TARGETS]
-    for _ in tqdm(run_scripts(client, scripts, 16), "Watching", len(scripts), leave=False, disable=None):
+    for _ in tqdm(
+        run_scripts(client, scripts, 16), "Watching", len(scripts), leave=False, disable=None
+    ):
         pass
     if not seen:
         raise ValueError("those programs have nothing to decide; see --dataset")
-    return {phase: [torch.tensor(np.array(column)) for column in zip(*rows, strict=True)] for phase, rows in seen.items()}
+    return {
+        phase: [torch.tensor(np.array(column)) for column in zip(*rows, strict=True)]
+        for phase, rows in seen.items()
+    }
 
 
 def _scores(network: Network, phase: str, lesson: Sequence[torch.Tensor]) -> torch.Tensor:
@@ -72,5 +81,9 @@ def agreement(network: Network, lessons: Lessons) -> str:
     shares = []
     for phase, columns in lessons.items():
         lesson = [column[:4096] for column in columns]
-        shares.append(f"{phase} {(_scores(network, phase, lesson).argmax(1) == lesson[-1]).float().mean():.0%} of {len(columns[0]):,}")
+        shares.append(
+            f"{phase} "
+            f"{(_scores(network, phase, lesson).argmax(1) == lesson[-1]).float().mean():.0%} "
+            f"of {len(columns[0]):,}"
+        )
     return ", ".join(shares)

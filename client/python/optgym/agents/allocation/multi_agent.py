@@ -10,18 +10,28 @@ from ray.rllib.env.multi_agent_env import MultiAgentEnv
 
 from optgym import views
 from optgym.agents.allocation.network import CONTEXT
-from optgym.agents.allocation.problem import IS_PINNED, ROWS, TARGETS, WEIGHT, Problem, legal, padded
+from optgym.agents.allocation.problem import (
+    IS_PINNED,
+    ROWS,
+    TARGETS,
+    WEIGHT,
+    Problem,
+    legal,
+    padded,
+)
 from optgym.client import Client
 from optgym.session import Session
 
-Transition = tuple[dict[str, Any], dict[str, float], dict[str, bool], dict[str, bool], dict[str, Any]]
+Transition = tuple[
+    dict[str, Any], dict[str, float], dict[str, bool], dict[str, bool], dict[str, Any]
+]
 _MOST_RANGES = 150  # The heuristic takes larger functions, whose one reward would say too little.
 
 
-class Functions(MultiAgentEnv):  # type: ignore[misc, unused-ignore]
+class Functions(MultiAgentEnv):
     """The agents share one reward: the weighted cost saved against the heuristic, as a share of it.
 
-    Its config has `problem`, `programs`, `address`, `seed`, the network's `trunk`, and Choices' `columns`.
+    Its config has `problem`, `programs`, `address`, `seed`, `trunk` and Choices' `columns`.
     """
 
     def __init__(self, config: dict[str, Any]) -> None:
@@ -34,11 +44,17 @@ class Functions(MultiAgentEnv):  # type: ignore[misc, unused-ignore]
         self._session: Session | None = None
         self.possible_agents = self.agents = list(self._problem.phases)
         shapes = {"context": (CONTEXT,), "choices": (ROWS, config["columns"]), "mask": (ROWS,)}
-        space = gymnasium.spaces.Dict({name: gymnasium.spaces.Box(-np.inf, np.inf, shape) for name, shape in shapes.items()})
+        space = gymnasium.spaces.Dict(
+            {name: gymnasium.spaces.Box(-np.inf, np.inf, shape) for name, shape in shapes.items()}
+        )
         self.observation_spaces = dict.fromkeys(self.agents, space)
-        self.action_spaces = dict.fromkeys(self.agents, gymnasium.spaces.Discrete(ROWS))
+        self.action_spaces: dict[str, Any] = dict.fromkeys(
+            self.agents, gymnasium.spaces.Discrete(ROWS)
+        )
 
-    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: Any = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
         while self._session is None or self._session.last.done:
             self._open()
         self._function = self._session.last.observations["Function"].text
@@ -58,7 +74,13 @@ class Functions(MultiAgentEnv):  # type: ignore[misc, unused-ignore]
         cost = views.plain_values(session.observe(["FunctionCosts"]))["FunctionCosts"][position, 0]
         usual = self._usual[position]
         reward = float(np.clip((usual - cost) / (usual + 1), -1, 1))
-        return self._last, dict.fromkeys(self._last, reward), {"__all__": True}, {"__all__": False}, {}
+        return (
+            self._last,
+            dict.fromkeys(self._last, reward),
+            {"__all__": True},
+            {"__all__": False},
+            {},
+        )
 
     def close(self) -> None:
         if self._session:
@@ -72,8 +94,18 @@ class Functions(MultiAgentEnv):  # type: ignore[misc, unused-ignore]
         if self._session:
             self._session.close()
         options = {"max_ranges": _MOST_RANGES} if len(self._problem.phases) > 1 else {}
-        start = self._problem.start(self._random.choice(self._programs), self._random.choice(list(TARGETS)), **options)
-        [usual] = self._client.evaluate(start.benchmark, [[]], env=start.env, observations=["FunctionNames", "FunctionCosts"], options=dict(start.options))
+        start = self._problem.start(
+            str(self._random.choice(self._programs)),
+            str(self._random.choice(list(TARGETS))),
+            **options,
+        )
+        [usual] = self._client.evaluate(
+            start.benchmark,
+            [[]],
+            env=start.env,
+            observations=["FunctionNames", "FunctionCosts"],
+            options=dict(start.options),
+        )
         held = views.plain_values(usual)
         self._names, self._usual = held["FunctionNames"].splitlines(), held["FunctionCosts"][:, 0]
         self._session = Session(self._client, start, [])

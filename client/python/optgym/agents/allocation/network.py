@@ -19,7 +19,11 @@ class GatedGraph(torch.nn.Module):
     def __init__(self, examples: torch.Tensor) -> None:
         super().__init__()
         size = CONTEXT // 2
-        self.embed = torch.nn.Sequential(LogScale(examples.flatten(0, 1)), torch.nn.Linear(examples.shape[2], size), torch.nn.Tanh())
+        self.embed = torch.nn.Sequential(
+            LogScale(examples.flatten(0, 1)),
+            torch.nn.Linear(examples.shape[2], size),
+            torch.nn.Tanh(),
+        )
         self.gates = torch.nn.Linear(2 * size, 2 * size)
         self.proposal = torch.nn.Linear(2 * size, size)
 
@@ -37,7 +41,16 @@ def describe_rows(choices: torch.Tensor) -> torch.Tensor:
     """Each column on two scales and beside its largest, and the first as a category."""
     kinds = (choices[:, :, :1] == torch.arange(_KINDS)).float()
     share = choices / (choices.amax(1, keepdim=True) + 1e-12)
-    return torch.cat([torch.log(choices + 1) / 2, torch.log(choices + 1e-6) / 7 + 1, share, torch.floor(share + 1e-4), kinds], 2)
+    return torch.cat(
+        [
+            torch.log(choices + 1) / 2,
+            torch.log(choices + 1e-6) / 7 + 1,
+            share,
+            torch.floor(share + 1e-4),
+            kinds,
+        ],
+        2,
+    )
 
 
 class Head(torch.nn.Module):
@@ -59,14 +72,18 @@ class Head(torch.nn.Module):
 class Network(torch.nn.Module):
     """`examples` is a batch of each context observation. With no graph, the context is a vector."""
 
-    def __init__(self, phases: Sequence[str], examples: Sequence[torch.Tensor], columns: int) -> None:
+    def __init__(
+        self, phases: Sequence[str], examples: Sequence[torch.Tensor], columns: int
+    ) -> None:
         super().__init__()
         first = examples[0]
         self.trunk: torch.nn.Module
         if len(examples) > 1:
             self.trunk = GatedGraph(first)
         else:
-            self.trunk = torch.nn.Sequential(LogScale(first), torch.nn.Linear(first.shape[1], CONTEXT), torch.nn.Tanh())
+            self.trunk = torch.nn.Sequential(
+                LogScale(first), torch.nn.Linear(first.shape[1], CONTEXT), torch.nn.Tanh()
+            )
         self.heads = torch.nn.ModuleDict({phase: Head(columns) for phase in phases})
 
     def forward(self, *observations: torch.Tensor) -> tuple[torch.Tensor, ...]:

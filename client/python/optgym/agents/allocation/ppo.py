@@ -19,7 +19,7 @@ from optgym.agents.allocation.problem import Problem
 from optgym.client import Client
 
 
-class PhasePolicy(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc, unused-ignore]
+class PhasePolicy(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
         self.head = copy.deepcopy(self.model_config["head"])
         self.critic = torch.nn.Linear(CONTEXT, 1)
@@ -34,17 +34,46 @@ class PhasePolicy(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc, unused
         return torch.squeeze(self.critic(batch[Columns.OBS]["context"]), 1)
 
 
-def improve(client: Client, problem: Problem, network: Network, programs: Sequence[str], columns: int, seconds: float, batch: int, seed: int, after_round: Callable[[int], None]) -> None:
+def improve(
+    client: Client,
+    problem: Problem,
+    network: Network,
+    programs: Sequence[str],
+    columns: int,
+    seconds: float,
+    batch: int,
+    seed: int,
+    after_round: Callable[[int], None],
+) -> None:
     """Updates `network` after each round, and calls `after_round` with the steps so far."""
-    settings = {"problem": problem, "programs": programs, "address": client, "seed": seed, "trunk": network.trunk, "columns": columns}
-    modules = {phase: RLModuleSpec(PhasePolicy, model_config={"head": head}) for phase, head in network.heads.items()}
+    settings = {
+        "problem": problem,
+        "programs": programs,
+        "address": client,
+        "seed": seed,
+        "trunk": network.trunk,
+        "columns": columns,
+    }
+    modules = {
+        phase: RLModuleSpec(PhasePolicy, model_config={"head": head})
+        for phase, head in network.heads.items()
+    }
     algorithm = (
         PPOConfig()
         .environment(Functions, env_config=settings, disable_env_checking=True)
         .env_runners(num_env_runners=0, batch_mode="complete_episodes")
         .multi_agent(policies=set(modules), policy_mapping_fn=lambda agent, *_, **__: agent)
         .rl_module(rl_module_spec=MultiRLModuleSpec(rl_module_specs=modules))
-        .training(train_batch_size_per_learner=batch, minibatch_size=512, num_epochs=3, lr=1e-3, gamma=1, lambda_=1, use_kl_loss=False, grad_clip=1)
+        .training(
+            train_batch_size_per_learner=batch,
+            minibatch_size=512,
+            num_epochs=3,
+            lr=1e-3,
+            gamma=1,
+            lambda_=1,
+            use_kl_loss=False,
+            grad_clip=1,
+        )
         .debugging(seed=seed, log_level="ERROR")
         .build_algo()
     )

@@ -23,16 +23,28 @@ class Problem:
 
     def start(self, program: str, target: str, **options: object) -> pb.ResetRequest:
         texts = {name: str(value) for name, value in options.items()}
-        return pb.ResetRequest(env=self.env, benchmark=program, observations=[*self.context, "Choices", "Function"], options=texts | {"target": TARGETS[target]})
+        return pb.ResetRequest(
+            env=self.env,
+            benchmark=program,
+            observations=[*self.context, "Choices", "Function"],
+            options=texts | {"target": TARGETS[target]},
+        )
 
     def read(self, timestep: pb.Timestep) -> list[NDArray[np.float32]]:
         """The context's arrays, and then Choices."""
         held = timestep.observations
-        return [arrays.array(held[name].floats).astype(np.float32) for name in [*self.context, "Choices"]]
+        return [
+            arrays.array(held[name].floats).astype(np.float32)
+            for name in [*self.context, "Choices"]
+        ]
 
 
 PROBLEMS = {
-    "regalloc": Problem("llvm-regalloc", ("pick", "task", "colour", "split"), ("Neighbourhood", "NeighbourhoodEdges")),
+    "regalloc": Problem(
+        "llvm-regalloc",
+        ("pick", "task", "colour", "split"),
+        ("Neighbourhood", "NeighbourhoodEdges"),
+    ),
     "eviction": Problem("llvm-eviction", ("evict",), ("Range",)),
 }
 

@@ -16,36 +16,83 @@ def cost_ratio(ours: float, greedy: float) -> float:
     return (ours + 1) / (greedy + 1)
 
 
-def _measure_all(client: Client, env: str, programs: Sequence[str], actions: Sequence[Action], names: Sequence[str], options: Mapping[str, object]) -> dict[str, dict[str, Any]]:
+def _measure_all(
+    client: Client,
+    env: str,
+    programs: Sequence[str],
+    actions: Sequence[Action],
+    names: Sequence[str],
+    options: Mapping[str, object],
+) -> dict[str, dict[str, Any]]:
     with ThreadPoolExecutor(2) as pool:
-        results = pool.map(lambda each: measure(client, env, each, actions, names, options), programs)
+        results = pool.map(
+            lambda each: measure(client, env, each, actions, names, options), programs
+        )
         return dict(zip(programs, results, strict=True))
 
 
-def costs(client: Client, env: str, programs: Sequence[str], target: str, actions: Sequence[Action]) -> dict[str, float]:
+def costs(
+    client: Client, env: str, programs: Sequence[str], target: str, actions: Sequence[Action]
+) -> dict[str, float]:
     """Weighted cost over greedy's."""
-    results = _measure_all(client, env, programs, actions, ["WeightedCost", "WeightedCostGreedy"], {"target": TARGETS[target]})
-    return {name: cost_ratio(held["WeightedCost"], held["WeightedCostGreedy"]) for name, held in results.items()}
+    results = _measure_all(
+        client,
+        env,
+        programs,
+        actions,
+        ["WeightedCost", "WeightedCostGreedy"],
+        {"target": TARGETS[target]},
+    )
+    return {
+        name: cost_ratio(held["WeightedCost"], held["WeightedCostGreedy"])
+        for name, held in results.items()
+    }
 
 
-def compare(client: Client, players: Mapping[str, tuple[str, Sequence[Action]]], programs: Sequence[str], target: str) -> None:
+def compare(
+    client: Client,
+    players: Mapping[str, tuple[str, Sequence[Action]]],
+    programs: Sequence[str],
+    target: str,
+) -> None:
     """`players` gives each one's environment and actions. The first also brings basic's figures."""
     for number, (player, (env, actions)) in enumerate(players.items()):
         suffixes = {player: ""} | ({} if number else {"basic": "Basic"})
-        names = [cost + suffix for cost in ("WeightedCost", "ObjectSize") for suffix in ["Greedy", *suffixes.values()]]
+        names = [
+            cost + suffix
+            for cost in ("WeightedCost", "ObjectSize")
+            for suffix in ["Greedy", *suffixes.values()]
+        ]
         names += ["LeftToGreedy"] * (env == "llvm-regalloc")
         results = _measure_all(client, env, programs, actions, names, {"target": TARGETS[target]})
         for who, suffix in suffixes.items():
             for cost in ("WeightedCost", "ObjectSize"):
-                ratios = {name: cost_ratio(held[cost + suffix], held[cost + "Greedy"]) for name, held in results.items()}
+                ratios = {
+                    name: cost_ratio(held[cost + suffix], held[cost + "Greedy"])
+                    for name, held in results.items()
+                }
                 print(f"{target} {who} {cost}: {summarise(ratios)}", flush=True)
         if "LeftToGreedy" in names:
-            print(f"{target} {player}: greedy finished {sum(held['LeftToGreedy'] for held in results.values())} functions")
+            print(
+                f"{target} {player}: greedy finished "
+                f"{sum(held['LeftToGreedy'] for held in results.values())} functions"
+            )
 
 
-def time_all(client: Client, players: Mapping[str, tuple[str, Sequence[Action]]], programs: Sequence[str], runs: int) -> None:
+def time_all(
+    client: Client,
+    players: Mapping[str, tuple[str, Sequence[Action]]],
+    programs: Sequence[str],
+    runs: int,
+) -> None:
     """On this machine, each run in turn with greedy's program."""
     for number, (player, (env, actions)) in enumerate(players.items()):
-        for who, name in ({player: "RuntimeRatio"} | ({} if number else {"basic": "RuntimeRatioBasic"})).items():
+        for who, name in (
+            {player: "RuntimeRatio"} | ({} if number else {"basic": "RuntimeRatioBasic"})
+        ).items():
             results = _measure_all(client, env, programs, actions, [name], {"runs": runs})
-            print(f"x86-64 {who} Runtime: {summarise({each: held[name][0] for each, held in results.items()})}", flush=True)
+            print(
+                f"x86-64 {who} Runtime: "
+                f"{summarise({each: held[name][0] for each, held in results.items()})}",
+                flush=True,
+            )

@@ -27,23 +27,40 @@ def _episode(start: pb.ResetRequest, seed: int) -> Script[tuple[Picks, list[floa
     picks: Picks = defaultdict(list)
     timestep = yield start
     while not timestep.done:
-        rows, indices = arrays.array(timestep.observations["Choices"].floats), legal(timestep.decision)
-        urgency = rows[:, WEIGHT] * (rows[:, SIZE] + 25) ** power * noise[indices] + 1e30 * rows[:, IS_PINNED]
+        rows, indices = (
+            arrays.array(timestep.observations["Choices"].floats),
+            legal(timestep.decision),
+        )
+        urgency = (
+            rows[:, WEIGHT] * (rows[:, SIZE] + 25) ** power * noise[indices]
+            + 1e30 * rows[:, IS_PINNED]
+        )
         index = int(indices[urgency.argmax()])
         picks[timestep.observations["Function"].text].append(index)
         timestep = yield [index]
-    return picks, views.plain_values((yield from observe("FunctionCosts")))["FunctionCosts"][:, 0].tolist()
+    return picks, views.plain_values((yield from observe("FunctionCosts")))["FunctionCosts"][
+        :, 0
+    ].tolist()
 
 
 def search(client: Client, program: str, target: str, seconds: float) -> tuple[float, int]:
-    """Gives the weighted cost over greedy's, of the winners played as one episode, and the episodes tried."""
+    """The winners' weighted cost over greedy's, played as one episode, and the episodes tried."""
     options = {"target": TARGETS[target], "heuristic_phases": "task,colour,split"}
-    greedy = measure(client, "llvm-eviction", program, [], ["FunctionNames", "FunctionCosts"], {"target": options["target"]})
+    greedy = measure(
+        client,
+        "llvm-eviction",
+        program,
+        [],
+        ["FunctionNames", "FunctionCosts"],
+        {"target": options["target"]},
+    )
     names, best = greedy["FunctionNames"].splitlines(), greedy["FunctionCosts"][:, 0].copy()
     order = np.argsort(-best)
     searched = order[: np.searchsorted(np.cumsum(best[order]), _SHARE * best.sum()) + 1]
     chosen = options | {"functions": ",".join(names[i] for i in searched)}
-    start = pb.ResetRequest(env=_ENV, benchmark=program, observations=["Choices", "Function"], options=chosen)
+    start = pb.ResetRequest(
+        env=_ENV, benchmark=program, observations=["Choices", "Function"], options=chosen
+    )
     end = time.monotonic() + seconds
 
     def episodes() -> Iterator[Script[tuple[Picks, list[float]]]]:

@@ -15,7 +15,17 @@ from optgym.agents.summary import geomean
 from optgym.client import Client
 
 
-def train(client: Client, problem: Problem, programs: Sequence[str], validation: Sequence[str], out: Path, cloning_steps: int, seconds: float, batch: int, seed: int) -> None:
+def train(
+    client: Client,
+    problem: Problem,
+    programs: Sequence[str],
+    validation: Sequence[str],
+    out: Path,
+    cloning_steps: int,
+    seconds: float,
+    batch: int,
+    seed: int,
+) -> None:
     """Writes the cloned policy beside `out`, and to `out` the round of PPO that validates best."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
@@ -29,7 +39,13 @@ def train(client: Client, problem: Problem, programs: Sequence[str], validation:
     def validate(path: Path, when: str) -> float:
         export(network, path, inputs, problem.phases, ragged=["Choices"], env=problem.env)
         policy = [Policy(client.add_model(path))]
-        score = geomean([ratio for target in TARGETS for ratio in costs(client, problem.env, validation, target, policy).values()])
+        score = geomean(
+            [
+                ratio
+                for target in TARGETS
+                for ratio in costs(client, problem.env, validation, target, policy).values()
+            ]
+        )
         print(f"{when}: weighted cost in validation is {score:.3f} of greedy's", flush=True)
         return score
 
@@ -43,4 +59,6 @@ def train(client: Client, problem: Problem, programs: Sequence[str], validation:
             best = score
             latest.replace(out)
 
-    ppo.improve(client, problem, network, programs, choices.shape[1], seconds, batch, seed, after_round)
+    ppo.improve(
+        client, problem, network, programs, choices.shape[1], seconds, batch, seed, after_round
+    )

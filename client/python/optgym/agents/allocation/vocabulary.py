@@ -24,11 +24,23 @@ def gather(client: Client, programs: Sequence[str], target: str) -> Triples:
     options = {"target": TARGETS[target], "max_picks": "1", "heuristic_phases": "task,colour,split"}
 
     def episode(program: str) -> Script[None]:
-        timestep = yield pb.ResetRequest(env="llvm-regalloc", benchmark=program, observations=["InstructionTokens"], options=options)
+        timestep = yield pb.ResetRequest(
+            env="llvm-regalloc",
+            benchmark=program,
+            observations=["InstructionTokens"],
+            options=options,
+        )
         while not timestep.done:
-            lines = [line.split() for line in timestep.observations["InstructionTokens"].text.splitlines()]
+            lines = [
+                line.split()
+                for line in timestep.observations["InstructionTokens"].text.splitlines()
+            ]
             triples.update((first[0], 0, second[0]) for first, second in itertools.pairwise(lines))
-            triples.update((line[0], min(i, _RELATIONS - 1), line[i]) for line in lines for i in range(1, len(line)))
+            triples.update(
+                (line[0], min(i, _RELATIONS - 1), line[i])
+                for line in lines
+                for i in range(1, len(line))
+            )
             timestep = yield ["default"]
 
     for _ in run_scripts(client, map(episode, programs), 2):
@@ -45,10 +57,15 @@ def train(triples: Triples, held_out: Triples, out: Path, steps: int = 2000) -> 
 
     def table(counts: Triples) -> tuple[torch.Tensor, torch.Tensor]:
         known = sorted(each for each in counts if each[0] in number and each[2] in number)
-        rows = torch.tensor([(number[head], relation, number[tail]) for head, relation, tail in known])
+        rows = torch.tensor(
+            [(number[head], relation, number[tail]) for head, relation, tail in known]
+        )
         return rows, torch.tensor([float(counts[each]) for each in known])
 
-    entities, relations = torch.nn.Embedding(len(tokens), _SIZE), torch.nn.Embedding(_RELATIONS, _SIZE)
+    entities, relations = (
+        torch.nn.Embedding(len(tokens), _SIZE),
+        torch.nn.Embedding(_RELATIONS, _SIZE),
+    )
 
     def distances(rows: torch.Tensor) -> torch.Tensor:
         """From each head plus its relation to every token."""
@@ -63,8 +80,10 @@ def train(triples: Triples, held_out: Triples, out: Path, steps: int = 2000) -> 
         optimizer.step()
     out.parent.mkdir(parents=True, exist_ok=True)
     vectors = zip(tokens, entities.weight.tolist(), strict=True)
-    out.write_text("".join(f"{token} {' '.join(f'{x:.2f}' for x in vector)}\n" for token, vector in vectors))
+    out.write_text(
+        "".join(f"{token} {' '.join(f'{x:.2f}' for x in vector)}\n" for token, vector in vectors)
+    )
     rows, counts = table(held_out)
     hits = (distances(rows).topk(10, largest=False).indices == rows[:, 2:]).any(1)
     share = counts[hits].sum() / held_out.total()
-    return f"{len(tokens)} tokens; the true one is among the nearest ten for {share:.0%} of validation triples"
+    return f"{len(tokens)} tokens; right within ten guesses for {share:.0%} of validation triples"

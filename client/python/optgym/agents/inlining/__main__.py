@@ -20,7 +20,9 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
 
     goal = GOALS[args.goal]
     if args.ir2perf:
-        goal = dataclasses.replace(goal, options={**goal.options, "ir2perf": model_name(client, args.ir2perf)})
+        goal = dataclasses.replace(
+            goal, options={**goal.options, "ir2perf": model_name(client, args.ir2perf)}
+        )
     names, validation = programs(args, client), programs(args, client, "validation")
     training.train(client, goal, names, validation, args.out, args.rounds, args.seconds, args.seed)
 
@@ -52,7 +54,11 @@ def _report(args: argparse.Namespace, client: optgym.Client) -> None:
     policy = [optgym.Policy(model_name(client, args.policy or f"inline-{args.goal}-v1"))]
     options = {**GOALS[args.goal].options, "runs": args.runs}
     size = args.goal == "size"
-    costs = {"ObjectSize": "ObjectSizeOz"} if size else {"ExecutedCost": "ExecutedCostO3", "ObjectSize": "ObjectSizeO3"}
+    costs = (
+        {"ObjectSize": "ObjectSizeOz"}
+        if size
+        else {"ExecutedCost": "ExecutedCostO3", "ObjectSize": "ObjectSizeO3"}
+    )
     wanted = [*costs, *costs.values(), *([] if size else ["RuntimeRatio"])]
 
     def play(name: str) -> dict[str, Any]:
@@ -81,10 +87,16 @@ def _tune_loops(args: argparse.Namespace, client: optgym.Client) -> None:
     for name in args.programs or programs(args, client, runnable=True):
         each = results[name] = loops.tune(client, name, policy, args.seconds, args.runs)
         time = "{:.3f} ({:.3f} to {:.3f})".format(*each.time)
-        print(f"{name:<30} {each.loops} loops ({each.default_loops} by default), {each.changed} changed; Runtime {time}", flush=True)
+        print(
+            f"{name:<30} {each.loops} loops ({each.default_loops} by default), {each.changed} "
+            f"changed; Runtime {time}",
+            flush=True,
+        )
         if args.programs:
             print("decisions:", *each.decisions)
-    counts = [sum(getattr(each, key) for each in results.values()) for key in ("loops", "default_loops")]
+    counts = [
+        sum(getattr(each, key) for each in results.values()) for key in ("loops", "default_loops")
+    ]
     print("Tunable loops: {}, against {} by default".format(*counts))
     print("Runtime against -O3:", summarise({name: each.time[0] for name, each in results.items()}))
 
@@ -93,7 +105,9 @@ def main() -> None:
     line = CommandLine("optgym.agents.inlining", __doc__)
     train = line.add("train", _train, "train", 40_000)
     train.add_argument("goal", choices=GOALS)
-    train.add_argument("--out", type=Path, required=True, help="the ONNX file; a run found beside it is resumed")
+    train.add_argument(
+        "--out", type=Path, required=True, help="the ONNX file; a run found beside it is resumed"
+    )
     train.add_argument("--rounds", type=int, default=4, help="of policy iteration, in all")
     train.add_argument("--seconds", type=positive, default=90, help="of trials, in each round")
     train.add_argument("--ir2perf", help="a file, in place of the shipped model")

@@ -37,7 +37,9 @@ class _Program:
 
 def _features() -> Script[dict[str, list[float]]]:
     held = views.plain_values((yield from observe("SpeedFunctions", "SpeedFeatures")))
-    return dict(zip(held["SpeedFunctions"].splitlines(), held["SpeedFeatures"].tolist(), strict=True))
+    return dict(
+        zip(held["SpeedFunctions"].splitlines(), held["SpeedFeatures"].tolist(), strict=True)
+    )
 
 
 def _survey(name: str, runs: int) -> Script[_Program]:
@@ -55,7 +57,12 @@ def _explore(program: _Program, number: int) -> Script[Sample]:
     chance = random.Random(f"{program.start.benchmark} {number}")
     function = chance.choice(program.callers)
     share = chance.choice([0.3, 0.6, 1])
-    sample: Sample = {"version": VERSION, "program": program.start.benchmark, "number": number, "function": function}
+    sample: Sample = {
+        "version": VERSION,
+        "program": program.start.benchmark,
+        "number": number,
+        "function": function,
+    }
     try:
         yield program.start
         timestep = yield ["default"] * program.callers.index(function)
@@ -66,16 +73,26 @@ def _explore(program: _Program, number: int) -> Script[Sample]:
         features = yield from _features()
         if features == program.features:
             return sample | {"skipped": "nothing changed"}
-        held = views.plain_values((yield from observe("ExecutedCost", "ExecutedCostDefault", "Decisions")))
+        held = views.plain_values(
+            (yield from observe("ExecutedCost", "ExecutedCostDefault", "Decisions"))
+        )
         counted = held["ExecutedCost"] / held["ExecutedCostDefault"]
         timed = None
         if abs(math.log(counted)) >= WORTH_TIMING:
-            timed = views.plain_values((yield from observe("RuntimeRatio")))["RuntimeRatio"].tolist()
+            timed = views.plain_values((yield from observe("RuntimeRatio")))[
+                "RuntimeRatio"
+            ].tolist()
     except OptgymError as error:
         if not error.reason.startswith(("PROGRAM_", "WRONG_", "CRASH", "TIMEOUT")):
             raise
         return sample | {"skipped": error.message}
-    return sample | {"decisions": held["Decisions"], "before": program.features, "after": features, "executed_cost_ratio": counted, "runtime_ratio": timed}
+    return sample | {
+        "decisions": held["Decisions"],
+        "before": program.features,
+        "after": features,
+        "executed_cost_ratio": counted,
+        "runtime_ratio": timed,
+    }
 
 
 def read(path: Path) -> list[Sample]:
@@ -87,7 +104,9 @@ def read(path: Path) -> list[Sample]:
     return samples
 
 
-def collect(client: Client, names: Sequence[str], path: Path, samples: int, seconds: float, runs: int = 7) -> None:
+def collect(
+    client: Client, names: Sequence[str], path: Path, samples: int, seconds: float, runs: int = 7
+) -> None:
     """Adds to `path` until each program has had `samples` tries, or the time is up."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab") as file:
@@ -95,7 +114,12 @@ def collect(client: Client, names: Sequence[str], path: Path, samples: int, seco
         done = Counter((sample["program"], sample["number"]) for sample in read(path))
         surveyed = run_scripts(client, (_survey(name, runs) for name in names), 2)
         programs = [program for program in surveyed if program.callers]
-        wanted = [(each, n) for n in range(samples) for each in programs if not done[each.start.benchmark, n]]
+        wanted = [
+            (each, n)
+            for n in range(samples)
+            for each in programs
+            if not done[each.start.benchmark, n]
+        ]
         end = time.monotonic() + seconds
 
         def scripts() -> Iterator[Script[Sample]]:
@@ -103,6 +127,8 @@ def collect(client: Client, names: Sequence[str], path: Path, samples: int, seco
                 if time.monotonic() < end:
                     yield _explore(program, number)
 
-        for sample in tqdm(run_scripts(client, scripts(), 4), "Collecting", len(wanted), disable=None):
+        for sample in tqdm(
+            run_scripts(client, scripts(), 4), "Collecting", len(wanted), disable=None
+        ):
             file.write(json.dumps(sample).encode() + b"\n")
             file.flush()

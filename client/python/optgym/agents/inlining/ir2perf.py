@@ -32,7 +32,9 @@ class Network(torch.nn.Module):
         width = examples.shape[1]
         self.costs = torch.nn.Parameter(torch.zeros(width - _EXECUTED + 1))
         self.temper = torch.nn.Parameter(torch.tensor(0.7))
-        self.correction = torch.nn.Sequential(LogScale(examples), torch.nn.Linear(width, 16), torch.nn.Tanh(), torch.nn.Linear(16, 1))
+        self.correction = torch.nn.Sequential(
+            LogScale(examples), torch.nn.Linear(width, 16), torch.nn.Tanh(), torch.nn.Linear(16, 1)
+        )
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         costs = self.costs.exp()
@@ -54,7 +56,9 @@ def train(samples: Sequence[Sample], out: Path, steps: int = 300, seed: int = 0)
     if not samples:
         raise ValueError("there are no measured samples; run `collect` first")
     modules = [list(sample[side].values()) for sample in samples for side in ("before", "after")]
-    rows, positions = torch.tensor([row for module in modules for row in module]).unique(dim=0, return_inverse=True)
+    rows, positions = torch.tensor([row for module in modules for row in module]).unique(
+        dim=0, return_inverse=True
+    )
     owners = torch.arange(len(modules)).repeat_interleave(torch.tensor(list(map(len, modules))))
     effects = torch.tensor(list(map(effect, samples)))
     network = Network(rows)
@@ -70,12 +74,18 @@ def train(samples: Sequence[Sample], out: Path, steps: int = 300, seed: int = 0)
 
 def assess(client: Client, samples: Sequence[Sample], model: str) -> str:
     """Plays the samples' episodes again, with the daemon's own PredictedSpeedup."""
-    samples = sorted((each for each in samples if "skipped" not in each), key=lambda each: each["program"])
+    samples = sorted(
+        (each for each in samples if "skipped" not in each), key=lambda each: each["program"]
+    )
     predicted = []
     for program in sorted({each["program"] for each in samples}):
-        episodes = [map(int, each["decisions"].split()) for each in samples if each["program"] == program]
+        episodes = [
+            map(int, each["decisions"].split()) for each in samples if each["program"] == program
+        ]
         options = {**GOALS["speed"].options, "ir2perf": model}
-        for result in client.evaluate(program, episodes, env=ENV, rewards=["PredictedSpeedup"], options=options):
+        for result in client.evaluate(
+            program, episodes, env=ENV, rewards=["PredictedSpeedup"], options=options
+        ):
             if "PredictedSpeedup" not in result.rewards:
                 raise from_message(result.errors.get("PredictedSpeedup", result.error))
             predicted.append(-result.rewards["PredictedSpeedup"])
@@ -83,10 +93,15 @@ def assess(client: Client, samples: Sequence[Sample], model: str) -> str:
     counts = np.log([each["executed_cost_ratio"] for each in samples])
     timed = np.array([each["runtime_ratio"] is not None for each in samples])
     lines = []
-    for name, rows, truth in [("timed samples", timed, effects), ("all samples", timed | True, effects), ("all, against ExecutedCost", timed | True, counts)]:
+    for name, rows, truth in [
+        ("timed samples", timed, effects),
+        ("all samples", timed | True, effects),
+        ("all, against ExecutedCost", timed | True, counts),
+    ]:
         if rows.sum() > 1:
             lines.append(
-                f"{name} ({rows.sum()}): mean error {np.abs(guesses - truth)[rows].mean():.1%}, against "
+                f"{name} ({rows.sum()}): mean error "
+                f"{np.abs(guesses - truth)[rows].mean():.1%}, against "
                 f"{np.abs(truth[rows]).mean():.1%} for predicting no change; rank correlation "
                 f"{rank_correlation(guesses[rows], truth[rows]):.2f}"
             )

@@ -40,31 +40,49 @@ class Network(torch.nn.Module):
         """The same in NumPy, which is ten times as quick for one site."""
         mean, scale, first, first_bias, last, last_bias = (
             each.detach().numpy().copy()
-            for each in (self.scale.mean, self.scale.scale, self.first, self.first_bias, self.last, self.last_bias)
+            for each in (
+                self.scale.mean,
+                self.scale.scale,
+                self.first,
+                self.first_bias,
+                self.last,
+                self.last_bias,
+            )
         )
 
         def choose(features: Features) -> int:
             scaled = (np.sign(features) * np.log1p(np.abs(features)) - mean) * scale
-            return int(np.maximum(scaled @ first + first_bias, 0) @ last.ravel() + last_bias.sum() > 0)
+            return int(
+                np.maximum(scaled @ first + first_bias, 0) @ last.ravel() + last_bias.sum() > 0
+            )
 
         return choose
 
 
-def fit(sites: torch.Tensor, advice: torch.Tensor, trials: Sequence[Trial], steps: int = 1500) -> Network:
+def fit(
+    sites: torch.Tensor, advice: torch.Tensor, trials: Sequence[Trial], steps: int = 1500
+) -> Network:
     """Clones the heuristic's `advice` at `sites`, but takes the better side of each trial.
 
-    That is policy iteration by cost-sensitive classification: a trial weighs what it gained or lost.
+    That is policy iteration by cost-sensitive classification: a trial weighs what was at stake.
     """
     network = Network(sites)
     rows = [
-        (features, trial.action if trial.gain > 0 else 1 - trial.action, min(abs(trial.gain), _LARGEST_GAIN) / len(trial.features))
+        (
+            features,
+            trial.action if trial.gain > 0 else 1 - trial.action,
+            min(abs(trial.gain), _LARGEST_GAIN) / len(trial.features),
+        )
         for trial in trials
         for features in trial.features
         if trial.gain != 0
     ]
     lessons = [(sites, advice, torch.full_like(advice, _HEURISTIC_WEIGHT if rows else 1))]
     if rows:
-        features, better, weights = (torch.tensor(np.array(column), dtype=torch.float32) for column in zip(*rows, strict=True))
+        features, better, weights = (
+            torch.tensor(np.array(column), dtype=torch.float32)
+            for column in zip(*rows, strict=True)
+        )
         lessons.append((features, better, weights / weights.mean()))
     optimizer = torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=1.0)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optgym import arrays, views
+from optgym.actions import Policy
 from optgym.errors import OptgymError
 from optgym.scripts import Script, observe
 from optgym.v1 import gym_pb2 as pb
 
 ENV = "llvm-inlining"
+_DRIFT = 10  # Sites come a little sooner or later once a decision has changed.
 Features = NDArray[Any]
 Chooser = Callable[[Features], int]
 
@@ -53,7 +55,9 @@ class Trial:
 
 
 def _start(program: str, goal: Goal) -> pb.ResetRequest:
-    return pb.ResetRequest(env=ENV, benchmark=program, observations=["InlineFeatures", "Callee"], options=goal.options)
+    return pb.ResetRequest(
+        env=ENV, benchmark=program, observations=["InlineFeatures", "Callee"], options=goal.options
+    )
 
 
 def _site(timestep: pb.Timestep) -> tuple[Features, str]:
@@ -77,23 +81,28 @@ def follow(program: str, goal: Goal, choose: Chooser | None) -> Script[Trace]:
     return trace
 
 
-def deviate(trace: Trace, goal: Goal, choose: Chooser, at: int, whole_callee: bool) -> Script[Trial | None]:
+def deviate(
+    trace: Trace, goal: Goal, choose: Chooser, policy: Policy, at: int, whole_callee: bool
+) -> Script[Trial | None]:
     """Takes the other action at one site, and then follows the policy again.
 
-    With `whole_callee` it does the same at that callee's later sites: a function is only deleted
-    once all its calls are inlined.
+    `choose` and `policy` are the same, here and in the daemon. With `whole_callee` it takes that
+    action at the callee's later sites too: a function is only deleted once all are inlined.
     """
     trial = Trial([trace.features[at]], 1 - trace.actions[at], 0)
     try:
         yield _start(trace.program, goal)
         timestep = yield [*trace.actions[:at], trial.action]
-        while not timestep.done:
+        last = max(i for i, callee in enumerate(trace.callees) if callee == trace.callees[at])
+        while whole_callee and last > at and not timestep.done and timestep.step <= last + _DRIFT:
             features, callee = _site(timestep)
             action = choose(features)
-            if whole_callee and callee == trace.callees[at] and action != trial.action:
+            if callee == trace.callees[at] and action != trial.action:
                 trial.features.append(features)
                 action = trial.action
             timestep = yield [action]
+        if not timestep.done:
+            yield [policy]
         end = yield from observe(goal.cost)
     except OptgymError as error:
         if error.reason in ("CRASH", "TIMEOUT", "OUT_OF_MEMORY"):

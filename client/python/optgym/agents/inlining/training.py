@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from optgym.actions import Policy
 from optgym.agents.export import export
 from optgym.agents.inlining import network
 from optgym.agents.inlining.rollouts import ENV, Chooser, Goal, Trace, Trial, deviate, follow
@@ -29,32 +30,42 @@ class _Progress:
     scores: list[float] = field(default_factory=list)  # On the validation programs, by round.
 
     def save(self, path: Path) -> None:
-        trials = [(torch.tensor(np.array(each.features)), each.action, each.gain) for each in self.trials]
-        torch.save({"version": _VERSION, "trials": trials, "scores": self.scores}, f"{path}.partial")
+        trials = [
+            (torch.tensor(np.array(each.features)), each.action, each.gain) for each in self.trials
+        ]
+        torch.save(
+            {"version": _VERSION, "trials": trials, "scores": self.scores}, f"{path}.partial"
+        )
         Path(f"{path}.partial").replace(path)
 
     @staticmethod
     def load(path: Path) -> "_Progress":
         record = torch.load(path, weights_only=True)
-        trials = [Trial(list(rows.numpy()), action, gain) for rows, action, gain in record["trials"]]
+        trials = [
+            Trial(list(rows.numpy()), action, gain) for rows, action, gain in record["trials"]
+        ]
         return _Progress(trials, record["scores"])
 
 
-def _trials(traces: Sequence[Trace], goal: Goal, choose: Chooser, seconds: float, chance: random.Random) -> Iterator[Script[Trial | None]]:
+def _trials(
+    traces: Sequence[Trace], goal: Goal, choose: Chooser, policy: Policy, seconds: float, chance: random.Random
+) -> Iterator[Script[Trial | None]]:
     """Until the time is up. A program's share of it grows with the root of its number of sites."""
     untried: list[list[tuple[int, bool]]] = []
     for trace in traces:
         firsts = {callee: at for at, callee in reversed(list(enumerate(trace.callees)))}
         others = sorted(set(range(len(trace.callees))) - set(firsts.values()))
         places = [(at, True) for at in firsts.values()]
-        places += [(at, False) for at in chance.sample(others, min(len(others), len(firsts) // 2 + 1))]
+        places += [
+            (at, False) for at in chance.sample(others, min(len(others), len(firsts) // 2 + 1))
+        ]
         untried.append(chance.sample(places, len(places)))
     spent = [0.0] * len(traces)
 
     def timed(i: int) -> Script[Trial | None]:
         began = time.monotonic()
         spent[i] += 1  # Until it is known, so that a slow program does not take every place.
-        trial = yield from deviate(traces[i], goal, choose, *untried[i].pop())
+        trial = yield from deviate(traces[i], goal, choose, policy, *untried[i].pop())
         spent[i] += time.monotonic() - began - 1
         return trial
 
@@ -63,14 +74,26 @@ def _trials(traces: Sequence[Trace], goal: Goal, choose: Chooser, seconds: float
         yield timed(min(left, key=lambda i: spent[i] / len(traces[i].actions) ** 0.5))
 
 
-def train(client: Client, goal: Goal, programs: Sequence[str], validation: Sequence[str], out: Path, rounds: int, seconds: float, seed: int = 0) -> None:
-    """Writes the policy of the round that does best on `validation`. Each round tries for `seconds`."""
+def train(
+    client: Client,
+    goal: Goal,
+    programs: Sequence[str],
+    validation: Sequence[str],
+    out: Path,
+    rounds: int,
+    seconds: float,
+    seed: int = 0,
+) -> None:
+    """Writes the policy of the round that does best on `validation`. A round takes `seconds`."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
 
     def traces_of(names: Sequence[str], choose: Chooser | None) -> list[Trace]:
         traces = run_scripts(client, (follow(name, goal, choose) for name in names), _WIDTH)
-        return sorted(tqdm(traces, "Playing", len(names), leave=False, disable=None), key=lambda trace: trace.program)
+        return sorted(
+            tqdm(traces, "Playing", len(names), leave=False, disable=None),
+            key=lambda trace: trace.program,
+        )
 
     cloned = traces_of(programs, None)
     sites = torch.tensor(np.array([row for trace in cloned for row in trace.features]))
@@ -81,17 +104,33 @@ def train(client: Client, goal: Goal, programs: Sequence[str], validation: Seque
     out.parent.mkdir(parents=True, exist_ok=True)
     progress = _Progress.load(record) if record.exists() else _Progress()
     policy = network.fit(sites, advice, progress.trials)
+
+    def write(path: Path) -> Path:
+        export(policy, path, {"InlineFeatures": sites[:1]}, ["inline"], env=ENV)
+        return path
+
     for number in range(len(progress.scores), rounds):
         choose = policy.chooser()
         traces = traces_of(programs, choose)
-        scripts = _trials(traces, goal, choose, seconds, random.Random(f"{seed} {number}"))
-        results = tqdm(run_scripts(client, scripts, _WIDTH), f"Round {number + 1}", unit=" trials", leave=False, disable=None)
+        served = Policy(client.add_model(write(out.with_suffix(".latest.onnx"))))
+        scripts = _trials(traces, goal, choose, served, seconds, random.Random(f"{seed} {number}"))
+        results = tqdm(
+            run_scripts(client, scripts, _WIDTH),
+            f"Round {number + 1}",
+            unit=" trials",
+            leave=False,
+            disable=None,
+        )
         progress.trials += filter(None, results)
         policy = network.fit(sites, advice, progress.trials)
         score = geomean([trace.ratio for trace in traces_of(validation, policy.chooser())])
         if score <= min(progress.scores, default=score):
-            export(policy, out, {"InlineFeatures": sites[:1]}, ["inline"], env=ENV)
+            write(out)
         progress.scores.append(score)
         progress.save(record)
         before = geomean([trace.ratio for trace in traces])
-        print(f"round {number + 1}: {len(progress.trials):,} trials; {goal.cost} against LLVM's heuristic was {before:.3f} in training, and is {score:.3f} in validation", flush=True)
+        print(
+            f"round {number + 1}: {len(progress.trials):,} trials; {goal.cost} against LLVM's "
+            f"heuristic was {before:.3f} in training, and is {score:.3f} in validation",
+            flush=True,
+        )
