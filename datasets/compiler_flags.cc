@@ -127,6 +127,9 @@ Result<CompilerFlags> ReadCompilerFlags(const std::vector<std::string>& flags) {
     const std::string value(absl::StripLeadingAsciiWhitespace(
         flag == prefix && next != flags.end() ? *next++ : flag.substr(prefix.size())));
     if (value.empty() || absl::StrContains(value, '\0')) return Refuse(flag, "needs a value");
+    if (prefix == "-D" && absl::StrContains(value.substr(0, value.find('=')), " -")) {
+      return Refuse(flag, "holds several flags; give each as an item of its own");
+    }
     // After these prefixes, a dash would spell another flag, and = stands for the sysroot.
     if (!path_prefix.empty() && (!StaysInside(value) || value[0] == '-' || value[0] == '=')) {
       return Refuse(prefix + value, "must name a relative path among the program's own files");

@@ -82,7 +82,9 @@ Status Frontend::Compile(const Benchmark& benchmark, const SourceFile& source,
   const bool cxx = LanguageOf(source.path) == Language::kCxx;
   OPTGYM_ASSIGN(std::vector<std::string> argv,
                 ClangFor(sandbox_.installation(), settings.target, cxx));
-  argv.insert(argv.end(), source.flags.begin(), source.flags.end());
+  std::ranges::copy_if(source.flags, std::back_inserter(argv), [&](std::string_view flag) {
+    return !flag.starts_with("-std=") || absl::StrContains(flag, "++") == cxx;
+  });
   if (settings.line_tables) {
     argv.insert(argv.end(), {"-gline-tables-only", "-fdebug-compilation-dir=."});
   }

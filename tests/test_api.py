@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from google.protobuf import descriptor_pb2
 
-from harness import COUNT, OPTGYM, Code, failure, pb, pipeline, run, value
+from harness import COUNT, OPTGYM, Code, failure, pb, pipeline, run, value, wait_until
 
 EXAMPLE = {"benchmark": "", "env": "example-countdown"}
 
@@ -286,3 +286,15 @@ def test_reflection_gives_grpcurl_the_contracts_field_names(daemon):
     served = descriptor_pb2.FileDescriptorProto.FromString(pb.DESCRIPTOR.serialized_pb)
     fields = [field for message in served.message_type for field in message.field]
     assert [field.name for field in fields if "_" in field.name and not field.json_name] == []
+
+
+def test_a_cancelled_stream_closes_the_sessions_that_it_never_told_of(start):
+    daemon, batches = start(), queue.SimpleQueue()
+    quick = pb.PlayItem(reset=pb.ResetRequest(benchmark="builtin-v1/qsort"))
+    slow = pb.PlayItem(reset=pb.ResetRequest(benchmark="libs-v1/eigen-dense"))
+    batches.put(pb.PlayRequest(items=[quick, slow]))
+    stream = daemon.stub.Play(iter(batches.get, None), metadata=[("optgym-lockstep", "1")])
+    wait_until(lambda: daemon.stats()["sessions"] == 1)
+    stream.cancel()
+    batches.put(None)
+    wait_until(lambda: daemon.stats()["sessions"] == 0)

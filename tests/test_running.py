@@ -3,6 +3,7 @@
 import concurrent.futures
 import os
 import statistics
+import time
 
 import psutil
 import pytest
@@ -193,3 +194,24 @@ def test_a_bad_number_of_runs_is_refused(daemon, runs):
         Code.INVALID_ARGUMENT,
         "BAD_OPTION",
     )
+
+
+def test_a_program_that_only_complains_is_not_measured(daemon):
+    source = '#include <stdio.h>\nint main(void) { perror("my input"); return 1; }'
+    reply = daemon.reset(daemon.add({"a.c": source}, run={}), observations=["OutputCheck"])
+    assert reply.errors["OutputCheck"].reason == "PROGRAM_CRASHED"
+    assert "my input" in reply.errors["OutputCheck"].message
+
+
+def test_a_program_that_prints_the_time_is_not_blamed_on_the_passes(daemon):
+    source = '#include <stdio.h>\n#include <time.h>\nint main() { printf("%ld", time(0)); }'
+    session = daemon.reset(daemon.add({"a.c": source}, run={}), observations=["Runtime"]).session
+    time.sleep(1.1)
+    assert daemon.observe(session).errors["Runtime"].reason == "UNSTABLE_OUTPUT"
+
+
+def test_a_step_that_changes_only_use_lists_earns_no_time(daemon):
+    session = daemon.reset(rewards=["Runtime"], options={"runs": "1", "warmup_runs": "0"}).session
+    daemon.step(session, "default<Oz>")
+    reply = daemon.step(session, "sccp")
+    assert (reply.changed, reply.rewards["Runtime"]) == (False, 0)

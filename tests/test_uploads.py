@@ -128,3 +128,12 @@ def test_bad_programs_are_explained_and_not_kept(daemon, files, reason, message)
 
 def test_libs_has_a_large_program(daemon):
     assert observe(daemon, "libs-v1/fmt", COUNT) > 20_000
+
+
+def test_a_dialect_applies_to_its_own_language(daemon):
+    files = {
+        "a.c": '_Static_assert(__STDC_VERSION__ == 201112, ""); int a;',
+        "b.cc": 'static_assert(__cplusplus == 201402, ""); int b;',
+    }
+    assert daemon.add(files, flags=["-std=c11", "-std=c++14"]).startswith("user-v1/")
+    assert "several flags" in failure(daemon.add, files, flags=["-DX -DY"])[2]

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "client/cli/connection.h"
 #include "client/cli/subcommand.h"
+#include "datasets/paths.h"
 #include "datasets/record.h"
 #include "google/protobuf/util/json_util.h"
 #include "nlohmann/json.hpp"
@@ -152,8 +153,19 @@ Result<std::string> Judge(const Connection& connection, const std::string& path)
   return "valid: " + outcome;
 }
 
-Status ReplayAll(const std::vector<std::string>& paths) {
-  if (paths.empty()) return UsageError("name the episode files to replay; see --help");
+Status ReplayAll(const std::vector<std::string>& given) {
+  std::vector<std::string> paths;
+  for (const fs::path path : given) {
+    if (!IsFolder(path)) {
+      paths.push_back(path);
+      continue;
+    }
+    OPTGYM_ASSIGN(const std::vector<std::string> names, FilesUnder(path));
+    for (const std::string& name : names) {
+      if (name.ends_with(".json")) paths.push_back(path / name);
+    }
+  }
+  if (paths.empty()) return UsageError("name episode files, or folders that hold some; see --help");
   OPTGYM_ASSIGN(const Connection connection, Connection::Open());
   int invalid = 0;
   for (const std::string& path : paths) {

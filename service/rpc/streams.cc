@@ -22,6 +22,7 @@ constexpr size_t kEvaluateBacklog = 64;
 struct Ready {
   uint64_t id;
   Result<Timestep> result;
+  bool opens = false;  // It is the only word of a new session.
 };
 
 int64_t RoughBytes(const Result<Timestep>& result) {
@@ -66,7 +67,7 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy keeps `item` alive.
   Detached Answer(std::shared_ptr<Batch> /*batch*/, const v1::PlayItem& item) {
     Result<Timestep> result = co_await Serve(engine_, item, cancellation_);
-    ready_.push_back({item.id(), std::move(result)});
+    ready_.push_back({item.id(), std::move(result), item.has_reset() || item.has_fork()});
     --running_;
     if (ready_.size() == 1 || WorthSending()) news_.NotifyAll();
   }
@@ -87,14 +88,19 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
         loop_.Cancel(timer);
       }
       std::vector<Ready> results;
+      std::vector<std::string> opened;
       for (int64_t bytes = 0; !ready_.empty(); ready_.pop_front()) {
         bytes += RoughBytes(ready_.front().result);
         if (bytes > kMessageBytes && !results.empty()) break;
-        results.push_back(std::move(ready_.front()));
+        const Ready& next = results.emplace_back(std::move(ready_.front()));
+        if (next.opens && next.result.ok()) opened.push_back(next.result->session);
       }
-      if (!cancellation_.cancelled() &&
+      if (cancellation_.cancelled() ||
           !co_await write_.Await([this, results = std::move(results)] { Send(results); })) {
         cancellation_.Cancel();
+        Cancellation never;
+        for (const std::string& name : opened)
+          std::ignore = co_await engine_.sessions().Close(name, never);
       }
       room_.NotifyAll();
     }
@@ -104,7 +110,7 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
   void Send(const std::vector<Ready>& results) {
     arena_.Reset();
     auto* response = google::protobuf::Arena::Create<v1::PlayResponse>(&arena_);
-    for (const auto& [id, result] : results) {
+    for (const auto& [id, result, opens] : results) {
       v1::PlayResult& item = *response->add_items();
       item.set_id(id);
       if (result.ok()) {

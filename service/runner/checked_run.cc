@@ -50,6 +50,12 @@ Result<Reference> RunReference(const Executor& executor, const Executable& unopt
         absl::StrCat("even unoptimised, the program ", Ending(outcome),
                      late ? " (--run-timeout-ms)" : "", flood ? " (--run-output-mb)" : ""));
   }
+  if (outcome.code != 0 && outcome.output.empty() && !outcome.errors.empty()) {
+    return Fault("PROGRAM_CRASHED",
+                 "even unoptimised, the program printed only an error; check its arguments and "
+                 "input files. It " +
+                     Ending(outcome));
+  }
   if (job.expected_output && *job.expected_output != outcome.output) {
     return Fault(
         "WRONG_OUTPUT",

@@ -63,11 +63,10 @@ Result<Outcome> Executor::RunTool(std::vector<std::string> argv, const Executabl
       .trusted = program.trusted};
   OPTGYM_ASSIGN(Outcome outcome, sandbox_.Run(command, stop));
   if (outcome.succeeded()) return outcome;
-  return Error{
-      Code::kFailedPrecondition, "LINK_FAILED",
-      absl::StrCat("the program does not link; a library may be missing from its flags, as in "
-                   "-lm. The linker ",
-                   outcome.Describe(), ": ", absl::StripAsciiWhitespace(outcome.errors))};
+  return Error{Code::kFailedPrecondition, "LINK_FAILED",
+               absl::StrCat("the program does not link; it may lack `main`, or a library in its "
+                            "flags, as in -lm. The linker ",
+                            outcome.Describe(), ": ", absl::StripAsciiWhitespace(outcome.errors))};
 }
 
 Result<Executable> Executor::Link(const std::string& object, const LinkSettings& settings,

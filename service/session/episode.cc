@@ -12,6 +12,11 @@ void AddOnce(std::vector<const ObservationSpec*>& specs, const ObservationSpec* 
   if (std::ranges::count(specs, spec) == 0) specs.push_back(spec);
 }
 
+// Names the states that have one cost. Use-list order might move a time, but by less than noise.
+uint64_t CostId(const Problem& problem, const State& state, const ObservationSpec& cost) {
+  return cost.deterministic || state.outcome != 0 ? problem.Id(state, cost) : state.look;
+}
+
 }  // namespace
 
 Result<std::shared_ptr<const Report>> Report::For(const Env& env,
@@ -137,7 +142,7 @@ Task<Timestep> Episode::Observations(Observer& observer, const Report& report) c
 Task<Result<Episode::Account>> Episode::OpenAccount(Observer& observer,
                                                     const Report::Reward& reward) const {
   OPTGYM_CO_ASSIGN(const Value start, co_await observer.AtStart(*reward.cost, {}));
-  Account account{problem_->Id(problem_->start->state(), *reward.cost), start.AsNumber(), 1};
+  Account account{CostId(*problem_, problem_->start->state(), *reward.cost), start.AsNumber(), 1};
   if (reward.spec->scale == Scale::kStart) account.divisor = std::max(account.cost, 1.0);
   if (reward.spec->scale == Scale::kGainToOne) account.divisor = std::max(account.cost - 1, 0.1);
   if (reward.spec->scale == Scale::kBaselineGain) {
@@ -154,7 +159,7 @@ Task<Result<double>> Episode::Earn(Observer& observer, const Report::Reward& rew
   if (!account) {
     OPTGYM_CO_ASSIGN(account, co_await OpenAccount(observer, reward));
   }
-  const uint64_t here = problem_->Id(state, *reward.cost);
+  const uint64_t here = CostId(*problem_, state, *reward.cost);
   if (account->state == here) co_return 0.0;  // Timing it again would only add noise.
   OPTGYM_CO_ASSIGN(const Value value, co_await observer.Get(*reward.cost));
   const double cost = value.AsNumber();

@@ -19,6 +19,14 @@ int Number(const Problem& problem, const std::string& option) {
   return absl::SimpleAtoi(problem.Option(option), &number) ? number : 0;
 }
 
+// So long is a program that fails even unoptimised not tried again. It may have taken its time
+// limit.
+constexpr auto kFailureMemory = std::chrono::minutes(5);
+
+uint64_t ReferenceKey(const Problem& problem) {
+  return HashOf("reference", problem.benchmark->digest);
+}
+
 bool NeedsBaseline(const ObservationSpec* spec) {
   return spec->source == Source::kBaselineTimes || spec->source == Source::kTimeRatio;
 }
@@ -33,8 +41,21 @@ auto Execution::Blocking(auto work) {
 Task<Result<Value>> Execution::Get(const ObservationSpec& spec) {
   const uint64_t key = Cache::Key(observer_.problem().Id(observer_.state(), spec), spec.name);
   if (const Cache::Entry* entry = core_.cache.Find(key)) co_return std::get<Value>(*entry);
-  OPTGYM_CO_ASSIGN(const Observation observation, co_await Compute(spec));
-  const Value value = Value::Of(observation);
+  const Result<Observation> observation = co_await Compute(spec);
+  if (!observation.ok() && observation.error().reason == "WRONG_OUTPUT") {
+    // A program that prints the time gives the same in two quick runs, but not in a later one.
+    OPTGYM_CO_ASSIGN(const Reference before, co_await FindReference());
+    core_.cache.Erase(ReferenceKey(observer_.problem()));
+    OPTGYM_CO_ASSIGN(const Reference now, co_await FindReference());
+    if (std::tie(before.status, before.output, before.files) !=
+        std::tie(now.status, now.output, now.files)) {
+      co_return Error{Code::kFailedPrecondition, "UNSTABLE_OUTPUT",
+                      "the unoptimised program no longer does what it did; keep times and random "
+                      "numbers out of its output"};
+    }
+  }
+  if (!observation.ok()) co_return observation.error();
+  const Value value = Value::Of(*observation);
   if (spec.deterministic) core_.cache.Put(key, value);
   co_return value;
 }
@@ -109,12 +130,13 @@ Task<Result<Timings>> Execution::Time(const ObservationSpec& spec) {
 
 Task<Result<Reference>> Execution::FindReference() {
   const Problem& problem = observer_.problem();
-  const uint64_t key = HashOf("reference", problem.benchmark->digest);
+  const uint64_t key = ReferenceKey(problem);
   while (Signal* other = core_.cache.Claimed(key)) {
     observer_.walk().Pause();
     if (!co_await other->Wait(cancellation_)) co_return Cancelled();
   }
   if (const Cache::Entry* entry = core_.cache.Find(key)) {
+    if (const auto* error = std::get_if<std::shared_ptr<const Error>>(entry)) co_return **error;
     co_return *wire::Decode<Reference>(std::get<Data>(std::get<Value>(*entry).Decode()).bytes);
   }
   const Cache::Claim claim = core_.cache.MakeClaim(key);
@@ -124,8 +146,13 @@ Task<Result<Reference>> Execution::FindReference() {
   const auto run = [&, job = *MakeJob()](const std::stop_token& stop) {
     return RunReference(core_.executor, unoptimised, job, stop);
   };
-  OPTGYM_CO_ASSIGN(const Reference reference, co_await Blocking(run));
-  core_.cache.Put(key, Value::Of(Data{wire::Encode(reference)}));
+  const Result<Reference> reference = co_await Blocking(run);
+  if (reference.ok()) {
+    core_.cache.Put(key, Value::Of(Data{wire::Encode(*reference)}));
+  } else if (reference.error().code == Code::kFailedPrecondition) {
+    core_.cache.Put(key, std::make_shared<const Error>(reference.error()));
+    core_.loop.After(kFailureMemory, [&cache = core_.cache, key] { cache.Erase(key); });
+  }
   co_return reference;
 }
 

@@ -216,3 +216,17 @@ def test_a_wrong_action_raises_and_changes_nothing(make, action):
         env.step(action)
     assert env.actions == []
     assert env.step("sroa")[1] > 0
+
+
+def test_a_string_where_a_list_or_a_path_belongs_is_named(make, tmp_path):
+    env = make()
+    env.reset()
+    (tmp_path / "a.c").write_text("int a;")
+    for mistake in (
+        lambda: env.multistep("sroa"),
+        lambda: env.client.evaluate("builtin-v1/qsort", ["sroa"]),
+        lambda: optgym.Program({"a.c": ""}, flags="-DX"),
+        lambda: env.reset(options={"benchmark": str(tmp_path / "a.c")}),
+    ):
+        with pytest.raises(TypeError, match="give "):
+            mistake()

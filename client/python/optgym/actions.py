@@ -1,6 +1,7 @@
 """The ways to give an action."""
 
 import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import SupportsIndex
 
@@ -38,6 +39,12 @@ def plain(action: ActionLike) -> Action:
             f"{action!r} is no action; give an integer, a name, an optgym.Pipeline or an "
             "optgym.Policy",
         ) from None
+
+
+def several(actions: Iterable[ActionLike]) -> Iterable[ActionLike]:
+    if isinstance(actions, str):
+        raise TypeError(f'give a list of actions, as in ["{actions}"]')
+    return actions
 
 
 def out_of_range(index: int, count: int) -> OptgymError:

@@ -21,6 +21,7 @@ T = TypeVar("T")
 # `HOST:PORT` or `unix:PATH`; several, in a list or with commas; or "ray" for this node's daemon.
 Address = str | Sequence[str] | None
 
+_SOURCES = (".c", ".cc", ".cpp", ".ll", ".bc")
 _EVALUATE_BATCH = 4096
 _shared: weakref.WeakValueDictionary[tuple[int, tuple[str, ...]], "Client"]
 _shared = weakref.WeakValueDictionary()
@@ -148,6 +149,8 @@ class Client:
     def add_benchmark(self, benchmark: Benchmark) -> str:
         """Uploads a program or a file, and gives its name. A name is given back as it is."""
         if isinstance(benchmark, str):
+            if benchmark.lower().endswith(_SOURCES) and os.path.isfile(benchmark):
+                raise TypeError(f'"{benchmark}" is taken as a name; give a file as a pathlib.Path')
             return benchmark.removeprefix("benchmark://")
         program = benchmark if isinstance(benchmark, Program) else Program.from_files(benchmark)
         request = program.to_message()
@@ -183,7 +186,11 @@ class Client:
             options=option_texts(options),
         )
         listed = [
-            pb.Candidate(actions=[actions.to_message(actions.plain(each)) for each in candidate])
+            pb.Candidate(
+                actions=[
+                    actions.to_message(actions.plain(each)) for each in actions.several(candidate)
+                ]
+            )
             for candidate in candidates
         ]
         results: dict[int, pb.EvaluateResponse] = {}

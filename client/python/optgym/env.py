@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optgym import actions, recording
-from optgym.actions import Action, ActionLike
+from optgym.actions import Action, ActionLike, several
 from optgym.client import Client
 from optgym.episode import Episode
 from optgym.errors import OptgymError
@@ -61,7 +61,7 @@ class Env(gymnasium.Env[Any, Any]):
     def multistep(self, actions: Iterable[ActionLike]) -> Transition:
         """Applies all the actions or none, in one call. The reward is their sum."""
         task, session = self._task, self._current()
-        applied = tuple(map(self._checked, actions))
+        applied = tuple(map(self._checked, several(actions)))
         before, failure = session.last, None
         reward, changed, diverged = 0.0, False, False
         # An episode with nothing to decide is over at its start, which only a step can tell.

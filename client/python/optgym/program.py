@@ -21,6 +21,11 @@ class Program:
     args: Sequence[str] | None = None
     stdin: str = ""
 
+    def __post_init__(self) -> None:
+        for name, words in (("flags", self.flags), ("args", self.args)):
+            if isinstance(words, str):
+                raise TypeError(f"give {name} as a list, as in {words.split()}")
+
     @classmethod
     def from_files(
         cls,

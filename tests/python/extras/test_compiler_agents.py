@@ -7,7 +7,7 @@ import pytest
 
 from harness import ROOT, run
 
-SMALL = ["--dataset", "builtin-v1", "--max-instructions", "560"]
+SMALL = ["--dataset", "builtin-v1", "--max-instructions", "700"]
 
 
 @pytest.fixture

@@ -69,7 +69,8 @@ class Functions(MultiAgentEnv):
         while self._is_ours(timestep) and len(timestep.decision.legal) == 1:
             timestep = session.step(("default",))
         if self._is_ours(timestep):
-            return self._observe(session), {}, {"__all__": False}, {"__all__": False}, {}
+            seen = self._observe(session)
+            return seen, dict.fromkeys(seen, 0.0), {"__all__": False}, {"__all__": False}, {}
         position = self._names.index(self._function)
         cost = views.plain_values(session.observe(["FunctionCosts"]))["FunctionCosts"][position, 0]
         usual = self._usual[position]

@@ -1,9 +1,11 @@
 """Trains a policy for allocation or eviction: cloning, and then PPO."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 from pathlib import Path
 
+import ray
 import torch
 
 from optgym.actions import Policy
@@ -13,6 +15,7 @@ from optgym.agents.allocation.report import costs
 from optgym.agents.export import export
 from optgym.agents.summary import geomean
 from optgym.client import Client
+from optgym.farm.local import local_cluster
 
 
 def train(
@@ -59,6 +62,8 @@ def train(
             best = score
             latest.replace(out)
 
-    ppo.improve(
-        client, problem, network, programs, choices.shape[1], seconds, batch, seed, after_round
-    )
+    # RLlib would otherwise start Ray with its defaults, which reach beyond loopback.
+    with contextlib.nullcontext() if ray.is_initialized() else local_cluster(nodes=1):
+        ppo.improve(
+            client, problem, network, programs, choices.shape[1], seconds, batch, seed, after_round
+        )

@@ -48,7 +48,12 @@ class _Progress:
 
 
 def _trials(
-    traces: Sequence[Trace], goal: Goal, choose: Chooser, policy: Policy, seconds: float, chance: random.Random
+    traces: Sequence[Trace],
+    goal: Goal,
+    choose: Chooser,
+    policy: Policy,
+    seconds: float,
+    chance: random.Random,
 ) -> Iterator[Script[Trial | None]]:
     """Until the time is up. A program's share of it grows with the root of its number of sites."""
     untried: list[list[tuple[int, bool]]] = []
@@ -84,7 +89,7 @@ def train(
     seconds: float,
     seed: int = 0,
 ) -> None:
-    """Writes the policy of the round that does best on `validation`. A round takes `seconds`."""
+    """Writes the policy after each round of `seconds`, and prints how it does on `validation`."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
 
@@ -105,14 +110,14 @@ def train(
     progress = _Progress.load(record) if record.exists() else _Progress()
     policy = network.fit(sites, advice, progress.trials)
 
-    def write(path: Path) -> Path:
-        export(policy, path, {"InlineFeatures": sites[:1]}, ["inline"], env=ENV)
-        return path
+    def write() -> None:
+        export(policy, out, {"InlineFeatures": sites[:1]}, ["inline"], env=ENV)
 
+    write()
     for number in range(len(progress.scores), rounds):
         choose = policy.chooser()
         traces = traces_of(programs, choose)
-        served = Policy(client.add_model(write(out.with_suffix(".latest.onnx"))))
+        served = Policy(client.add_model(out))
         scripts = _trials(traces, goal, choose, served, seconds, random.Random(f"{seed} {number}"))
         results = tqdm(
             run_scripts(client, scripts, _WIDTH),
@@ -124,8 +129,7 @@ def train(
         progress.trials += filter(None, results)
         policy = network.fit(sites, advice, progress.trials)
         score = geomean([trace.ratio for trace in traces_of(validation, policy.chooser())])
-        if score <= min(progress.scores, default=score):
-            write(out)
+        write()
         progress.scores.append(score)
         progress.save(record)
         before = geomean([trace.ratio for trace in traces])
