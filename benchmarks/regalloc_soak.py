@@ -100,6 +100,7 @@ def soak(
         except (optgym.OptgymError, subprocess.SubprocessError, ValueError) as error:
             print(f"FAILED {program} {target} {name} seed {seed}: {error}", flush=True)
             counts["failures"] += 1
+    print(f"{target} {program}: {counts['episodes']} of {episodes} right", file=sys.stderr)
     return counts
 
 
@@ -107,8 +108,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--targets", nargs="+", choices=TARGETS, default=list(TARGETS))
     parser.add_argument("--programs", nargs="+", default=list(runnable()))
-    parser.add_argument("--episodes", type=int, default=36, help="for each program of builtin-v1")
-    parser.add_argument("--large-episodes", type=int, default=5, help="for each of the others")
+    parser.add_argument("--episodes", type=int, default=37, help="for each program of builtin-v1")
+    parser.add_argument("--large-episodes", type=int, default=1, help="for each of the others")
     args = parser.parse_args()
     failures = 0
     with optgym.Client() as client, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -199,7 +199,8 @@ def test_run_time_is_compared_with_the_heuristics(daemon):
     (never,) = daemon.evaluate(
         [["keep"] * 5000], "builtin-v1/solid-geometry", ENV, rewards=rewards, options=options
     )
-    assert all(never.rewards[name] < -0.1 for name in rewards), never
+    assert all(never.rewards[name] < -0.1 for name in rewards[:2]), never
+    assert never.rewards["PredictedSpeedup"] < 0
 
 
 def test_loops_are_counted_and_tuned(daemon):

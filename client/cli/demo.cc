@@ -26,7 +26,7 @@ constexpr int kGeneration = 32;
 class HillClimb {
  public:
   HillClimb(const Connection& connection, const v1::Environment& env, int64_t start)
-      : connection_(connection), env_(env), best_count_(start) {}
+      : connection_(connection), env_(env), random_(start), best_count_(start) {}
 
   // Keeps the best of `candidates`, if it is no worse than the best so far.
   Status Try(const std::vector<Passes>& candidates) {

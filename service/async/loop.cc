@@ -83,7 +83,8 @@ void Loop::Run() {
     const int count = epoll_wait(epoll_, events.data(), events.size(), -1);
     Enter([&] {
       for (int i = 0; i < count; ++i) {
-        const auto watch = watches_.find(int{events[i].data.fd});
+        const int fd = events[i].data.fd;  // A packed field, to which no reference can bind.
+        const auto watch = watches_.find(fd);
         if (watch != watches_.end()) std::function(watch->second)();  // It may unwatch itself.
       }
     });

@@ -43,7 +43,7 @@ def _features() -> Script[dict[str, list[float]]]:
 
 
 def _survey(name: str, runs: int) -> Script[_Program]:
-    options = {**GOALS["speed"].options, "runs": str(runs)}
+    options = {**GOALS["speed"].options, "runs": str(max(runs, 1))}
     start = pb.ResetRequest(env=ENV, benchmark=name, observations=["Caller"], options=options)
     timestep, callers = (yield start), []
     while not timestep.done:
@@ -52,7 +52,7 @@ def _survey(name: str, runs: int) -> Script[_Program]:
     return _Program(start, callers, (yield from _features()))
 
 
-def _explore(program: _Program, number: int) -> Script[Sample]:
+def _explore(program: _Program, number: int, timing: bool) -> Script[Sample]:
     """The same program and number always give the same episode."""
     chance = random.Random(f"{program.start.benchmark} {number}")
     function = chance.choice(program.callers)
@@ -78,7 +78,7 @@ def _explore(program: _Program, number: int) -> Script[Sample]:
         )
         counted = held["ExecutedCost"] / held["ExecutedCostDefault"]
         timed = None
-        if abs(math.log(counted)) >= WORTH_TIMING:
+        if timing and abs(math.log(counted)) >= WORTH_TIMING:
             timed = views.plain_values((yield from observe("RuntimeRatio")))[
                 "RuntimeRatio"
             ].tolist()
@@ -125,7 +125,7 @@ def collect(
         def scripts() -> Iterator[Script[Sample]]:
             for program, number in wanted:
                 if time.monotonic() < end:
-                    yield _explore(program, number)
+                    yield _explore(program, number, timing=runs > 0)
 
         for sample in tqdm(
             run_scripts(client, scripts(), 4), "Collecting", len(wanted), disable=None

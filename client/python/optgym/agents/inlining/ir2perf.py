@@ -25,22 +25,28 @@ _EXECUTED = 10  # This column and those after it count what one call executes.
 
 
 class Network(torch.nn.Module):
-    """Calls times the cost of one, tempered since both are guesses, and corrected by a network."""
+    """Calls times the cost of one, corrected by a small network.
+
+    Static frequencies are guesses that swing as code moves, so their root is taken, and the whole
+    is raised to a learned power. Both did better on training programs that were left out in turn.
+    """
 
     def __init__(self, examples: torch.Tensor) -> None:
         super().__init__()
         width = examples.shape[1]
-        self.costs = torch.nn.Parameter(torch.zeros(width - _EXECUTED + 1))
-        self.temper = torch.nn.Parameter(torch.tensor(0.7))
-        self.correction = torch.nn.Sequential(
-            LogScale(examples), torch.nn.Linear(width, 16), torch.nn.Tanh(), torch.nn.Linear(16, 1)
-        )
+        self.costs = torch.nn.Parameter(torch.tensor([2.0] + [0.0] * (width - _EXECUTED)))
+        self.power = torch.nn.Parameter(torch.tensor(0.3))
+        self.correction = torch.nn.Sequential(LogScale(examples), torch.nn.Linear(width, 16), torch.nn.Tanh(), torch.nn.Linear(16, 1))
 
-    def forward(self, features: torch.Tensor) -> torch.Tensor:
+    def shares(self, features: torch.Tensor) -> torch.Tensor:
         costs = self.costs.exp()
         each = features[:, _EXECUTED:] @ costs[1:] + costs[0]
         guess = torch.log(features[:, _CALLED_TIMES] + 1e-3) + torch.log(each)
-        return torch.exp(self.temper * guess + 0.1 * self.correction(features)[:, 0])
+        return torch.exp(guess / 2 + 0.02 * self.correction(features)[:, 0])
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        shares = self.shares(features)
+        return shares * shares.sum() ** (self.power - 1)
 
 
 def effect(sample: Sample) -> float:
@@ -49,7 +55,7 @@ def effect(sample: Sample) -> float:
     return math.log(timed[0] if timed else sample["executed_cost_ratio"])
 
 
-def train(samples: Sequence[Sample], out: Path, steps: int = 300, seed: int = 0) -> None:
+def train(samples: Sequence[Sample], out: Path, steps: int = 100, seed: int = 0) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     samples = [sample for sample in samples if "skipped" not in sample]
@@ -62,11 +68,11 @@ def train(samples: Sequence[Sample], out: Path, steps: int = 300, seed: int = 0)
     owners = torch.arange(len(modules)).repeat_interleave(torch.tensor(list(map(len, modules))))
     effects = torch.tensor(list(map(effect, samples)))
     network = Network(rows)
-    optimizer = torch.optim.AdamW(network.parameters(), 2e-2, weight_decay=0.05)
+    optimizer = torch.optim.AdamW(network.parameters(), 3e-2, weight_decay=0.05)
     for _ in range(steps):
-        totals = torch.zeros(len(modules)).index_add(0, owners, network(rows)[positions]).log()
+        totals = torch.zeros(len(modules)).index_add(0, owners, network.shares(rows)[positions]).log()
         optimizer.zero_grad()
-        functional.smooth_l1_loss(totals[1::2] - totals[::2], effects, beta=0.02).backward()
+        functional.smooth_l1_loss(network.power * (totals[1::2] - totals[::2]), effects, beta=0.02).backward()
         optimizer.step()
     out.parent.mkdir(parents=True, exist_ok=True)
     export(network, out, {"SpeedFeatures": rows[:2]}, ["time"], ragged=["SpeedFeatures"])

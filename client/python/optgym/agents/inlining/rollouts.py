@@ -31,7 +31,7 @@ class Goal:
 
 GOALS = {
     "size": Goal("ObjectSize", {"level": "Oz", "tool": "clang"}, 20),
-    "speed": Goal("PredictedLogTime", {"level": "O3", "tool": "clang"}, 0.002, is_logarithm=True),
+    "speed": Goal("PredictedLogTime", {"level": "O3", "tool": "clang"}, 0.0002, is_logarithm=True),
 }
 
 
