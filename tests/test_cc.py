@@ -160,4 +160,15 @@ def test_errors_are_clangs_or_name_the_policy(folder):
             "index 7 is out of range"
             in attempt("--policy-server", server.address, "-O2", "-c", "regex.c").stderr
         )
+    assert "must come before" in attempt("-O2", SIZE, "-c", "regex.c").stderr
+    assert (
+        "No such file"
+        in attempt("--policy=regalloc-v1", "-O2", "-c", "regex.c", "-o", "no/a.o").stderr
+    )
     assert not list(folder.glob("*.o"))
+
+
+def test_other_files_are_compiled_after_one_fails(folder):
+    (folder / "bad.c").write_text("int f( {")
+    assert attempt(SIZE, "-Oz", "-c", "bad.c", "regex.c").returncode == 1
+    assert [path.name for path in folder.glob("*.o")] == ["regex.o"]

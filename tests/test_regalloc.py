@@ -257,3 +257,21 @@ def test_the_shipped_agents_allocate_correctly_and_beat_basic(daemon, env):
     )
     assert value(result, "OutputCheck") == 1
     assert value(result, "WeightedCost") < value(result, "WeightedCostBasic")
+
+
+def test_greedy_keeps_functions_in_which_a_spill_could_break_an_atomic(daemon):
+    source = "int f(int* p, int a) { return __atomic_fetch_nand(p, a, __ATOMIC_SEQ_CST); }"
+    first = daemon.reset(daemon.add({"a.c": source}), ENV, options={"target": TARGETS[1]})
+    assert first.done
+    assert list(first.notices) == ["greedy finishes f: it has an exclusive load"]
+
+
+def test_splitting_does_not_multiply_the_local_reward(daemon):
+    def total(choose):
+        first = daemon.reset(env=ENV, rewards=["SpillWeight"], options={"functions": "quicksort"})
+        weights = daemon.get(first.session, "RangeFeatures")[::19]
+        earned = sum(reply.rewards["SpillWeight"] for reply in daemon.play_out(first, choose)[0])
+        return earned / sum(weights)
+
+    assert total(preferring(1, 0)) <= 1.001
+    assert total(lambda _: "default") > 0.9

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <iostream>
 
 #include "absl/strings/match.h"
@@ -38,6 +39,14 @@ Result<int> Spawn(std::vector<std::string> words, const fs::path& errors = {}) {
   int status = 0;
   waitpid(pid, &status, 0);
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+// As clang does it: to standard output for "-", and into no folder that is not there.
+Status WriteOutput(const std::string& path, const std::string& bytes) {
+  std::ofstream file;
+  if (path != "-") file.open(path, std::ios::binary);
+  if ((path == "-" ? std::cout : file) << bytes << std::flush) return {};
+  return FileError("write", path, {errno, std::generic_category()});
 }
 
 template <typename T>
@@ -79,11 +88,7 @@ class Build {
       OPTGYM_ASSIGN(const std::string made,
                     Blaming(job.source() + ": " + decider->name,
                             Play(*decider, job, bitcode, last ? job.product() : "Bitcode")));
-      if (last && job.output() == "-") {
-        std::cout << made;
-      } else {
-        OPTGYM_TRY(WriteFile(last ? fs::absolute(job.output()) : bitcode, made));
-      }
+      OPTGYM_TRY(last ? WriteOutput(job.output(), made) : WriteFile(bitcode, made));
       if (last) return 0;
     }
     return Spawn(job.Back(bitcode));
@@ -152,14 +157,19 @@ Result<int> Drive(const BuildCommand& command) {
   }
   if (refused != 0 || std::ranges::none_of(jobs, &DriverJob::Compiles)) return Spawn(clang);
 
+  if (std::ranges::any_of(clang, [](const std::string& word) { return word.starts_with("-MJ"); })) {
+    warnings += "optgym: warning: -MJ writes nothing when a policy is given\n";
+  }
   std::cerr << warnings;
   Build build(folder->path());
   OPTGYM_TRY(build.Load(installation, command.policies));
+  int failure = 0;
   for (const DriverJob& job : jobs) {
+    if (failure != 0 && !job.Compiles()) continue;  // The other files' errors are still wanted.
     OPTGYM_ASSIGN(const int status, build.Run(job));
-    if (status != 0) return status;
+    if (status != 0) failure = status;
   }
-  return 0;
+  return failure;
 }
 
 }  // namespace optgym

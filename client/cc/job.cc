@@ -39,6 +39,11 @@ constexpr std::array kCodeGeneratorObstacles = {"-emit-llvm",
                                                 "-fno-unique-section-names",
                                                 "-fno-zero-initialized-in-bss",
                                                 "-fxray-",
+                                                "-mllvm",
+                                                "-enable-tlsdesc",
+                                                "-falign-loops",
+                                                "-mrelax-relocations=no",
+                                                "-fwarn-stack-size",
                                                 "--compress-debug-sections",
                                                 "-ffp-contract=fast",
                                                 "-exception-model=sjlj"};
@@ -113,7 +118,9 @@ Options DriverJob::options() const {
           {"optimize", "false"},
           {"codegen", present({{"-ffunction-sections", "function-sections"},
                                {"-fdata-sections", "data-sections"},
-                               {"-faddrsig", "addrsig"}}) +
+                               {"-faddrsig", "addrsig"},
+                               {"-debug-info-kind=constructor", "call-site-info"},
+                               {"-debug-info-kind=standalone", "call-site-info"}}) +
                           (After("-mrelocation-model") == "static" ? ",static" : "")}};
 }
 
@@ -130,7 +137,7 @@ std::vector<std::string> DriverJob::Front(const fs::path& bitcode, bool optimise
 std::vector<std::string> DriverJob::Back(const fs::path& bitcode) const {
   // It ends in `-x LANGUAGE SOURCE`. IR has no preprocessor, so the dependency file is left alone.
   std::vector<std::string> words(words_.begin(), words_.end() - 2);
-  words.insert(words.end(), {"ir", bitcode, "-disable-llvm-passes"});
+  words.insert(words.end(), {"ir", bitcode, "-disable-llvm-passes", "-fno-caret-diagnostics"});
   return words;
 }
 

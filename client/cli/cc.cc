@@ -1,5 +1,6 @@
 // `optgym cc` and `optgym c++`. All but their first flags are clang's, so Abseil reads none.
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "client/cc/driver.h"
@@ -22,6 +23,10 @@ Status Compile(const std::vector<std::string>& words) {
     command.policies.push_back({flag != "--policy", word->substr(apart ? 0 : flag.size() + 1)});
   }
   command.arguments = {word, words.end()};
+  if (std::any_of(word, words.end(),
+                  [](const std::string& each) { return each.starts_with("--policy"); })) {
+    return UsageError("--policy and --policy-server must come before clang's arguments");
+  }
   OPTGYM_ASSIGN(const int status, Drive(command));
   if (status != 0) std::exit(status);  // clang has said why.
   return {};

@@ -33,6 +33,7 @@ Status PausingSession::Repeat(const std::function<Status(Agent&)>& compile) cons
 
 Status PausingSession::Resume() {
   if (!fiber_.done()) {
+    SetActivity("the compiler");
     const NoNewFiles guard;
     fiber_.Resume();
   }

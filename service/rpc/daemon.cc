@@ -68,7 +68,7 @@ class RunningDaemon final : public Daemon {
     loop_.Enter([this] { engine_.reset(); });
   }
 
-  Status Start(const Config& config) {
+  Status Open(const Config& config) {
     OPTGYM_TRY(config.limits.Validate());
     OPTGYM_ASSIGN(const std::string host, CheckAddress(config));
     AllowManyFiles();
@@ -155,7 +155,7 @@ class RunningDaemon final : public Daemon {
 
 Result<std::unique_ptr<Daemon>> Daemon::Start(const Config& config) {
   auto daemon = std::make_unique<RunningDaemon>();
-  OPTGYM_TRY(daemon->Start(config));
+  OPTGYM_TRY(daemon->Open(config));
   return {std::move(daemon)};
 }
 

@@ -26,7 +26,7 @@ Task<Status> Engine::Start(const std::vector<std::string>& backends) {
         core_.loop.After(std::chrono::seconds(30), [&] { patience.Cancel(); });
     const Result<std::vector<EnvSpec>> specs = co_await backend.Start(patience);
     core_.loop.Cancel(timer);
-    OPTGYM_CO_TRY(specs);
+    if (!specs.ok()) co_return specs.error();
     for (const EnvSpec& spec : *specs) {
       if (FindEnv(spec.name).ok()) {
         co_return Error{Code::kInvalidArgument, "BAD_BACKEND",

@@ -9,7 +9,7 @@ namespace {
 Value JoinRecipes(const EnvSpec& spec, const Trail& trail) {
   std::vector<std::string_view> recipes;
   for (const Trail* link = &trail; link->earlier() != nullptr; link = link->earlier()) {
-    recipes.push_back(link->last().recipe);
+    if (!link->last().recipe.empty()) recipes.push_back(link->last().recipe);
   }
   if (!spec.recipe_prologue.empty()) recipes.push_back(spec.recipe_prologue);
   return Value::Of(absl::StrJoin(recipes.rbegin(), recipes.rend(), spec.recipe_separator));

@@ -35,7 +35,8 @@ Status CodegenSession::Open(const Program& program) {
     if (!function.isDeclarationForLinker()) functions_.push_back(function.getName().str());
   }
   OPTGYM_ASSIGN(flags_, ReadList("codegen", options_.at("codegen"),
-                                 {"function-sections", "data-sections", "addrsig", "static"}));
+                                 {"function-sections", "data-sections", "addrsig", "call-site-info",
+                                  "static"}));
   if (options_.contains(kBaselineOption) || options_.contains(kAllocatorOption)) return {};
 
   OPTGYM_ASSIGN(chosen_, ReadList("functions", options_.at("functions"), functions_));
@@ -62,6 +63,7 @@ Result<std::unique_ptr<llvm::TargetMachine>> CodegenSession::Machine(
   machine->Options.FunctionSections = has("function-sections");
   machine->Options.DataSections = has("data-sections");
   machine->Options.EmitAddrsig = has("addrsig");
+  machine->Options.EmitCallSiteInfo = has("call-site-info");
   return machine;
 }
 
@@ -162,7 +164,8 @@ void AddCodegenSpaces(EnvSpec& spec) {
         "",
         {"", "true", "false"}},
        {"codegen",
-        "Some of function-sections, data-sections, addrsig and static, which turns PIC off."},
+        "Some of function-sections, data-sections, addrsig, call-site-info and static, which turns "
+        "PIC off."},
        {"verify",
         "Run LLVM's machine verifier on each function. It doubles the time.",
         "false",

@@ -6,6 +6,7 @@
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/PseudoSourceValue.h"
+#include "service/env/compilation_session.h"
 #include "service/llvm/observations/codegen.h"
 
 namespace optgym {
@@ -23,7 +24,7 @@ class CostPass final : public llvm::MachineFunctionPass {
   }
 
   bool runOnMachineFunction(llvm::MachineFunction& function) override {
-    if (generator_.verify) function.verify(this, "after rewriting");
+    if (generator_.verify) Verify(function, *this);
     const auto& frequencies = getAnalysis<llvm::MachineBlockFrequencyInfoWrapperPass>().getMBFI();
     AllocationCost cost;
     for (const llvm::MachineBasicBlock& block : function) {
@@ -53,6 +54,16 @@ class CostPass final : public llvm::MachineFunctionPass {
 };
 
 }  // namespace
+
+void Verify(const llvm::MachineFunction& function, llvm::Pass& pass) {
+  std::string report;
+  llvm::raw_string_ostream stream(report);
+  if (function.verify(&pass, nullptr, &stream, /*AbortOnError=*/false)) return;
+  const std::string activity =
+      report.substr(std::min(report.find("*** Bad machine code"), report.size()));
+  SetActivity(activity);
+  std::abort();  // The passes that follow would only crash, for less clear reasons.
+}
 
 Result<std::string> Generator::Run(llvm::Module& module, llvm::TargetMachine& machine) const {
   return Emit(module, machine,

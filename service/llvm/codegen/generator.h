@@ -24,6 +24,9 @@ struct AllocationCost {
   double stores = 0;
 };
 
+// Runs the machine verifier from `pass`, and ends the worker with what it finds.
+void Verify(const llvm::MachineFunction& function, llvm::Pass& pass);
+
 // One run of the code generator, as `llc` does it.
 struct Generator {
   Result<std::string> Run(llvm::Module& module, llvm::TargetMachine& machine) const;

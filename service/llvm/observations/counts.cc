@@ -147,6 +147,7 @@ Counts CountDeclaration() {
   return counts;
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the macros join a label from parts.
 std::vector<std::string> InstCountLabels() {
   return {"TotalInstsCount", "TotalBlocksCount", "TotalFuncsCount",
           OPTGYM_OPCODES(OPTGYM_COUNT_LABEL)};
@@ -155,5 +156,6 @@ std::vector<std::string> InstCountLabels() {
 std::vector<std::string> AutophaseLabels() {
   return {OPTGYM_AUTOPHASE(OPTGYM_LABEL, OPTGYM_OPCODE_LABEL)};
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 }  // namespace optgym

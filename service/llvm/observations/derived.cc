@@ -152,7 +152,7 @@ void AddFinalSpaces(EnvSpec& spec, const Rival& rival, const std::string& level)
   spec.observations.push_back(
       {.name = "Decisions",
        .description =
-           "The indices taken, a policy's too. As a candidate they give the same result.",
+           "The indices taken before `finish`. As a candidate they give the same result.",
        .type = ObservationType::kText,
        .source = Source::kRecipe});
   AddRuns(spec, rival, level);

@@ -3,7 +3,10 @@
 #include "llvm/CodeGen/LiveStacks.h"
 #include "llvm/CodeGen/MachineDominators.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/Target/TargetMachine.h"
 #include "service/env/hash.h"
+#include "service/llvm/codegen/generator.h"
 #include "service/llvm/regalloc/view.h"
 
 namespace optgym {
@@ -21,6 +24,18 @@ const Colour& Preferred(const std::vector<Colour>& colours) {
   });
 }
 
+// A spill between an exclusive load and its store may make that store fail for ever. Greedy puts
+// none there, as it has no reason to, but an agent could.
+bool HasExclusiveLoad(const Machine& machine) {
+  if (!machine.function.getTarget().getTargetTriple().isAArch64()) return false;
+  return llvm::any_of(machine.function, [&](const llvm::MachineBasicBlock& block) {
+    return llvm::any_of(block, [&](const llvm::MachineInstr& instruction) {
+      const llvm::StringRef name = machine.opcodes.getName(instruction.getOpcode());
+      return name.starts_with("LDX") || name.starts_with("LDAX");
+    });
+  });
+}
+
 // The allocation of one function. The heuristic takes ranges by spill weight. It colours one if it
 // can, splits it where that gains, and otherwise spills it.
 class Allocation {
@@ -30,6 +45,7 @@ class Allocation {
       : ranges_(machine), settings_(settings), agent_(agent), tally_(tally) {}
 
   void Run() {
+    if (HasExclusiveLoad(ranges_.machine())) return GiveUp("it has an exclusive load");
     for (int64_t picks = 0; !ranges_.queue().empty(); ++picks) {
       if (picks == settings_.max_picks && picks > 0) return GiveUp("max_picks is spent");
       if (!oversized_ && std::ssize(ranges_.all()) > settings_.max_ranges) {
@@ -99,6 +115,7 @@ class Allocation {
       task = Ask(view, kTaskCount, task);
       legal.clear();
     }
+    tally_.spill_balance += std::exchange(earned_[range.id], 0);  // It was evicted, or reopened.
     if (task == kColourIt) Assign(view, legal);
     if (task == kSplitIt) Split(view, legal);
     if (task == kSpillIt) {
@@ -118,8 +135,7 @@ class Allocation {
       reg = Ask(view, ranges_.machine().target.getNumRegs(), static_cast<int32_t>(reg.id()));
     }
     const Colour& colour = *std::ranges::find(*view.colours, reg, &Colour::reg);
-    tally_.spill_balance -= WeightOf(view.range);
-    for (const Range* victim : colour.victims) tally_.spill_balance += WeightOf(*victim);
+    tally_.spill_balance -= earned_[view.range.id] = WeightOf(view.range);
     ranges_.Assign(view.range, colour);
   }
 
@@ -130,7 +146,12 @@ class Allocation {
       llvm::append_range(legal, llvm::seq(static_cast<int32_t>(view.points->All().size())));
       point = Ask(view, legal.size(), point);
     }
+    // Colouring all the pieces must earn no more than colouring the whole.
+    tally_.spill_balance -= WeightOf(view.range);
+    const size_t first_piece = ranges_.all().size();
     view.points->Apply(point);
+    for (const Range& piece : llvm::drop_begin(ranges_.all(), first_piece))
+      tally_.spill_balance += WeightOf(piece);
   }
 
   double WeightOf(const Range& range) const {
@@ -141,6 +162,7 @@ class Allocation {
   const AllocatorSettings& settings_;
   Agent& agent_;
   AllocatorTally& tally_;
+  llvm::DenseMap<int32_t, double> earned_;  // By colouring each range.
   bool oversized_ = false;
 };
 
@@ -178,7 +200,7 @@ class AllocatorPass final : public llvm::MachineFunctionPass {
                           classes_};
     machine.matrix.invalidateVirtRegs();
     Allocation(machine, settings_, agent_, tally_).Run();
-    if (settings_.verify) function.verify(this, "after allocation");
+    if (settings_.verify) Verify(function, *this);
     return true;
   }
 

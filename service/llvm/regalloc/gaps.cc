@@ -54,6 +54,7 @@ class GapFinder {
     std::set<std::vector<bool>> tried;
     for (const llvm::MCPhysReg reg : nodes_.size() > 1 ? order_ : order_.take_front(0)) {
       std::vector<bool> free;
+      free.reserve(nodes_.size());
       for (const Node& node : nodes_) free.push_back(IsFreeIn(*node.block, reg));
       if (tried.insert(free).second) Offer(AcrossBlocks(free));
     }

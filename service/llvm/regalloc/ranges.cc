@@ -11,6 +11,19 @@ constexpr int kMostDisplacements = 8;
 
 constexpr float kPinnedPriority = 1e30F;
 
+// A split makes these where a value enters its region and is not used there. They must go: the
+// spiller would fold one into a reload, and forget that it is dead.
+llvm::SmallVector<llvm::MachineInstr*, 8> DeadCopies(llvm::ArrayRef<llvm::Register> defined,
+                                                     const llvm::MachineRegisterInfo& registers) {
+  llvm::SmallVector<llvm::MachineInstr*, 8> dead;
+  for (const llvm::Register reg : defined) {
+    for (llvm::MachineInstr& each : registers.def_instructions(reg)) {
+      if (each.isFullCopy() && each.allDefsAreDead()) dead.push_back(&each);
+    }
+  }
+  return dead;
+}
+
 }  // namespace
 
 Ranges::Ranges(const Machine& machine)
@@ -175,6 +188,8 @@ void Ranges::Split(Range& range, llvm::function_ref<std::vector<llvm::Register>(
                              &machine_.assignments, this, &dead_remats_);
     urgent = rewrite();
     for (const llvm::Register reg : made) machine_.assignments.setIsSplitFromReg(reg, original);
+    llvm::SmallVector<llvm::MachineInstr*, 8> dead = DeadCopies(made, machine_.registers);
+    edit.eliminateDeadDefs(dead);
     edit.calculateRegClassAndHint(machine_.function, weights_);
   }
   machine_.debug_variables.splitRegister(range.reg, made, machine_.intervals);

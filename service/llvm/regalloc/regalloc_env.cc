@@ -88,8 +88,7 @@ Environment RegallocEnvironment() {
        {"LeftToGreedy", "How many functions greedy has had to finish so far."}});
   AddCodegenSpaces(spec);
   spec.rewards.push_back(
-      {"SpillWeight",
-       "A range's spill weight: plus if it is coloured, and minus if spilled or evicted.",
+      {"SpillWeight", "A range's spill weight: plus if it is coloured, and minus if it is spilled.",
        "SpillBalance"});
   return {spec, OpenCodegen<RegallocSession>};
 }

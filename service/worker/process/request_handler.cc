@@ -113,20 +113,18 @@ Result<std::string> RequestHandler::Finish(const std::string& policy_name, bool 
     OPTGYM_ASSIGN(policy, Policy::Of(std::move(model), *spec_, options_));
   }
   std::string recipes;
-  while (state_.decision) {
-    std::optional<int32_t> index;
-    if (policy) {
-      OPTGYM_ASSIGN(index, policy->Choose(*session_, *state_.decision));
-    }
-    if (!index) {
-      index = state_.decision->default_index;
-      if (!index) break;
-      session_->Hurry();
-    }
+  while (policy && state_.decision) {
+    OPTGYM_ASSIGN(const std::optional<int32_t> index, policy->Choose(*session_, *state_.decision));
+    if (!index) break;
     const uint64_t before = state_.key;
     OPTGYM_ASSIGN(const std::string recipe, session_->Apply({.index = *index}));
     OPTGYM_TRY(Settle(verify));
     if (state_.key != before) recipes += (recipes.empty() ? "" : spec_->recipe_separator) + recipe;
+  }
+  while (state_.decision && state_.decision->default_index) {
+    session_->Hurry();
+    OPTGYM_TRY(session_->Apply({.index = *state_.decision->default_index}));
+    OPTGYM_TRY(Settle(verify));
   }
   return recipes;
 }

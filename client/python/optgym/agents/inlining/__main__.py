@@ -116,7 +116,9 @@ def main() -> None:
     collect.add_argument("--out", type=Path, required=True, help="a file found here is added to")
     collect.add_argument("--samples", type=int, default=40, help="tries for each program, in all")
     collect.add_argument("--minutes", type=positive, default=60, help="stop sooner than that")
-    collect.add_argument("--runs", type=int, default=7, help="timed runs for each sample; 0 only counts")
+    collect.add_argument(
+        "--runs", type=int, default=7, help="timed runs for each sample; 0 only counts"
+    )
     fit = line.add("fit-ir2perf", _fit)
     fit.add_argument("samples", type=Path)
     fit.add_argument("--out", type=Path, required=True, help="the ONNX file")

@@ -36,7 +36,9 @@ class Network(torch.nn.Module):
         width = examples.shape[1]
         self.costs = torch.nn.Parameter(torch.tensor([2.0] + [0.0] * (width - _EXECUTED)))
         self.power = torch.nn.Parameter(torch.tensor(0.3))
-        self.correction = torch.nn.Sequential(LogScale(examples), torch.nn.Linear(width, 16), torch.nn.Tanh(), torch.nn.Linear(16, 1))
+        self.correction = torch.nn.Sequential(
+            LogScale(examples), torch.nn.Linear(width, 16), torch.nn.Tanh(), torch.nn.Linear(16, 1)
+        )
 
     def shares(self, features: torch.Tensor) -> torch.Tensor:
         costs = self.costs.exp()
@@ -70,9 +72,13 @@ def train(samples: Sequence[Sample], out: Path, steps: int = 100, seed: int = 0)
     network = Network(rows)
     optimizer = torch.optim.AdamW(network.parameters(), 3e-2, weight_decay=0.05)
     for _ in range(steps):
-        totals = torch.zeros(len(modules)).index_add(0, owners, network.shares(rows)[positions]).log()
+        totals = (
+            torch.zeros(len(modules)).index_add(0, owners, network.shares(rows)[positions]).log()
+        )
         optimizer.zero_grad()
-        functional.smooth_l1_loss(network.power * (totals[1::2] - totals[::2]), effects, beta=0.02).backward()
+        functional.smooth_l1_loss(
+            network.power * (totals[1::2] - totals[::2]), effects, beta=0.02
+        ).backward()
         optimizer.step()
     out.parent.mkdir(parents=True, exist_ok=True)
     export(network, out, {"SpeedFeatures": rows[:2]}, ["time"], ragged=["SpeedFeatures"])
