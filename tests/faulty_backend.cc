@@ -54,7 +54,8 @@ class Faulty final : public CompilationSession {
   Result<State> CurrentState(bool /*verify*/) override {
     if (broken_) return Error{Code::kInternal, "INVALID_IR", "it left the counter invalid"};
     const auto key = static_cast<uint64_t>(count_);
-    return State{key, key, Decision{.phase = "count", .size = kAddPid + 1}};
+    return State{
+        .key = key, .look = key, .decision = Decision{.phase = "count", .size = kAddPid + 1}};
   }
 
   Result<Observation> Observe(std::string_view name) override {

@@ -5,7 +5,7 @@ namespace optgym {
 namespace {
 
 const Reply kReply =
-    Ran{.steps = {{State{~uint64_t{0}, 2, Decision{"pass", 3, {0, 2}, -1}}, "gvn", 4}, {}},
+    Ran{.steps = {{State{~uint64_t{0}, 2, 0, Decision{"pass", 3, {0, 2}, -1}}, "gvn", 4}, {}},
         .observations = {std::string("a\0b", 3), Error{Code::kAborted, "WHY", "how"}}};
 
 TEST_CASE("A message comes back as it was sent") {

@@ -44,8 +44,10 @@ CallCounts::CallCounts(llvm::Module& module) : module_(module) {
 }
 
 void CallCounts::Settle() {
-  for (const llvm::StringRef name : touched_.keys()) stale_.insert(name);
-  touched_.clear();
+  for (llvm::StringSet<>* names : {&touched_, &doubted_}) {
+    for (const llvm::StringRef name : names->keys()) stale_.insert(name);
+    *names = {};
+  }
 }
 
 const CallCounts::Totals& CallCounts::Count() {

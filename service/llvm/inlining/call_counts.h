@@ -24,8 +24,11 @@ class CallCounts {
   // Names a function that may change at any time until the next Settle,
   void Touch(const llvm::Function& function) { touched_.insert(function.getName()); }
   void Settle();
-  // and one that may die before the next Count.
-  void Doubt(const llvm::Function& function) { stale_.insert(function.getName()); }
+  // and one that may die before the next Count, or else just before the next Settle.
+  void Doubt(const llvm::Function& function) {
+    stale_.insert(function.getName());
+    doubted_.insert(function.getName());
+  }
 
   struct Totals {
     int64_t functions = 0;  // Defined ones,
@@ -41,6 +44,7 @@ class CallCounts {
   llvm::StringMap<Totals> parts_;
   Totals totals_;
   llvm::StringSet<> touched_;
+  llvm::StringSet<> doubted_;
   llvm::StringSet<> stale_;
 };
 
