@@ -70,7 +70,19 @@ def test_a_live_models_choices_are_in_the_object(folder):
 def test_it_compiles_and_links_in_one_call_with_a_policy_for_each_stage(folder):
     run("clang++", "-O2", "ledger.cc", "-o", "stock")
     allocator = ROOT / "models/regalloc-v1.onnx"
-    run(OPTGYM, "c++", SIZE, "--policy", allocator, "-Oz", "-g", "-fuse-ld=lld", "ledger.cc", "-o", "ours")
+    run(
+        OPTGYM,
+        "c++",
+        SIZE,
+        "--policy",
+        allocator,
+        "-Oz",
+        "-g",
+        "-fuse-ld=lld",
+        "ledger.cc",
+        "-o",
+        "ours",
+    )
     assert run("./ours", "1") == run("./stock", "1")
     run("llvm-dwarfdump", "--verify", "ours")
     assert sorted(path.name for path in folder.iterdir()) == [

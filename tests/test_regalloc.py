@@ -104,7 +104,9 @@ def test_the_agents_register_is_in_the_code(daemon, target, register):
 
 
 def test_the_cost_counts_the_spills_that_llvm_notes_in_the_assembly(daemon):
-    first = daemon.reset(daemon.add({"add.c": ADD.replace("/", "^")}), ENV, rewards=["WeightedCost", "SpillWeight"])
+    first = daemon.reset(
+        daemon.add({"add.c": ADD.replace("/", "^")}), ENV, rewards=["WeightedCost", "SpillWeight"]
+    )
     replies, _ = daemon.play_out(first, preferring(2, 0))
     assembly = daemon.get(first.session, "Assembly")
     cost, copies, loads, stores = daemon.get(first.session, "FunctionCosts")

@@ -30,8 +30,8 @@ Task<Status> Load(Core& core, Problem& problem, Cancellation& cancellation) {
   }
   OPTGYM_CO_ASSIGN(const auto seat, co_await core.pool.Seat(cancellation));
   OPTGYM_CO_ASSIGN(Template first, co_await OpenTemplate(core, problem, cancellation));
-  problem.actions = first.opened.actions ? std::make_shared<const ActionList>(
-                                               std::move(*first.opened.actions), problem.env->spec)
+  problem.actions = first.opened.actions ? std::make_shared<const ActionList>(*first.opened.actions,
+                                                                              problem.env->spec)
                                          : problem.env->actions;
   problem.start = std::make_shared<Trail>(
       nullptr, std::make_shared<Transition>(Transition{.state = first.opened.state}));
