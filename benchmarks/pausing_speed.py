@@ -1,5 +1,6 @@
 """Inlining and allocation beside stock opt and llc. docs/performance.md describes each figure."""
 
+import argparse
 import resource
 import subprocess
 import tempfile
@@ -9,11 +10,13 @@ from typing import Any
 
 from measured_daemon import MeasuredDaemon, measured_daemon
 
+import optgym
+from optgym.scripts import Script, run_scripts
 from optgym.v1 import gym_pb2 as pb
 
 LOAD = Path(__file__).resolve().parent.parent / "bazel-bin/benchmarks/load"
 PROGRAMS = ["builtin-v1/regex", "libs-v1/utfcpp", "libs-v1/fmt"]
-REPEATS = 5
+REPEATS = 3
 
 
 def stock_seconds(*command: str, bitcode: bytes) -> float:
@@ -26,7 +29,8 @@ def stock_seconds(*command: str, bitcode: bytes) -> float:
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
-    return (seconds(bitcode) - seconds(b"")) / REPEATS
+    empty = subprocess.check_output("llvm-as", input=b"")
+    return (seconds(bitcode) - seconds(empty)) / REPEATS
 
 
 def seconds_of(daemon: MeasuredDaemon, work: Callable[[], Any]) -> float:
@@ -56,13 +60,13 @@ def beside_stock(daemon: MeasuredDaemon, program: str, env: str, level: str) -> 
     command = ["opt", "--discard-value-names", f"-passes=default<{level}>", "-disable-output"]
     if env != "llvm-inlining":
         command = ["llc", f"-{level}", "-relocation-model=pic", "-filetype=obj"]
-    stock = stock_seconds(*command, bitcode=bitcode)
+    theirs = stock_seconds(*command, bitcode=bitcode)
     steps = evaluate(daemon, 200_000, env=env, **fields).step
     asked = seconds_of(daemon, lambda: evaluate(daemon, steps, env=env, **fields))
     unasked = seconds_of(daemon, lambda: evaluate(daemon, 0, env=env, **fields))
     print(
-        f"{env:<14} {level} {program:<18} {steps:>6,} decisions: {asked / stock:.2f}x "
-        f"{command[0]}'s {stock * 1000:,.0f} ms; {unasked / stock:.2f}x with `finish`",
+        f"{env:<14} {level} {program:<18} {steps:>6,} decisions: {asked / theirs:.2f}x "
+        f"{command[0]}'s {theirs * 1000:,.0f} ms; {unasked / theirs:.2f}x with `finish`",
         flush=True,
     )
 
@@ -78,18 +82,18 @@ def predicting(daemon: MeasuredDaemon, program: str) -> None:
             seconds_of(daemon, lambda: [daemon.stub.Observe(observe) for _ in range(times)]) / times
         )
 
-    predicted, timed = cost("PredictedLogTime", 20), wall_seconds(daemon, session)
+    predicted = cost("PredictedLogTime", 10)
+    reply = daemon.stub.Observe(
+        pb.ObserveRequest(session=session, observations=["Buildtime", "Runtime"])
+    )
+    building, running = (
+        sum(reply.observations[name].floats.values) for name in ("Buildtime", "Runtime")
+    )
     print(
-        f"PredictedSpeedup  {program:<18} {predicted * 1000:.2f} ms, against "
-        f"{timed * 1000:,.0f} ms for Runtime: {timed / predicted:,.0f}x cheaper",
+        f"PredictedSpeedup  {program:<18} {predicted * 1000:.2f} ms: {(building + running) / predicted:,.0f}x "
+        f"cheaper than building and the timed runs, {running / predicted:,.0f}x than those runs alone",
         flush=True,
     )
-
-
-def wall_seconds(daemon: MeasuredDaemon, session: str) -> float:
-    """The sum of the timed runs alone, without building the program or its baseline."""
-    reply = daemon.stub.Observe(pb.ObserveRequest(session=session, observations=["Runtime"]))
-    return float(sum(reply.observations["Runtime"].floats.values))
 
 
 def decisions(daemon: MeasuredDaemon, program: str, folder: Path, label: str) -> None:
@@ -109,6 +113,30 @@ def decisions(daemon: MeasuredDaemon, program: str, folder: Path, label: str) ->
     )
 
 
+def step_cost(daemon: MeasuredDaemon, program: str, label: str) -> None:
+    """With no picks to list, and less what the episode costs unasked."""
+    fields: dict[str, Any] = {
+        "env": "llvm-regalloc",
+        "benchmark": program,
+        "options": {"heuristic_phases": "pick"},
+    }
+    steps = evaluate(daemon, 200_000, **fields).step
+    unasked = seconds_of(daemon, lambda: evaluate(daemon, 0, **fields))
+
+    def episode() -> Script[None]:
+        timestep = yield pb.ResetRequest(
+            observations=["Range", "Choices", "Neighbourhood"], **fields
+        )
+        while not timestep.done:
+            timestep = yield ["default"]
+
+    before = daemon.cpu_seconds()
+    with optgym.Client(daemon.address) as client:
+        list(run_scripts(client, [episode() for _ in range(4)]))
+    cost = ((daemon.cpu_seconds() - before) / 4 - unasked) / steps
+    print(f"An observed step in {label:<26} {cost * 1e6:.0f} µs", flush=True)
+
+
 def long_function(daemon: MeasuredDaemon, statements: int) -> str:
     """One function of that many loops, each with a call, over twenty variables."""
     lines = [
@@ -122,29 +150,40 @@ def long_function(daemon: MeasuredDaemon, statements: int) -> str:
     return str(daemon.stub.AddBenchmark(pb.AddBenchmarkRequest(files=[file])).benchmark)
 
 
+def stock(daemon: MeasuredDaemon, folder: Path) -> None:
+    for env, level in [("llvm-inlining", "Oz"), ("llvm-inlining", "O3"), ("llvm-regalloc", "O2")]:
+        for program in PROGRAMS:
+            beside_stock(daemon, program, env, level)
+
+
+def predict(daemon: MeasuredDaemon, folder: Path) -> None:
+    for program in PROGRAMS:
+        predicting(daemon, program)
+
+
+def play(daemon: MeasuredDaemon, folder: Path) -> None:
+    for program in PROGRAMS[:2]:
+        decisions(daemon, program, folder, program)
+
+
+def growth(daemon: MeasuredDaemon, folder: Path) -> None:
+    for statements in (10, 100):
+        program, label = long_function(daemon, statements), f"a function of {statements} loops"
+        decisions(daemon, program, folder, label)
+        step_cost(daemon, program, label)
+
+
 def main() -> None:
+    workloads = {each.__name__: each for each in (stock, predict, play, growth)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--workloads", nargs="+", choices=workloads, default=list(workloads))
+    chosen = parser.parse_args().workloads
     with (
         tempfile.TemporaryDirectory() as name,
         measured_daemon(Path(name), "--cache-mb=0") as daemon,
     ):
-        for env, level in [
-            ("llvm-inlining", "Oz"),
-            ("llvm-inlining", "O3"),
-            ("llvm-regalloc", "O2"),
-        ]:
-            for program in PROGRAMS:
-                beside_stock(daemon, program, env, level)
-        for program in PROGRAMS:
-            predicting(daemon, program)
-        for program in PROGRAMS[:2]:
-            decisions(daemon, program, Path(name), program)
-        for statements in (10, 100):
-            decisions(
-                daemon,
-                long_function(daemon, statements),
-                Path(name),
-                f"a function of {statements} loops",
-            )
+        for workload in chosen:
+            workloads[workload](daemon, Path(name))
 
 
 if __name__ == "__main__":
