@@ -90,8 +90,10 @@ def predicting(daemon: MeasuredDaemon, program: str) -> None:
         sum(reply.observations[name].floats.values) for name in ("Buildtime", "Runtime")
     )
     print(
-        f"PredictedSpeedup  {program:<18} {predicted * 1000:.2f} ms: {(building + running) / predicted:,.0f}x "
-        f"cheaper than building and the timed runs, {running / predicted:,.0f}x than those runs alone",
+        f"PredictedSpeedup  {program:<18} {predicted * 1000:.2f} ms: "
+        f"{(building + running) / predicted:,.0f}x "
+        "cheaper than building and the timed runs, "
+        f"{running / predicted:,.0f}x than those runs alone",
         flush=True,
     )
 
@@ -113,7 +115,7 @@ def decisions(daemon: MeasuredDaemon, program: str, folder: Path, label: str) ->
     )
 
 
-def step_cost(daemon: MeasuredDaemon, program: str, label: str) -> None:
+def step_cost(daemon: MeasuredDaemon, program: str, label: str, names: list[str]) -> None:
     """With no picks to list, and less what the episode costs unasked."""
     fields: dict[str, Any] = {
         "env": "llvm-regalloc",
@@ -124,17 +126,16 @@ def step_cost(daemon: MeasuredDaemon, program: str, label: str) -> None:
     unasked = seconds_of(daemon, lambda: evaluate(daemon, 0, **fields))
 
     def episode() -> Script[None]:
-        timestep = yield pb.ResetRequest(
-            observations=["Range", "Choices", "Neighbourhood"], **fields
-        )
+        timestep = yield pb.ResetRequest(observations=names, **fields)
         while not timestep.done:
             timestep = yield ["default"]
 
+    episodes = 8 * max(1, 4000 // steps)  # Always eight at a time.
     before = daemon.cpu_seconds()
     with optgym.Client(daemon.address) as client:
-        list(run_scripts(client, [episode() for _ in range(4)]))
-    cost = ((daemon.cpu_seconds() - before) / 4 - unasked) / steps
-    print(f"An observed step in {label:<26} {cost * 1e6:.0f} µs", flush=True)
+        list(run_scripts(client, [episode() for _ in range(episodes)]))
+    cost = ((daemon.cpu_seconds() - before) / episodes - unasked) / steps
+    print(f"A step with {', '.join(names)} in {label}: {cost * 1e6:.0f} µs", flush=True)
 
 
 def long_function(daemon: MeasuredDaemon, statements: int) -> str:
@@ -170,7 +171,8 @@ def growth(daemon: MeasuredDaemon, folder: Path) -> None:
     for statements in (10, 100):
         program, label = long_function(daemon, statements), f"a function of {statements} loops"
         decisions(daemon, program, folder, label)
-        step_cost(daemon, program, label)
+        for names in (["Range", "Choices"], ["Neighbourhood"]):
+            step_cost(daemon, program, label, names)
 
 
 def main() -> None:
@@ -180,7 +182,7 @@ def main() -> None:
     chosen = parser.parse_args().workloads
     with (
         tempfile.TemporaryDirectory() as name,
-        measured_daemon(Path(name), "--cache-mb=0") as daemon,
+        measured_daemon(Path(name), "--cache-mb=0", "--max-workers=128") as daemon,
     ):
         for workload in chosen:
             workloads[workload](daemon, Path(name))

@@ -71,7 +71,9 @@ def _search(args: argparse.Namespace, client: optgym.Client) -> None:
     """Searches for a lower weighted cost than greedy's."""
     ratios = {}
     for name in programs(args, client):
-        ratios[name], tried = search.search(client, name, args.target, args.seconds)
+        ratios[name], tried = search.search(
+            client, name, args.target, search.STRATEGIES[args.strategy], args.seconds
+        )
         print(f"{name:<30} {ratios[name]:.3f} after {tried} episodes", flush=True)
     print("WeightedCost against greedy:", summarise(ratios))
 
@@ -96,6 +98,9 @@ def main() -> None:
             )
     searching = line.add("search", _search, "test", 12_000)
     searching.add_argument("--seconds", type=positive, default=5, help="for each program")
+    searching.add_argument(
+        "--strategy", choices=search.STRATEGIES, default="order", help="what to vary"
+    )
     for command in (vocabulary, searching):
         command.add_argument("--target", choices=TARGETS, default="x86-64")
     line.main()

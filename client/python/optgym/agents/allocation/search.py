@@ -1,8 +1,9 @@
-"""Searches the order in which ranges are picked, and keeps the better result for each function."""
+"""Plays random episodes, and keeps the better result for each function."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,28 +15,65 @@ from optgym.client import Client
 from optgym.scripts import Script, observe, run_scripts
 from optgym.v1 import gym_pb2 as pb
 
-_ENV = "llvm-regalloc"
 _SHARE = 0.98  # Of greedy's cost, in the functions that are searched.
 Picks = dict[str, list[int]]
 
 
-def _episode(start: pb.ResetRequest, seed: int) -> Script[tuple[Picks, list[float]]]:
-    """Ranks ranges by weight, a power of size, and noise. The seed 0 is the heuristic."""
-    random = np.random.default_rng(seed)
-    power, spread = (random.uniform(0, 1.2), random.uniform(0, 0.7)) if seed else (0, 0)
-    noise = np.exp(spread * random.standard_normal(8192))
-    picks: Picks = defaultdict(list)
-    timestep = yield start
-    while not timestep.done:
+Chooser = Callable[[pb.Timestep], int]
+
+
+def _by_urgency(random: np.random.Generator) -> Chooser:
+    """Ranks ranges by weight, a power of size, and noise."""
+    power = random.uniform(0, 1.2)
+    noise = np.exp(random.uniform(0, 0.7) * random.standard_normal(8192))
+
+    def choose(timestep: pb.Timestep) -> int:
         rows, indices = (
             arrays.array(timestep.observations["Choices"].floats),
             legal(timestep.decision),
         )
-        urgency = (
-            rows[:, WEIGHT] * (rows[:, SIZE] + 25) ** power * noise[indices]
-            + 1e30 * rows[:, IS_PINNED]
+        urgency = rows[:, WEIGHT] * (rows[:, SIZE] + 25) ** power * noise[indices]
+        return int(indices[(urgency + 1e30 * rows[:, IS_PINNED]).argmax()])
+
+    return choose
+
+
+def _straying(random: np.random.Generator) -> Chooser:
+    """Follows the default, but now and then takes any legal action."""
+    share = 10 ** random.uniform(-1.7, -0.3)
+
+    def choose(timestep: pb.Timestep) -> int:
+        decision = timestep.decision
+        return (
+            int(random.choice(legal(decision)))
+            if random.random() < share
+            else decision.default_index
         )
-        index = int(indices[urgency.argmax()])
+
+    return choose
+
+
+class Strategy(NamedTuple):
+    env: str
+    options: dict[str, str]
+    observations: list[str]
+    chooser: Callable[[np.random.Generator], Chooser]
+
+
+STRATEGIES = {
+    "order": Strategy(
+        "llvm-regalloc", {"heuristic_phases": "task,colour,split"}, ["Choices"], _by_urgency
+    ),
+    "choices": Strategy("llvm-regalloc", {"heuristic_phases": "pick,task"}, [], _straying),
+    "evictions": Strategy("llvm-eviction", {"priority": "true"}, [], _straying),
+}
+
+
+def _episode(start: pb.ResetRequest, choose: Chooser) -> Script[tuple[Picks, list[float]]]:
+    picks: Picks = defaultdict(list)
+    timestep = yield start
+    while not timestep.done:
+        index = choose(timestep)
         picks[timestep.observations["Function"].text].append(index)
         timestep = yield [index]
     return picks, views.plain_values((yield from observe("FunctionCosts")))["FunctionCosts"][
@@ -43,9 +81,11 @@ def _episode(start: pb.ResetRequest, seed: int) -> Script[tuple[Picks, list[floa
     ].tolist()
 
 
-def search(client: Client, program: str, target: str, seconds: float) -> tuple[float, int]:
+def search(
+    client: Client, program: str, target: str, strategy: Strategy, seconds: float
+) -> tuple[float, int]:
     """The winners' weighted cost over greedy's, played as one episode, and the episodes tried."""
-    options = {"target": TARGETS[target], "heuristic_phases": "task,colour,split"}
+    options = {"target": TARGETS[target], **strategy.options}
     greedy = measure(
         client,
         "llvm-eviction",
@@ -59,14 +99,17 @@ def search(client: Client, program: str, target: str, seconds: float) -> tuple[f
     searched = order[: np.searchsorted(np.cumsum(best[order]), _SHARE * best.sum()) + 1]
     chosen = options | {"functions": ",".join(names[i] for i in searched)}
     start = pb.ResetRequest(
-        env=_ENV, benchmark=program, observations=["Choices", "Function"], options=chosen
+        env=strategy.env,
+        benchmark=program,
+        observations=[*strategy.observations, "Function"],
+        options=chosen,
     )
     end = time.monotonic() + seconds
 
     def episodes() -> Iterator[Script[tuple[Picks, list[float]]]]:
         seed = 0
         while seed == 0 or time.monotonic() < end:
-            yield _episode(start, seed)
+            yield _episode(start, strategy.chooser(np.random.default_rng(seed)))
             seed += 1
 
     winners: dict[int, list[int]] = {}
@@ -80,5 +123,5 @@ def search(client: Client, program: str, target: str, seconds: float) -> tuple[f
         return 1, tried
     final = options | {"functions": ",".join(names[i] for i in winners), "verify": "true"}
     actions = [index for i in sorted(winners) for index in winners[i]]
-    held = measure(client, _ENV, program, actions, ["WeightedCost"], final)
+    held = measure(client, strategy.env, program, actions, ["WeightedCost"], final)
     return cost_ratio(held["WeightedCost"], greedy["FunctionCosts"][:, 0].sum()), tried
