@@ -8,10 +8,11 @@ import ray
 
 from optgym.client import Client
 from optgym.climb import Found, hill_climb
+from optgym.errors import DaemonLostError
 from optgym.program import Benchmark, Program
 
 _MOST_QUEUED = 10_000  # ray.wait takes time in proportion to its list.
-_RETRIES = 10  # After the death of a worker or a node.
+_RETRIES = 10  # After the death of a worker or a node, or of a daemon as its task starts.
 
 
 def _search_one(benchmark: str | Program, settings: dict[str, Any]) -> Found:
@@ -24,7 +25,9 @@ def search(benchmarks: Iterable[Benchmark], **settings: Any) -> Iterator[Found]:
 
     A task depends on its arguments alone, so Ray may run it again anywhere.
     """
-    task = ray.remote(_search_one).options(max_retries=_RETRIES, scheduling_strategy="SPREAD")
+    task = ray.remote(_search_one).options(
+        max_retries=_RETRIES, retry_exceptions=[DaemonLostError], scheduling_strategy="SPREAD"
+    )
     # Other nodes can't read this one's files.
     waiting = (b if isinstance(b, str | Program) else Program.from_files(b) for b in benchmarks)
     running: list[Any] = []
