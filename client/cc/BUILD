@@ -11,6 +11,5 @@ cc_package(
         "//service/runner",
         "//service/session",
         "@conda//:abseil",
-        "@conda//:json",
     ],
 )

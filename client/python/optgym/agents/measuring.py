@@ -7,7 +7,8 @@ from optgym import errors, views
 from optgym.actions import Action
 from optgym.client import Client
 
-_OUR_DOING = {"CRASH", "PROGRAM_CRASHED", "PROGRAM_TIMEOUT", "TIMEOUT", "WRONG_OUTPUT"}
+# The reasons that mean that the actions broke the compiler or the program.
+BROKEN = {"CRASH", "PROGRAM_CRASHED", "PROGRAM_TIMEOUT", "TIMEOUT", "WRONG_OUTPUT"}
 
 
 def measure(
@@ -38,6 +39,6 @@ def try_measure(
     try:
         return measure(client, env, program, actions, names, options)
     except errors.OptgymError as error:
-        if error.reason not in _OUR_DOING:
+        if error.reason not in BROKEN:
             raise
         return None

@@ -7,7 +7,6 @@ import json
 import math
 import random
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from tqdm import tqdm
 
 from optgym import views
 from optgym.agents.inlining.rollouts import ENV, GOALS
+from optgym.agents.measuring import BROKEN
 from optgym.client import Client
 from optgym.errors import OptgymError
 from optgym.scripts import Script, observe, run_scripts
@@ -83,7 +83,7 @@ def _explore(program: _Program, number: int, timing: bool) -> Script[Sample]:
                 "RuntimeRatio"
             ].tolist()
     except OptgymError as error:
-        if not error.reason.startswith(("PROGRAM_", "WRONG_", "CRASH", "TIMEOUT")):
+        if error.reason not in BROKEN:
             raise
         return sample | {"skipped": error.message}
     return sample | {
@@ -111,14 +111,14 @@ def collect(
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab") as file:
         file.truncate(path.read_bytes().rfind(b"\n") + 1)
-        done = Counter((sample["program"], sample["number"]) for sample in read(path))
+        done = {(sample["program"], sample["number"]) for sample in read(path)}
         surveyed = run_scripts(client, (_survey(name, runs) for name in names), 2)
         programs = [program for program in surveyed if program.callers]
         wanted = [
             (each, n)
             for n in range(samples)
             for each in programs
-            if not done[each.start.benchmark, n]
+            if (each.start.benchmark, n) not in done
         ]
         end = time.monotonic() + seconds
 
