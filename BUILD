@@ -3,6 +3,7 @@ filegroup(
     name = "product",
     srcs = [
         "//client/cli:optgym",
+        "//proto:compiler_gym_python",
         "//proto:gym_python",
         "//service/example:optgym-example",
         "//service/llvm:optgym-llvm",

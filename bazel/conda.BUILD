@@ -44,6 +44,14 @@ cc_library(
 )
 
 cc_library(
+    name = "prometheus",
+    linkopts = [
+        "-lprometheus-cpp-pull",
+        "-lprometheus-cpp-core",
+    ],
+)
+
+cc_library(
     name = "catch2",
     linkopts = [
         "-lCatch2Main",

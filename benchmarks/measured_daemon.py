@@ -16,10 +16,8 @@ from optgym.v1 import gym_pb2_grpc
 
 
 @dataclass
-class MeasuredDaemon:
-    address: str
+class MeasuredProcess:
     process: psutil.Process
-    stub: gym_pb2_grpc.GymStub
 
     def _processes(self) -> list[psutil.Process]:
         time.sleep(0.2)  # For the workers that are on their way out.
@@ -38,6 +36,12 @@ class MeasuredDaemon:
     def pss_bytes(self) -> int:
         return sum(process.memory_full_info().pss for process in self._processes())
 
+
+@dataclass
+class MeasuredDaemon(MeasuredProcess):
+    address: str
+    stub: gym_pb2_grpc.GymStub
+
     def stats(self) -> dict[str, int]:
         return dict(self.stub.Describe(pb.DescribeRequest()).stats)
 
@@ -51,7 +55,7 @@ class MeasuredDaemon:
 
 @contextlib.contextmanager
 def measured_daemon(data_dir: Path, *flags: str) -> Iterator[MeasuredDaemon]:
-    command = ["optgym", "serve", "--listen=127.0.0.1:0", "--log-level=error"]
+    command = ["optgym", "serve", "--listen=127.0.0.1:0", "--log-level=error", "--drain-seconds=0"]
     with subprocess.Popen(
         [*command, f"--data-dir={data_dir}", *flags], stdout=subprocess.PIPE, text=True
     ) as process:
@@ -62,7 +66,7 @@ def measured_daemon(data_dir: Path, *flags: str) -> Iterator[MeasuredDaemon]:
                 address, [("grpc.max_receive_message_length", -1)]
             ) as channel:
                 yield MeasuredDaemon(
-                    address, psutil.Process(process.pid), gym_pb2_grpc.GymStub(channel)
+                    psutil.Process(process.pid), address, gym_pb2_grpc.GymStub(channel)
                 )
         finally:
             process.terminate()

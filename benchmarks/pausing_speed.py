@@ -2,6 +2,7 @@
 
 import argparse
 import resource
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -115,7 +116,7 @@ def decisions(daemon: MeasuredDaemon, program: str, folder: Path, label: str) ->
     )
 
 
-def step_cost(daemon: MeasuredDaemon, program: str, label: str, names: list[str]) -> None:
+def step_cost(daemon: MeasuredDaemon, program: str, names: list[str]) -> float:
     """With no picks to list, and less what the episode costs unasked."""
     fields: dict[str, Any] = {
         "env": "llvm-regalloc",
@@ -134,8 +135,7 @@ def step_cost(daemon: MeasuredDaemon, program: str, label: str, names: list[str]
     before = daemon.cpu_seconds()
     with optgym.Client(daemon.address) as client:
         list(run_scripts(client, [episode() for _ in range(episodes)]))
-    cost = ((daemon.cpu_seconds() - before) / episodes - unasked) / steps
-    print(f"A step with {', '.join(names)} in {label}: {cost * 1e6:.0f} µs", flush=True)
+    return ((daemon.cpu_seconds() - before) / episodes - unasked) / steps
 
 
 def long_function(daemon: MeasuredDaemon, statements: int) -> str:
@@ -168,11 +168,17 @@ def play(daemon: MeasuredDaemon, folder: Path) -> None:
 
 
 def growth(daemon: MeasuredDaemon, folder: Path) -> None:
-    for statements in (10, 100):
-        program, label = long_function(daemon, statements), f"a function of {statements} loops"
-        decisions(daemon, program, folder, label)
-        for names in (["Range", "Choices"], ["Neighbourhood"]):
-            step_cost(daemon, program, label, names)
+    programs = {loops: long_function(daemon, loops) for loops in (10, 100)}
+    for loops, program in programs.items():
+        decisions(daemon, program, folder, f"a function of {loops} loops")
+    for names in (["RangeIndex"], ["Range", "Choices"], ["Neighbourhood"]):
+        rounds = [[step_cost(daemon, each, names) for each in programs.values()] for _ in range(3)]
+        usual, large = map(statistics.median, zip(*rounds, strict=True))
+        print(
+            f"A step with {', '.join(names)}: {usual * 1e6:.0f} µs, and {large * 1e6:.0f} µs "
+            f"({large / usual:.2f}x) in a function ten times as long",
+            flush=True,
+        )
 
 
 def main() -> None:

@@ -4,9 +4,11 @@ cc_package(
     name = "datasets",
     visibility = [
         ":__subpackages__",
-        "//client/cli:__pkg__",
-        "//service/rpc:__pkg__",
+        "//client:__subpackages__",
+        "//service/daemon:__pkg__",
+        "//service/rpc:__subpackages__",
         "//service/session:__pkg__",
+        "//tests:__subpackages__",
     ],
     deps = [
         "//service/env",

@@ -91,7 +91,7 @@ Result<std::shared_ptr<const Benchmark>> Catalog::Find(std::string_view name) co
 
 // A token is the last name of the page before.
 Result<Catalog::Page> Catalog::List(std::string_view dataset, std::string_view split,
-                                    std::string_view token, int32_t size) const {
+                                    std::string_view token, int32_t size, bool with_uploads) const {
   OPTGYM_TRY(CheckSplit(split));
   if (size < 0) return BadListing("pageSize is negative");
   const size_t count = size == 0 ? kDefaultPage : std::min(size, kLargestPage);
@@ -104,6 +104,13 @@ Result<Catalog::Page> Catalog::List(std::string_view dataset, std::string_view s
   Page page;
   for (const std::string& name : dataset.empty() ? Names() : std::vector{std::string(dataset)}) {
     if (name < last_dataset) continue;
+    if (name == UploadStore::kName && !with_uploads) {
+      if (dataset.empty()) continue;
+      return Error{
+          Code::kPermissionDenied, "PRIVATE",
+          "uploads are not listed, since other callers' are among them; AddBenchmark gives "
+          "a program's name again"};
+    }
     const auto found = FindDataset(name);
     if (!found.ok() && dataset.empty() && found.error().code == Code::kNotFound) continue;
     OPTGYM_ASSIGN(const auto each, found);

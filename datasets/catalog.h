@@ -33,7 +33,7 @@ class Catalog {
   Result<std::shared_ptr<const Benchmark>> Find(std::string_view name) const;
   // See ListBenchmarksRequest in gym.proto.
   Result<Page> List(std::string_view dataset, std::string_view split, std::string_view token,
-                    int32_t size) const;
+                    int32_t size, bool with_uploads = true) const;
 
   // The datasets' names, sorted.
   std::vector<std::string> Names() const;

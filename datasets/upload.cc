@@ -93,6 +93,7 @@ Result<StagedUpload> UploadStore::Stage(const Upload& upload) const {
   for (const auto& [name, bytes] : files) {
     OPTGYM_TRY(WriteFile(folder->path() / "files" / name, bytes, /*sync=*/true));
   }
+  benchmark.root_lock = folder;
   return StagedUpload{Place(std::move(benchmark), digest, folder->path()), folder};
 }
 

@@ -36,6 +36,8 @@ class UploadStore final : public Dataset {
   UploadStore(fs::path folder, const ScratchSpace& scratch)
       : folder_(std::move(folder)), scratch_(scratch) {}
 
+  const fs::path& folder() const { return folder_; }
+
   Result<StagedUpload> Stage(const Upload& upload) const;
   Status Commit(const StagedUpload& staged) const;
 

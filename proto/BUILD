@@ -2,14 +2,19 @@ package(default_visibility = ["//visibility:public"])
 
 _PROTOC = "$(location @conda//:bin/protoc) -Iproto $< "
 
-genrule(
-    name = "gym_cc_stubs",
-    srcs = ["optgym/v1/gym.proto"],
+_SERVICES = {
+    "compiler_gym": "compiler_gym/service",
+    "gym": "optgym/v1/gym",
+}
+
+[genrule(
+    name = name + "_cc_stubs",
+    srcs = [stem + ".proto"],
     outs = [
-        "optgym/v1/gym.pb.h",
-        "optgym/v1/gym.pb.cc",
-        "optgym/v1/gym.grpc.pb.h",
-        "optgym/v1/gym.grpc.pb.cc",
+        stem + ".pb.h",
+        stem + ".pb.cc",
+        stem + ".grpc.pb.h",
+        stem + ".grpc.pb.cc",
     ],
     cmd = _PROTOC + "--cpp_out=$(RULEDIR) --grpc_out=$(RULEDIR) " +
           "--plugin=protoc-gen-grpc=$(location @conda//:bin/grpc_cpp_plugin)",
@@ -17,15 +22,30 @@ genrule(
         "@conda//:bin/grpc_cpp_plugin",
         "@conda//:bin/protoc",
     ],
-)
+) for name, stem in _SERVICES.items()]
 
-genrule(
-    name = "gym_python",
-    srcs = ["optgym/v1/gym.proto"],
+[cc_library(
+    name = name,
+    srcs = [
+        stem + ".grpc.pb.cc",
+        stem + ".pb.cc",
+    ],
+    hdrs = [
+        stem + ".grpc.pb.h",
+        stem + ".pb.h",
+    ],
+    includes = ["."],
+    linkstatic = True,
+    deps = ["@conda//:grpc"],
+) for name, stem in _SERVICES.items()]
+
+[genrule(
+    name = name + "_python",
+    srcs = [stem + ".proto"],
     outs = [
-        "optgym/v1/gym_pb2.py",
-        "optgym/v1/gym_pb2.pyi",
-        "optgym/v1/gym_pb2_grpc.py",
+        stem + "_pb2.py",
+        stem + "_pb2.pyi",
+        stem + "_pb2_grpc.py",
     ],
     cmd = _PROTOC + "--python_out=$(RULEDIR) --pyi_out=$(RULEDIR) --grpc_out=$(RULEDIR) " +
           "--plugin=protoc-gen-grpc=$(location @conda//:bin/grpc_python_plugin)",
@@ -33,22 +53,7 @@ genrule(
         "@conda//:bin/grpc_python_plugin",
         "@conda//:bin/protoc",
     ],
-)
-
-cc_library(
-    name = "gym",
-    srcs = [
-        "optgym/v1/gym.grpc.pb.cc",
-        "optgym/v1/gym.pb.cc",
-    ],
-    hdrs = [
-        "optgym/v1/gym.grpc.pb.h",
-        "optgym/v1/gym.pb.h",
-    ],
-    includes = ["."],
-    linkstatic = True,
-    deps = ["@conda//:grpc"],
-)
+) for name, stem in _SERVICES.items()]
 
 genrule(
     name = "health_cc",

@@ -14,3 +14,6 @@ lint:
   # Its names are fixed by gRPC.
   ignore:
     - grpc
+  ignore_only:
+    PACKAGE_VERSION_SUFFIX:
+      - compiler_gym

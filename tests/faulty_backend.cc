@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <csignal>
+#include <bit>
 #include <cstdlib>
 #include <ctime>
 #include <memory>
@@ -42,7 +42,7 @@ class Faulty final : public CompilationSession {
     count_ += action.index == kAddPid ? getpid() : 1;
     broken_ = action.index == kBreak;
     if (action.index == kSlowAdd) Spin(CLOCKS_PER_SEC / 4);
-    if (action.index == kCrash) std::raise(SIGSEGV);
+    if (action.index == kCrash) *static_cast<volatile char*>(std::bit_cast<void*>(count_ % 2)) = 0;
     if (action.index == kExit) std::exit(0);
     if (action.index == kRecurse) count_ = Recurse(0);
     if (action.index == kSpin) Spin(600 * CLOCKS_PER_SEC);

@@ -100,7 +100,8 @@ def run(*command, **kwargs):
 class Daemon:
     def __init__(self, data_dir, *flags, **popen):
         self.data_dir = Path(data_dir)
-        command = [OPTGYM, "serve", "--listen", "127.0.0.1:0", "--data-dir", data_dir, *flags]
+        command = [OPTGYM, "serve", "--listen", "127.0.0.1:0", "--data-dir", data_dir]
+        command += ["--drain-seconds=0", *flags]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **popen)
         with self.process.stdout:
             line = self.process.stdout.readline()

@@ -1,5 +1,9 @@
 #include "client/cc/decider.h"
 
+#include <iostream>
+
+#include "absl/strings/numbers.h"
+#include "client/cc/sequences.h"
 #include "grpcpp/create_channel.h"
 #include "optgym/v1/gym.grpc.pb.h"
 #include "service/env/models.h"
@@ -14,7 +18,7 @@ class OfModel final : public Decider {
  public:
   explicit OfModel(std::string model) : model_(std::move(model)) {}
 
-  Status Play(Solo& solo) override {
+  Status Play(Solo& solo, const DriverJob& /*job*/) override {
     if (!solo.done()) OPTGYM_TRY(solo.Step({Action{Action::Kind::kFinish, 0, model_}}, {}));
     return {};
   }
@@ -23,10 +27,42 @@ class OfModel final : public Decider {
   const std::string model_;
 };
 
-Status Check(const grpc::Status& status) {
-  if (status.ok()) return {};
-  return Error{static_cast<Code>(status.error_code()), "RPC_FAILED", status.error_message()};
-}
+class OfSequences final : public Decider {
+ public:
+  explicit OfSequences(Sequences sequences) : sequences_(std::move(sequences)) {
+    options = sequences_.options;
+  }
+
+  bool Covers(const DriverJob& job) const override {
+    if (sequences_.Find(job.source()) == nullptr) return false;
+    const auto level = options.find("level");
+    if (level == options.end() || level->second == job.level()) return true;
+    Warn(job, "is not used, because it is for -" + level->second);
+    return false;
+  }
+
+  Status Play(Solo& solo, const DriverJob& job) override {
+    const bool ends = env->spec.max_decision_size > 0;
+    for (const std::string& text : *sequences_.Find(job.source())) {
+      RequestedAction action = Action{Action::Kind::kPipeline, 0, text};
+      if (int32_t index = 0; ends) {
+        action = absl::SimpleAtoi(text, &index) ? RequestedAction(Action{.index = index}) : text;
+      }
+      const Result<Timestep> step = solo.Step({action}, {});
+      if (step.ok()) continue;
+      const std::string& reason = step.error().reason;
+      if (reason != "ILLEGAL_ACTION" && reason != "BAD_INDEX" && reason != "EPISODE_DONE")
+        return step.error();
+      Warn(job, "no longer fits the file, so the default takes the rest; search it again");
+      break;
+    }
+    if (ends && !solo.done()) OPTGYM_TRY(solo.Step({Action{Action::Kind::kFinish}}, {}));
+    return {};
+  }
+
+ private:
+  const Sequences sequences_;
+};
 
 class OfServer final : public Decider {
  public:
@@ -35,14 +71,14 @@ class OfServer final : public Decider {
     grpc::ClientContext context;
     context.set_deadline(std::chrono::system_clock::now() + kPatience);
     v1::DescribePolicyResponse reply;
-    OPTGYM_TRY(Check(stub_->DescribePolicy(&context, {}, &reply)));
+    OPTGYM_TRY(FromStatus(stub_->DescribePolicy(&context, {}, &reply)));
     OPTGYM_ASSIGN(env, solo.FindEnv(reply.env()));
     options = {reply.options().begin(), reply.options().end()};
     observations_ = {reply.observations().begin(), reply.observations().end()};
     return {};
   }
 
-  Status Play(Solo& solo) override {
+  Status Play(Solo& solo, const DriverJob& /*job*/) override {
     if (solo.done()) return {};
     grpc::ClientContext context;
     const auto stream = stub_->Decide(&context);
@@ -52,7 +88,7 @@ class OfServer final : public Decider {
       return status;
     }
     stream->WritesDone();
-    OPTGYM_TRY(Check(stream->Finish()));
+    OPTGYM_TRY(FromStatus(stream->Finish()));
     if (!solo.done()) OPTGYM_TRY(solo.Step({Action{Action::Kind::kFinish}}, {}));
     return {};
   }
@@ -76,15 +112,25 @@ class OfServer final : public Decider {
 
 }  // namespace
 
+void Decider::Warn(const DriverJob& job, const std::string& what) const {
+  std::cerr << "optgym: warning: " << job.source() << ": " << name << ' ' << what << '\n';
+}
+
 Result<std::unique_ptr<Decider>> ModelDecider(Solo& solo, const std::string& policy,
                                               const std::vector<std::string>& folders) {
   std::string model = policy;
   if (const Result<std::string> bytes = ReadFile(policy); bytes.ok()) {
+    if (Sequences::IsOne(*bytes)) {
+      OPTGYM_ASSIGN(const Sequences sequences, Sequences::Parse(*bytes));
+      auto decider = std::make_unique<OfSequences>(sequences);
+      OPTGYM_ASSIGN(decider->env, solo.FindEnv(sequences.env));
+      return {std::move(decider)};
+    }
     model = Sha256(*bytes);
     OPTGYM_TRY(WriteFile(fs::path(folders.back()) / (model + ".onnx"), *bytes));
   } else if (!FindModel(folders, model).ok()) {
     return Error{Code::kNotFound, "UNKNOWN_MODEL",
-                 bytes.error().message + "; give an ONNX file, or a shipped model's name"};
+                 bytes.error().message + "; give a policy's file, or a shipped model's name"};
   }
   OPTGYM_ASSIGN(const Inspected purpose, solo.Inspect(*FindModel(folders, model)));
   if (purpose.env.empty()) {

@@ -1,6 +1,7 @@
 #ifndef OPTGYM_CLIENT_CC_DECIDER_H_
 #define OPTGYM_CLIENT_CC_DECIDER_H_
 
+#include "client/cc/job.h"
 #include "service/runner/files.h"
 #include "service/session/solo.h"
 
@@ -11,16 +12,21 @@ class Decider {
  public:
   virtual ~Decider() = default;
 
-  // Takes the episode that `solo` has opened to its end.
-  virtual Status Play(Solo& solo) = 0;
+  // If not, the job is left to clang.
+  virtual bool Covers(const DriverJob& /*job*/) const { return true; }
+
+  // Takes the episode that `solo` has opened for `job` to its end.
+  virtual Status Play(Solo& solo, const DriverJob& job) = 0;
+
+  void Warn(const DriverJob& job, const std::string& what) const;
 
   std::string name;  // For messages.
   const Env* env = nullptr;
   Options options;
 };
 
-// `policy` is an ONNX file, or a shipped model's name. `folders` are those that `solo` was given:
-// the shipped models', and one of our own.
+// `policy` is an ONNX file, a file of Sequences, or a shipped model's name. `folders` are those
+// that `solo` was given: the shipped models', and one of our own.
 Result<std::unique_ptr<Decider>> ModelDecider(Solo& solo, const std::string& policy,
                                               const std::vector<std::string>& folders);
 

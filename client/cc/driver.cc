@@ -1,10 +1,5 @@
 #include "client/cc/driver.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <fstream>
 #include <iostream>
 
@@ -12,34 +7,12 @@
 #include "absl/strings/str_split.h"
 #include "client/cc/decider.h"
 #include "client/cc/job.h"
+#include "client/cc/spawn.h"
 #include "service/env/names.h"
 #include "service/runner/installation.h"
 
 namespace optgym {
 namespace {
-
-// Runs the user's own command as the user, so with no sandbox. Gives its status as a shell would.
-// With `errors`, its standard error goes there, and its output nowhere.
-Result<int> Spawn(std::vector<std::string> words, const fs::path& errors = {}) {
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  if (!errors.empty()) {
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT,
-                                     0600);
-  }
-  pid_t pid = 0;
-  const int error = posix_spawnp(&pid, argv[0], &files, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) return FileError("run", words[0], {error, std::generic_category()});
-  int status = 0;
-  waitpid(pid, &status, 0);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
 
 // As clang does it: to standard output for "-", and into no folder that is not there.
 Status WriteOutput(const std::string& path, const std::string& bytes) {
@@ -99,9 +72,9 @@ class Build {
     std::vector<Decider*> usable;
     if (!job.Compiles() || job.level().empty()) return usable;
     for (const auto& decider : deciders_) {
+      if (!decider->Covers(job)) continue;
       if (const std::optional<std::string> flag = job.Obstacle(decider->env->spec.stage)) {
-        std::cerr << "optgym: warning: " << job.source() << ": " << decider->name
-                  << " is not used, because of " << *flag << '\n';
+        decider->Warn(job, "is not used, because of " + *flag);
       } else {
         usable.push_back(decider.get());
       }
@@ -119,7 +92,7 @@ class Build {
     }
     const Program program{{{job.source(), bitcode}}, /*from_source=*/true, /*for_build=*/true};
     OPTGYM_TRY(solo_->Open(*decider.env, options, program));
-    OPTGYM_TRY(decider.Play(*solo_));
+    OPTGYM_TRY(decider.Play(*solo_, job));
     OPTGYM_ASSIGN(const Timestep end, solo_->Step({}, {product}));
     Observation made = end.observations[0].second->Decode();
     auto* data = std::get_if<Data>(&made);

@@ -7,14 +7,18 @@ cc_binary(
     visibility = ["//:__pkg__"],
     deps = [
         "//client/cc",
+        "//client/connection",
+        "//client/search",
         "//datasets",
         "//datasets/import",
         "//datasets/install",
         "//proto:gym",
+        "//service/daemon",
         "//service/env",
         "//service/rpc",
         "//service/runner",
         "@conda//:abseil",
+        "@conda//:json",
         "@conda//:spdlog",
     ],
 )

@@ -21,22 +21,24 @@ using Words = std::vector<std::string>;
 
 ABSL_DECLARE_FLAG(bool, sandbox);
 ABSL_FLAG(std::string, split, "",
-          "list, import: train, validation or test. The split to list, or to put the programs in.");
+          "list, import, search: train, validation or test. The split to take, or to put the "
+          "programs in.");
 ABSL_FLAG(uint64_t, limit, 0, "list: the most names to print. 0 is all, or 1,000 of a generator.");
 ABSL_FLAG(bool, replace, false, "install, import: replaces a dataset of the same name.");
 ABSL_FLAG(uint32_t, max_unpacked_mb, 32'768, "install, import: the most that an archive may hold.");
 ABSL_FLAG(std::string, from, "",
           "install: a copy of the archive, or a folder with the dataset's files. A path or URL.");
 ABSL_FLAG(Words, sha256, {}, "install: checksums to accept besides the pinned ones.");
-ABSL_FLAG(std::string, cflags, "", "import: more compiler flags for every file, as in a shell.");
+ABSL_FLAG(std::string, cflags, "",
+          "import, search: more compiler flags for every file, as in a shell.");
 ABSL_FLAG(Words, exclude, {}, "import: patterns of files to leave out, such as tests,*_win.c.");
 ABSL_FLAG(std::string, project, "", "import: the upstream project. By default the dataset's name.");
 ABSL_FLAG(bool, modules, true, "import: makes a benchmark of each file.");
 ABSL_FLAG(std::string, link, "", "import: links the files into one program of this name.");
 ABSL_FLAG(Words, link_files, {}, "import: patterns of the files to link. By default all.");
 ABSL_FLAG(Words, libraries, {}, "import: the linked program's libraries, such as m,z.");
-ABSL_FLAG(std::string, args, "", "import: the linked program's arguments, as in a shell.");
-ABSL_FLAG(std::string, stdin_file, "", "import: a file for the linked program's standard input.");
+ABSL_FLAG(std::string, args, "", "import, search: the program's arguments, as in a shell.");
+ABSL_FLAG(std::string, stdin_file, "", "import, search: a file for the program's standard input.");
 ABSL_FLAG(Words, input_files, {}, "import: files and folders that the linked program reads.");
 
 namespace optgym {

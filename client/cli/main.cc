@@ -12,13 +12,12 @@
 #include "absl/strings/str_replace.h"
 #include "client/cli/subcommand.h"
 #include "service/env/names.h"
-#include "service/rpc/daemon.h"
+#include "service/rpc/gym_service.h"
 #include "service/runner/installation.h"
 #include "spdlog/sinks/stdout_color_sinks.h"
 #include "spdlog/spdlog.h"
 
-ABSL_FLAG(std::string, data_dir, optgym::DefaultDataDir(),
-          "Where uploaded benchmarks, installed datasets and compiled IR are kept.");
+ABSL_FLAG(bool, json, false, "Prints the result as JSON.");
 
 namespace optgym {
 namespace {
@@ -80,14 +79,15 @@ Status Run(const Subcommand& command, std::vector<std::string> words) {
 }
 
 Status Main(const std::vector<std::string>& words) {
-  const std::vector<Subcommand> commands = {ServeCommand(), DemoCommand(), CcCommand(),
-                                            CxxCommand(),   ShowCommand(), DatasetsCommand(),
-                                            ReplayCommand()};
+  const std::vector<Subcommand> commands = {ServeCommand(), StatusCommand(),   SearchCommand(),
+                                            DemoCommand(),  CcCommand(),       CxxCommand(),
+                                            ShowCommand(),  DatasetsCommand(), ReplayCommand()};
   const std::string first = words.empty() ? "help" : words[0];
   if (first == "--version") {
     absl::PrintF("optgym %s\n", kVersion);
     return {};
   }
+  if (first.starts_with("--working_dir")) return Run(ServeCommand(), AsManagedService(words));
   if (first == "help" || first == "--help" || first == "-h") {
     absl::PrintF("usage: optgym COMMAND [--help]\n\n");
     for (const Subcommand& each : commands) absl::PrintF("  %-10s %s\n", each.name, each.summary);

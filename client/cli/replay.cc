@@ -4,8 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/cli/connection.h"
 #include "client/cli/subcommand.h"
+#include "client/connection/connection.h"
 #include "datasets/paths.h"
 #include "datasets/record.h"
 #include "google/protobuf/util/json_util.h"

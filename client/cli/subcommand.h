@@ -8,6 +8,7 @@
 #include "service/env/error.h"
 
 ABSL_DECLARE_FLAG(std::string, data_dir);
+ABSL_DECLARE_FLAG(bool, json);
 
 namespace optgym {
 
@@ -23,12 +24,18 @@ struct Subcommand {
 };
 
 Subcommand ServeCommand();
+Subcommand StatusCommand();
+Subcommand SearchCommand();
 Subcommand DemoCommand();
 Subcommand CcCommand();
 Subcommand CxxCommand();
 Subcommand ShowCommand();
 Subcommand DatasetsCommand();
 Subcommand ReplayCommand();
+
+// The words for `optgym serve` that stand for those with which CompilerGym's client starts a
+// service.
+std::vector<std::string> AsManagedService(const std::vector<std::string>& words);
 
 // A mistake in the command line.
 inline Error UsageError(const std::string& message) {

@@ -13,7 +13,7 @@ namespace optgym {
 // Runs work that blocks, such as a compiler or the disk, on threads outside the Loop.
 class BlockingPool {
  public:
-  BlockingPool(Loop& loop, int64_t threads) : loop_(loop), threads_(loop, threads) {}
+  BlockingPool(Loop& loop, int64_t threads) : loop_(loop), threads_(loop, threads, threads / 2) {}
 
   // `work` takes a stop_token, which cancellation sets, and gives a Result.
   template <typename Work, typename R = std::invoke_result_t<Work, std::stop_token>>

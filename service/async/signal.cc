@@ -1,5 +1,7 @@
 #include "service/async/signal.h"
 
+#include <algorithm>
+
 namespace optgym {
 
 Error Cancelled() { return {Code::kCancelled, "CANCELLED", "the call was cancelled"}; }
@@ -38,18 +40,33 @@ void Waiter::Wake(bool notified) {
   signal_.loop_.Resume(coroutine_);
 }
 
-// A freed permit goes straight to the earliest waiter, so that no newcomer can overtake it.
+Semaphore::Line& Semaphore::LineOf(Caller caller) {
+  const auto found = std::ranges::find(lines_, caller, &Line::caller);
+  return found != lines_.end() ? *found : lines_.emplace_front(loop_, caller);
+}
+
+// A freed permit goes straight to a waiter, so that no newcomer can overtake it.
 void Semaphore::Release::operator()(Semaphore* semaphore) const {
-  if (!semaphore->freed_.NotifyOne()) ++semaphore->free_;
+  --semaphore->LineOf(caller).held;
+  std::list<Line>& lines = semaphore->lines_;
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    if (!semaphore->MayTake(*line) || !line->waiting.NotifyOne()) continue;
+    ++line->held;
+    lines.splice(lines.end(), lines, line);
+    return;
+  }
+  ++semaphore->free_;
 }
 
 Task<Result<Semaphore::Permit>> Semaphore::Acquire(Cancellation& cancellation) {
-  if (free_ > 0) {
+  Line& line = LineOf(cancellation.caller());
+  if (free_ > 0 && MayTake(line)) {
     --free_;
-  } else if (!co_await freed_.Wait(cancellation)) {
+    ++line.held;
+  } else if (!co_await line.waiting.Wait(cancellation)) {
     co_return Cancelled();
   }
-  co_return Permit(this);
+  co_return Permit(this, {line.caller});
 }
 
 }  // namespace optgym

@@ -14,17 +14,26 @@ namespace optgym {
 
 class Waiter;
 
+// Numbers the tokens and certificates with which calls are made.
+using Caller = int32_t;
+inline constexpr Caller kAnyone = 0;  // Where the daemon asks for none, and for its own work.
+
 // The error of work that was given up.
 Error Cancelled();
 
 // Belongs to a call: ends every wait made for it, once its client has gone.
 class Cancellation {
  public:
+  Cancellation() = default;
+  explicit Cancellation(Caller caller) : caller_(caller) {}
+
+  Caller caller() const { return caller_; }
   void Cancel();
   bool cancelled() const { return cancelled_; }
 
  private:
   friend Waiter;
+  Caller caller_ = kAnyone;
   bool cancelled_ = false;
   std::list<Waiter*> waiters_;
 };
@@ -68,22 +77,37 @@ class [[nodiscard]] Waiter {
   bool notified_ = false;
 };
 
-// Hands out a number of permits, first come first served.
+// Hands out a number of permits. Callers take turns, and each one's calls are served in order.
 class Semaphore {
  public:
   struct Release {
     void operator()(Semaphore* semaphore) const;
+    Caller caller;
   };
   using Permit = std::unique_ptr<Semaphore, Release>;
 
-  Semaphore(Loop& loop, int64_t permits) : freed_(loop), free_(permits) {}
+  // No caller but kAnyone holds more than `share`.
+  Semaphore(Loop& loop, int64_t permits, int64_t share = INT64_MAX)
+      : loop_(loop), free_(permits), share_(share) {}
 
   Task<Result<Permit>> Acquire(Cancellation& cancellation);
   int64_t free() const { return free_; }
 
  private:
-  Signal freed_;
+  struct Line {
+    Line(Loop& loop, Caller of) : caller(of), waiting(loop) {}
+    const Caller caller;
+    int64_t held = 0;
+    Signal waiting;
+  };
+
+  Line& LineOf(Caller caller);
+  bool MayTake(const Line& line) const { return line.caller == kAnyone || line.held < share_; }
+
+  Loop& loop_;
   int64_t free_;
+  const int64_t share_;
+  std::list<Line> lines_;  // The one whose turn is next comes first.
 };
 
 }  // namespace optgym

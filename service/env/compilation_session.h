@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,13 @@
 #include "service/env/state.h"
 
 namespace optgym {
+
+// What a stock tool needs to meet a crash again.
+struct Reproducer {
+  static constexpr const char* kInput = "input.bc";
+  std::string input;
+  std::vector<std::string> command;  // It reads the file kInput.
+};
 
 // One compilation in progress: all that a backend implements.
 //
@@ -36,6 +44,11 @@ class CompilationSession {
 
   // A hint that all remaining actions will be the default ones, so that it need not stop for them.
   virtual void Hurry() {}
+
+  // For a crash in `action`, or without one in an observation. Nothing if no stock tool does that.
+  virtual std::optional<Reproducer> Reproduce(const std::optional<Action>& /*action*/) {
+    return std::nullopt;
+  }
 };
 
 // A benchmark, as LLVM IR files to be linked.

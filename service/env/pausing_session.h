@@ -48,6 +48,8 @@ class PausingSession : public CompilationSession, protected Agent {
   Status Finish();
   // Runs `compile` with an agent that gives the same answers again, and then the default.
   Status Repeat(const std::function<Status(Agent&)>& compile) const;
+  bool finished() const { return fiber_.done(); }
+
   // Changes whenever the compiler has run on.
   int64_t progress() const { return asked_ + (fiber_.done() ? 1 : 0); }
 

@@ -2,16 +2,18 @@ load("//bazel:package.bzl", "cc_package")
 
 cc_package(
     name = "rpc",
-    visibility = ["//client:__subpackages__"],
+    visibility = [
+        ":__subpackages__",
+        "//client:__subpackages__",
+        "//service/daemon:__pkg__",
+        "//tests:__subpackages__",
+    ],
     deps = [
         "//datasets",
         "//proto:gym",
-        "//proto:health",
         "//service/async",
         "//service/env",
         "//service/session",
         "@conda//:abseil",
-        "@conda//:grpc_reflection",
-        "@conda//:spdlog",
     ],
 )

@@ -1,7 +1,6 @@
 #include "service/rpc/gym_service.h"
 
 #include "optgym/v1/gym.grpc.pb.h"
-#include "service/rpc/daemon.h"
 #include "service/rpc/reactor.h"
 #include "service/rpc/session_calls.h"
 #include "service/rpc/streams.h"
@@ -12,8 +11,9 @@ namespace {
 using Context = grpc::CallbackServerContext;
 using Call = grpc::ServerUnaryReactor;
 
-Task<Result<v1::DescribeResponse>> DescribeEnvs(Engine& engine, const v1::DescribeRequest& request,
+Task<Result<v1::DescribeResponse>> DescribeEnvs(Gate& gate, const v1::DescribeRequest& request,
                                                 Cancellation& cancellation) {
+  Engine& engine = gate.engine();
   v1::DescribeResponse response;
   if (!request.options().empty() || !request.benchmark().empty()) {
     const EpisodeRequest episode{.env = request.env(),
@@ -34,40 +34,43 @@ Task<Result<v1::DescribeResponse>> DescribeEnvs(Engine& engine, const v1::Descri
     (*response.mutable_limits())[name] = limit;
   }
   for (const auto& [name, count] : engine.Statistics()) (*response.mutable_stats())[name] = count;
+  (*response.mutable_stats())["calls"] = gate.open_calls();
+  for (const std::string& trouble : gate.troubles()) response.add_troubles(AsUtf8(trouble));
   co_return response;
 }
 
 class GymService final : public v1::Gym::CallbackService {
  public:
-  explicit GymService(Engine& engine) : engine_(engine) {}
+  explicit GymService(Gate& gate) : gate_(gate), engine_(gate.engine()) {}
 
   Call* Describe(Context* context, const v1::DescribeRequest* in,
                  v1::DescribeResponse* out) override {
     return new Unary(
-        engine_, context,
-        [this, in](Cancellation& cancellation) { return DescribeEnvs(engine_, *in, cancellation); },
+        gate_, context, "Describe",
+        [this, in](Cancellation& cancellation) { return DescribeEnvs(gate_, *in, cancellation); },
         [out](const v1::DescribeResponse& response) { *out = response; });
   }
 
   Call* ListBenchmarks(Context* context, const v1::ListBenchmarksRequest* in,
                        v1::ListBenchmarksResponse* out) override {
     Core& core = engine_.core();
-    const auto list = [&core, in](const std::stop_token&) {
-      return core.catalog.List(in->dataset(), in->split(), in->page_token(), in->page_size());
+    const auto list = [&core, in](Cancellation& cancellation) {
+      const bool with_uploads = cancellation.caller() == kAnyone;
+      return core.blocking.Run(cancellation, [&core, in, with_uploads](const std::stop_token&) {
+        return core.catalog.List(in->dataset(), in->split(), in->page_token(), in->page_size(),
+                                 with_uploads);
+      });
     };
-    return new Unary(
-        engine_, context,
-        [&core, list](Cancellation& cancellation) { return core.blocking.Run(cancellation, list); },
-        [out](const Catalog::Page& page) {
-          out->mutable_benchmarks()->Assign(page.names.begin(), page.names.end());
-          out->set_next_page_token(page.next_token);
-        });
+    return new Unary(gate_, context, "ListBenchmarks", list, [out](const Catalog::Page& page) {
+      out->mutable_benchmarks()->Assign(page.names.begin(), page.names.end());
+      out->set_next_page_token(page.next_token);
+    });
   }
 
   Call* AddBenchmark(Context* context, const v1::AddBenchmarkRequest* in,
                      v1::AddBenchmarkResponse* out) override {
     return new Unary(
-        engine_, context,
+        gate_, context, "AddBenchmark",
         [this, upload = ReadUpload(*in)](Cancellation& cancellation) {
           return engine_.AddBenchmark(upload, cancellation);
         },
@@ -77,7 +80,7 @@ class GymService final : public v1::Gym::CallbackService {
   Call* AddModel(Context* context, const v1::AddModelRequest* in,
                  v1::AddModelResponse* out) override {
     return new Unary(
-        engine_, context,
+        gate_, context, "AddModel",
         [this, in](Cancellation& cancellation) {
           return engine_.AddModel(in->data(), cancellation);
         },
@@ -85,46 +88,47 @@ class GymService final : public v1::Gym::CallbackService {
   }
 
   Call* Reset(Context* context, const v1::ResetRequest* in, v1::Timestep* out) override {
-    return SessionCall(context, in, out);
+    return SessionCall("Reset", context, in, out);
   }
   Call* Step(Context* context, const v1::StepRequest* in, v1::Timestep* out) override {
-    return SessionCall(context, in, out);
+    return SessionCall("Step", context, in, out);
   }
   Call* Observe(Context* context, const v1::ObserveRequest* in, v1::Timestep* out) override {
-    return SessionCall(context, in, out);
+    return SessionCall("Observe", context, in, out);
   }
   Call* Fork(Context* context, const v1::ForkRequest* in, v1::Timestep* out) override {
-    return SessionCall(context, in, out);
+    return SessionCall("Fork", context, in, out);
   }
   Call* Close(Context* context, const v1::CloseRequest* in, v1::CloseResponse* /*out*/) override {
-    return SessionCall(context, in, nullptr);
+    return SessionCall("Close", context, in, nullptr);
   }
 
   grpc::ServerWriteReactor<v1::EvaluateResponse>* Evaluate(Context* context,
                                                            const v1::EvaluateRequest* in) override {
-    return StartEvaluate(engine_, *context, *in);
+    return StartEvaluate(gate_, *context, *in);
   }
   grpc::ServerBidiReactor<v1::PlayRequest, v1::PlayResponse>* Play(Context* context) override {
-    return StartPlay(engine_, *context);
+    return StartPlay(gate_, *context);
   }
 
  private:
-  Call* SessionCall(Context* context, const auto* in, v1::Timestep* out) {
+  Call* SessionCall(std::string_view method, Context* context, const auto* in, v1::Timestep* out) {
     return new Unary(
-        engine_, context,
+        gate_, context, method,
         [this, in](Cancellation& cancellation) { return Serve(engine_, *in, cancellation); },
         [out](const Timestep& timestep) {
           if (out != nullptr) Write(timestep, *out);
         });
   }
 
+  Gate& gate_;
   Engine& engine_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeGymService(Engine& engine) {
-  return std::make_unique<GymService>(engine);
+std::unique_ptr<grpc::Service> MakeGymService(Gate& gate) {
+  return std::make_unique<GymService>(gate);
 }
 
 }  // namespace optgym

@@ -9,10 +9,12 @@ class Service;
 
 namespace optgym {
 
-class Engine;
+class Gate;
+
+inline constexpr const char* kVersion = "0.1.0";
 
 // optgym.v1.Gym.
-std::unique_ptr<grpc::Service> MakeGymService(Engine& engine);
+std::unique_ptr<grpc::Service> MakeGymService(Gate& gate);
 
 }  // namespace optgym
 

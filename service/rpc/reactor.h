@@ -6,6 +6,7 @@
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/server_callback.h"
 #include "service/async/signal.h"
+#include "service/rpc/gate.h"
 #include "service/rpc/translate.h"
 
 namespace optgym {
@@ -39,20 +40,38 @@ class Reactor : public Base {
     bool ok_ = false;
   };
 
-  Reactor(Engine& engine, grpc::CallbackServerContext& context)
-      : engine_(engine), loop_(engine.core().loop), context_(context) {}
+  // `method` names the work that the whole call is, or is empty if it accounts for its parts.
+  Reactor(Gate& gate, grpc::CallbackServerContext& context, std::string_view method)
+      : gate_(gate),
+        engine_(gate.engine()),
+        loop_(engine_.core().loop),
+        admitted_(gate.Admit(context)),
+        cancellation_(admitted_.ok() ? *admitted_ : kAnyone),
+        context_(context),
+        method_(method),
+        began_(method.empty() ? Clock::time_point() : gate.BeginWork()) {}
+
+  // Runs `start` in the loop, or refuses the call.
+  void Begin(absl::FunctionRef<void()> start) {
+    admitted_.ok() ? loop_.Enter(start) : Finish(admitted_.error());
+  }
 
   // Call outside the loop.
   void Finish(const Status& status) {
+    if (admitted_.ok()) gate_.Leave(*admitted_);
+    if (!method_.empty()) gate_.EndWork(method_, status.ok() ? nullptr : &status.error(), began_);
     if (!status.ok()) context_.AddTrailingMetadata("optgym-reason", status.error().reason);
     Base::Finish(status.ok() ? grpc::Status::OK : ToStatus(status.error()));
   }
+
   void End(Status status) {
     loop_.Defer([this, status = std::move(status)] { Finish(status); });
   }
 
+  Gate& gate_;
   Engine& engine_;
   Loop& loop_;
+  const Result<Caller> admitted_;
   Cancellation cancellation_;
 
  private:
@@ -62,14 +81,17 @@ class Reactor : public Base {
   void OnDone() final { delete this; }
 
   grpc::CallbackServerContext& context_;
+  const std::string_view method_;
+  const Clock::time_point began_;
 };
 
 // A unary call. `work` runs in the loop, and gives a Result whose value `write` gets outside it.
 class Unary final : public Reactor<grpc::ServerUnaryReactor> {
  public:
-  Unary(Engine& engine, grpc::CallbackServerContext* context, auto work, auto write)
-      : Reactor(engine, *context) {
-    loop_.Enter([&] { Run(std::move(work), std::move(write)); });
+  Unary(Gate& gate, grpc::CallbackServerContext* context, std::string_view method, auto work,
+        auto write)
+      : Reactor(gate, *context, method) {
+    Begin([&] { Run(std::move(work), std::move(write)); });
   }
 
  private:

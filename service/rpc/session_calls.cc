@@ -19,6 +19,8 @@ Sessions::Answer Serve(Engine& engine, const v1::ResetRequest& request,
 }
 
 Sessions::Answer Serve(Engine& engine, const v1::StepRequest& request, Cancellation& cancellation) {
+  OPTGYM_CO_TRY(CheckLimit("steps in an episode", request.actions_size(),
+                           engine.core().limits.max_episode_steps, "max-episode-steps"));
   std::optional<int32_t> expected;
   if (request.has_expected_step()) expected = request.expected_step();
   co_return co_await engine.sessions().Step(request.session(), ReadActions(request.actions()),

@@ -16,6 +16,9 @@ constexpr int64_t kWorthSending = 16;
 constexpr const char* kLockstep = "optgym-lockstep";
 // Well under the 4 MB that clients take by default. One result alone may be larger.
 constexpr int64_t kMessageBytes = 1 << 20;
+// With --max-unsent-mb, this bounds the results that a client can leave unread.
+constexpr int64_t kMostStarted = 256;
+
 // Evaluate stops working while this many results are unsent.
 constexpr size_t kEvaluateBacklog = 64;
 
@@ -34,9 +37,9 @@ int64_t RoughBytes(const Result<Timestep>& result) {
 
 class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::PlayResponse>> {
  public:
-  Play(Engine& engine, grpc::CallbackServerContext& context)
-      : Reactor(engine, context), lockstep_(context.client_metadata().contains(kLockstep)) {
-    loop_.Enter([this] {
+  Play(Gate& gate, grpc::CallbackServerContext& context)
+      : Reactor(gate, context, ""), lockstep_(context.client_metadata().contains(kLockstep)) {
+    Begin([this] {
       ReadAll();
       WriteAll();
     });
@@ -57,7 +60,10 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
       status_ = CheckLimit("items in a batch", batch->request->items_size(), most, "max-batch");
       if (!status_.ok()) break;
       running_ += batch->request->items_size();
-      for (const v1::PlayItem& item : batch->request->items()) Answer(batch, item);
+      for (const v1::PlayItem& item : batch->request->items()) {
+        while (started_ >= kMostStarted || Congested()) co_await room_.Wait();
+        Answer(batch, item);
+      }
       while (running_ + std::ssize(ready_) >= most) co_await room_.Wait();
     }
     reading_ = false;
@@ -66,14 +72,23 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy keeps `item` alive.
   Detached Answer(std::shared_ptr<Batch> /*batch*/, const v1::PlayItem& item) {
+    ++started_;
+    const Clock::time_point began = gate_.BeginWork();
     Result<Timestep> result = co_await Serve(engine_, item, cancellation_);
+    gate_.EndWork(item.has_step() ? "Play/Step" : "Play/Other",
+                  result.ok() ? nullptr : &result.error(), began);
+    unsent_bytes_ += RoughBytes(result);
     ready_.push_back({item.id(), std::move(result), item.has_reset() || item.has_fork()});
     --running_;
+    if (started_-- == kMostStarted) room_.NotifyAll();
     if (ready_.size() == 1 || WorthSending()) news_.NotifyAll();
   }
 
+  bool Congested() const { return unsent_bytes_ >= engine_.core().limits.max_unsent_mb << 20; }
+
   bool WorthSending() const {
-    return running_ == 0 || (!lockstep_ && std::ssize(ready_) >= std::max(running_, kWorthSending));
+    return running_ == 0 || Congested() ||
+           (!lockstep_ && std::ssize(ready_) >= std::max(running_, kWorthSending));
   }
 
   Detached WriteAll() {
@@ -93,12 +108,13 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
         bytes += RoughBytes(ready_.front().result);
         if (bytes > kMessageBytes && !results.empty()) break;
         const Ready& next = results.emplace_back(std::move(ready_.front()));
+        unsent_bytes_ -= RoughBytes(next.result);
         if (next.opens && next.result.ok()) opened.push_back(next.result->session);
       }
       if (cancellation_.cancelled() ||
           !co_await write_.Await([this, results = std::move(results)] { Send(results); })) {
         cancellation_.Cancel();
-        Cancellation never;
+        Cancellation never(cancellation_.caller());
         for (const std::string& name : opened)
           std::ignore = co_await engine_.sessions().Close(name, never);
       }
@@ -131,7 +147,9 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
   Signal room_{loop_};
   const bool lockstep_;
   bool reading_ = true;
-  int64_t running_ = 0;
+  int64_t running_ = 0;  // Read, and not yet answered.
+  int64_t started_ = 0;  // Those of them that are under way.
+  int64_t unsent_bytes_ = 0;
   std::deque<Ready> ready_;
   Status status_;
   google::protobuf::Arena arena_;
@@ -139,13 +157,18 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
 
 class Evaluator final : public Reactor<grpc::ServerWriteReactor<v1::EvaluateResponse>> {
  public:
-  Evaluator(Engine& engine, grpc::CallbackServerContext& context,
-            const v1::EvaluateRequest& request)
-      : Reactor(engine, context), request_(ReadEpisode(request)) {
+  Evaluator(Gate& gate, grpc::CallbackServerContext& context, const v1::EvaluateRequest& request)
+      : Reactor(gate, context, "Evaluate"), request_(ReadEpisode(request)) {
+    const Status fits = CheckLimit("candidates", request.candidates_size(),
+                                   engine_.core().limits.max_batch, "max-batch");
+    if (!fits.ok() || !admitted_.ok()) {
+      Finish(admitted_.ok() ? fits : admitted_.error());
+      return;
+    }
     for (const v1::Candidate& candidate : request.candidates()) {
       candidates_.push_back(ReadActions(candidate.actions()));
     }
-    loop_.Enter([this] {
+    Begin([this] {
       Run();
       WriteAll();
     });
@@ -211,14 +234,14 @@ class Evaluator final : public Reactor<grpc::ServerWriteReactor<v1::EvaluateResp
 }  // namespace
 
 grpc::ServerBidiReactor<v1::PlayRequest, v1::PlayResponse>* StartPlay(
-    Engine& engine, grpc::CallbackServerContext& context) {
-  return new Play(engine, context);
+    Gate& gate, grpc::CallbackServerContext& context) {
+  return new Play(gate, context);
 }
 
-grpc::ServerWriteReactor<v1::EvaluateResponse>* StartEvaluate(Engine& engine,
+grpc::ServerWriteReactor<v1::EvaluateResponse>* StartEvaluate(Gate& gate,
                                                               grpc::CallbackServerContext& context,
                                                               const v1::EvaluateRequest& request) {
-  return new Evaluator(engine, context, request);
+  return new Evaluator(gate, context, request);
 }
 
 }  // namespace optgym

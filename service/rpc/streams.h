@@ -8,12 +8,12 @@
 // The reactors of the two streaming calls. Each deletes itself.
 namespace optgym {
 
-class Engine;
+class Gate;
 
 grpc::ServerBidiReactor<v1::PlayRequest, v1::PlayResponse>* StartPlay(
-    Engine& engine, grpc::CallbackServerContext& context);
+    Gate& gate, grpc::CallbackServerContext& context);
 
-grpc::ServerWriteReactor<v1::EvaluateResponse>* StartEvaluate(Engine& engine,
+grpc::ServerWriteReactor<v1::EvaluateResponse>* StartEvaluate(Gate& gate,
                                                               grpc::CallbackServerContext& context,
                                                               const v1::EvaluateRequest& request);
 

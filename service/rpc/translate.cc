@@ -4,6 +4,7 @@
 #include <array>
 
 #include "absl/functional/overload.h"
+#include "absl/strings/match.h"
 #include "utf8_validity.h"
 
 namespace optgym {
@@ -11,15 +12,6 @@ namespace {
 
 // A status travels percent-encoded in metadata, of which clients take 8 kB.
 constexpr size_t kLongestMessage = 2400;
-
-// Compilers quote users' files, which may hold any bytes, but clients refuse all but UTF-8.
-std::string AsUtf8(std::string text) {
-  for (size_t at = 0; (at += utf8_range::SpanStructurallyValid(std::string_view(text).substr(at))) <
-                      text.size();) {
-    text[at] = '?';
-  }
-  return text;
-}
 
 std::string MessageOf(const Error& error) {
   return AsUtf8(error.message.substr(0, kLongestMessage));
@@ -111,6 +103,25 @@ Upload ReadUpload(const v1::AddBenchmarkRequest& request) {
   return upload;
 }
 
+std::string AsUtf8(std::string text) {
+  for (size_t at = 0; (at += utf8_range::SpanStructurallyValid(std::string_view(text).substr(at))) <
+                      text.size();) {
+    text[at] = '?';
+  }
+  return text;
+}
+
+Status FromStatus(const grpc::Status& status) {
+  if (status.ok()) return {};
+  const bool too_large = absl::StrContains(status.error_message(), "larger than max");
+  return Error{static_cast<Code>(status.error_code()), "RPC_FAILED",
+               status.error_message() + (too_large ? " (--max-message-mb)" : "")};
+}
+
+Error FromMessage(const v1::Error& error) {
+  return {static_cast<Code>(error.code()), error.reason(), error.message()};
+}
+
 grpc::Status ToStatus(const Error& error) {
   return {static_cast<grpc::StatusCode>(error.code), MessageOf(error)};
 }
@@ -170,6 +181,8 @@ void Write(const EnvSpec& spec, const ActionList& actions, v1::Environment& out)
     v1::RewardSpace& space = *out.add_rewards();
     space.set_name(reward.name);
     space.set_description(reward.description);
+    space.set_cost(reward.cost);
+    space.set_baseline(reward.baseline);
     space.set_deterministic(
         std::ranges::find(spec.observations, reward.cost, &ObservationSpec::name)->deterministic);
   }

@@ -24,7 +24,12 @@ std::vector<RequestedAction> ReadActions(
     const google::protobuf::RepeatedPtrField<v1::Action>& actions);
 Upload ReadUpload(const v1::AddBenchmarkRequest& request);
 
+// Replaces the bytes that are not UTF-8, which clients would refuse.
+std::string AsUtf8(std::string text);
+
 grpc::Status ToStatus(const Error& error);
+Status FromStatus(const grpc::Status& status);
+Error FromMessage(const v1::Error& error);
 void Write(const Error& error, v1::Error& out);
 void Write(const Timestep& timestep, v1::Timestep& out);
 void Write(const Result<Timestep>& outcome, v1::EvaluateResponse& out);

@@ -67,6 +67,9 @@ class Executor {
   // Each run gets a new folder.
   Result<Run> Execute(const Executable& program, const Job& job, const std::stop_token& stop) const;
 
+  const Sandbox& sandbox() const { return sandbox_; }
+  const ScratchSpace& scratch() const { return scratch_; }
+
  private:
   Result<Outcome> RunTool(std::vector<std::string> argv, const Executable& program,
                           const std::stop_token& stop) const;

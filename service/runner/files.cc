@@ -67,6 +67,19 @@ Status MakeFolder(const fs::path& path) {
   return {};
 }
 
+int64_t FolderBytes(const fs::path& folder) {
+  constexpr int64_t kBytesPerFile = 4096;  // So that empty files count too.
+  int64_t bytes = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
+    std::error_code no_file;
+    const uintmax_t size = entry->is_symlink(no_file) ? 0 : entry->file_size(no_file);
+    bytes += kBytesPerFile + (no_file ? 0 : static_cast<int64_t>(size));
+  }
+  return bytes;
+}
+
 std::string Sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());

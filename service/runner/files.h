@@ -19,6 +19,9 @@ Status MakeFolder(const fs::path& path);
 // A failure of the disk, as in: can't `verb` `path`: `error`.
 Error FileError(std::string_view verb, const fs::path& path, std::error_code error);
 
+// The disk that the files below `folder` take. Links are not followed.
+int64_t FolderBytes(const fs::path& folder);
+
 // Lower-case hex.
 std::string Sha256(std::string_view bytes);
 

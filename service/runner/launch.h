@@ -11,7 +11,8 @@ inline constexpr int kLaunchFd = 3;
 struct LaunchLimits {
   int64_t memory_bytes = 0;  // 0 for none.
   int64_t file_bytes = 0;
-  int32_t core = -1;  // The one to run on, or -1 for any.
+  int64_t processes = 0;  // 0 for no limit. It does not bind root.
+  int32_t core = -1;      // The one to run on, or -1 for any.
   bool may_fork = false;
   bool plain_name = false;  // Its argv[0] is "program", and not a path that varies.
 };

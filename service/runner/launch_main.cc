@@ -50,6 +50,7 @@ bool Confine(const LaunchLimits& limits) {
     sched_setaffinity(0, sizeof cores, &cores);
   }
   return Limit(RLIMIT_CORE, 0) && Limit(RLIMIT_FSIZE, limits.file_bytes) &&
+         (limits.processes == 0 || Limit(RLIMIT_NPROC, limits.processes)) &&
          (limits.may_fork || seccomp_load(NoNewProcesses()) == 0) &&
          (limits.memory_bytes == 0 || Limit(RLIMIT_AS, limits.memory_bytes));
 }

@@ -20,7 +20,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr size_t kErrorBytes = 16 << 10;
 constexpr auto kCheckPeriod = std::chrono::milliseconds(50);
-constexpr int64_t kBytesPerFile = 4096;  // So that empty files count too.
 
 // Our end, and the child's.
 class Channel {
@@ -92,18 +91,6 @@ Result<pid_t> Spawn(const Command& command, Channels& channels) {
   }
   if (error != 0) return FileError("start", command.argv[0], {error, std::generic_category()});
   return pid;
-}
-
-int64_t FolderBytes(const fs::path& folder) {
-  int64_t bytes = 0;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error); !error && entry != fs::end(entry);
-       entry.increment(error)) {
-    std::error_code no_file;
-    const uintmax_t size = entry->is_symlink(no_file) ? 0 : entry->file_size(no_file);
-    bytes += kBytesPerFile + (no_file ? 0 : static_cast<int64_t>(size));
-  }
-  return bytes;
 }
 
 // Reads until all three channels close. Gives the reason for stopping sooner, if there is one.

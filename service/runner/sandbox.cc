@@ -73,6 +73,7 @@ Result<Outcome> Sandbox::Run(const Command& command, const std::stop_token& stop
   Command wrapped = command;
   wrapped.argv = Wrap(command);
   wrapped.limits.file_bytes = command.output_bytes;
+  if (!confined_) wrapped.limits.processes = 0;  // It would count all of the user's.
   // Without /proc, the loader can't find the tools' libraries by itself.
   wrapped.environment.emplace("LD_LIBRARY_PATH", installation_.toolchain / "lib");
   if (!command.writable.empty()) wrapped.environment.emplace("TMPDIR", command.writable);

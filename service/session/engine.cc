@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/env/models.h"
 #include "service/env/names.h"
 #include "service/session/open.h"
 #include "service/session/retries.h"
@@ -11,14 +12,17 @@
 namespace optgym {
 
 Engine::Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend,
-               const Executor& executor, const ModelStore& models)
-    : core_{loop, limits, catalog, frontend, executor, models} {}
+               const Executor& executor, const ModelStore& models, const fs::path& data_dir)
+    : core_{loop, limits, catalog, frontend, executor, models, data_dir} {}
 
 Engine::~Engine() = default;
 
-Task<Status> Engine::Start(const std::vector<std::string>& backends) {
-  const StartRequest limits{core_.limits.step_timeout_ms, core_.limits.worker_memory_mb << 20,
-                            core_.models.folders()};
+Task<Status> Engine::Start(const std::vector<std::string>& backends, bool confine) {
+  const StartRequest limits{core_.limits.step_timeout_ms,
+                            core_.limits.worker_memory_mb << 20,
+                            core_.models.folders(),
+                            confine,
+                            {core_.executor.sandbox().installation().toolchain / "lib"}};
   for (const std::string& path : backends) {
     Backend& backend = *backends_.emplace_back(std::make_unique<Backend>(core_.loop, path, limits));
     Cancellation patience;
@@ -41,6 +45,18 @@ Task<Status> Engine::Start(const std::vector<std::string>& backends) {
   co_return Status();
 }
 
+Task<Status> Engine::CheckBackends(Cancellation& cancellation) {
+  const int64_t deaths = core_.stats.worker_deaths();
+  for (const auto& backend : backends_) {
+    const auto env = std::ranges::find(envs_, backend.get(), &Env::backend);
+    if (env == envs_.end() || (deaths == deaths_checked_ && !backend->dead())) continue;
+    const Problem problem{&*env, *env->CompleteOptions({})};
+    OPTGYM_CO_TRY(co_await OpenTemplate(core_, problem, cancellation));
+  }
+  deaths_checked_ = deaths;
+  co_return Status();
+}
+
 void Engine::Sweep() {
   core_.pool.DropExpired();
   sessions_.DropExpired();
@@ -55,8 +71,11 @@ Task<Result<std::shared_ptr<const Problem>>> Engine::Describe(const EpisodeReque
                              core_.limits.max_pipeline_bytes, "max-pipeline-bytes"));
   }
   OPTGYM_CO_ASSIGN(Options options, env->CompleteOptions(request.options));
-  std::shared_ptr<const Benchmark> benchmark;
-  if (env->spec.takes_program && !request.benchmark.empty()) {
+  if (const auto list = options.find("actions"); list != options.end()) {
+    OPTGYM_CO_TRY(CheckNesting(list->second, core_.limits));
+  }
+  std::shared_ptr<const Benchmark> benchmark = request.unlisted;
+  if (!benchmark && env->spec.takes_program && !request.benchmark.empty()) {
     OPTGYM_CO_ASSIGN(benchmark, core_.catalog.Find(request.benchmark));
   }
   co_return co_await OpenProblem(core_, *env, std::move(options), benchmark, cancellation);
@@ -64,6 +83,10 @@ Task<Result<std::shared_ptr<const Problem>>> Engine::Describe(const EpisodeReque
 
 Task<Result<Episode>> Engine::NewEpisode(const EpisodeRequest& request,
                                          Cancellation& cancellation) {
+  if (draining_) {
+    co_return Error{Code::kUnavailable, "DRAINING",
+                    "the daemon is stopping, and starts no new episode; use another"};
+  }
   OPTGYM_CO_ASSIGN(const Env* env, FindEnv(request.env));
   if (env->spec.takes_program && request.benchmark.empty()) {
     co_return Error{Code::kInvalidArgument, "UNKNOWN_BENCHMARK",
@@ -93,7 +116,8 @@ Task<Result<std::string>> Engine::AddBenchmark(const Upload& upload, Cancellatio
     }
     core_.problems.Erase((*problem)->hash);  // Its files are about to move.
   }
-  const auto commit = [&](const std::stop_token&) {
+  const auto commit = [&](const std::stop_token&) -> Status {
+    OPTGYM_TRY(quota_.Charge(cancellation.caller(), staged.folder->path()));
     return core_.catalog.uploads().Commit(staged);
   };
   OPTGYM_CO_TRY(co_await core_.blocking.Run(cancellation, commit));
@@ -112,7 +136,11 @@ Task<Result<std::string>> Engine::AddModel(std::string_view bytes, Cancellation&
     if (std::holds_alternative<Inspected>(reply)) break;
     OPTGYM_CO_TRY(retries.After(reply, "loading the model"));
   }
-  const auto commit = [&](const std::stop_token&) { return core_.models.Commit(staged); };
+  const auto commit = [&](const std::stop_token&) -> Status {
+    if (FindModel(core_.models.folders(), staged.name).ok()) return {};
+    OPTGYM_TRY(quota_.Charge(cancellation.caller(), staged.folder->path()));
+    return core_.models.Commit(staged);
+  };
   OPTGYM_CO_TRY(co_await core_.blocking.Run(cancellation, commit));
   co_return staged.name;
 }
@@ -126,7 +154,14 @@ std::map<std::string, int64_t> Engine::Statistics() const {
           {"steps_computed", stats.steps_computed},
           {"steps_replayed", stats.steps_replayed},
           {"workers_forked", stats.workers_forked},
-          {"worker_deaths", stats.worker_deaths},
+          {"worker_deaths", stats.worker_deaths()},
+          {"workers_killed", stats.workers_killed},
+          {"workers_crashed", stats.workers_crashed},
+          {"workers_timed_out", stats.workers_timed_out},
+          {"workers_out_of_memory", stats.workers_out_of_memory},
+          {"crash_reports", stats.crash_reports},
+          {"idle_worker_bytes", core_.pool.idle_bytes()},
+          {"cores", Cores()},
           {"replays_reordered", stats.replays_reordered}};
 }
 

@@ -10,6 +10,7 @@
 #include "datasets/upload.h"
 #include "service/session/evaluate.h"
 #include "service/session/sessions.h"
+#include "service/session/upload_quota.h"
 
 namespace optgym {
 
@@ -20,17 +21,25 @@ struct EpisodeRequest {
   std::vector<std::string> observations;
   std::vector<std::string> rewards;
   Options options;
+  std::shared_ptr<const Benchmark> unlisted;  // If set, it stands for `benchmark`.
 };
 
 // All of the daemon but its protocols. Lives in the Loop.
 class Engine {
  public:
   Engine(Loop& loop, const Limits& limits, Catalog& catalog, const Frontend& frontend,
-         const Executor& executor, const ModelStore& models);
+         const Executor& executor, const ModelStore& models, const fs::path& data_dir);
   ~Engine();
 
   // Starts the backend programs. Call once, first.
-  Task<Status> Start(const std::vector<std::string>& backends);
+  Task<Status> Start(const std::vector<std::string>& backends, bool confine);
+
+  // Refuses new episodes from now on.
+  void Drain() { draining_ = true; }
+  bool draining() const { return draining_; }
+
+  // Fails if a backend can't give a working worker. It tries them only where one has died.
+  Task<Status> CheckBackends(Cancellation& cancellation);
 
   const std::deque<Env>& envs() const { return envs_; }
   Result<const Env*> FindEnv(const std::string& name) const { return optgym::FindEnv(envs_, name); }
@@ -55,6 +64,10 @@ class Engine {
   std::deque<Env> envs_;
   Core core_;
   Sessions sessions_{core_};
+  UploadQuota quota_{core_.limits,
+                     {core_.catalog.uploads().folder(), core_.models.folders().back()}};
+  bool draining_ = false;
+  int64_t deaths_checked_ = 0;
 };
 
 }  // namespace optgym

@@ -58,6 +58,7 @@ Result<std::vector<Action>> Episode::Resolve(const std::vector<RequestedAction>&
     OPTGYM_ASSIGN(Action action, problem_->actions->Resolve(each));
     OPTGYM_TRY(CheckLimit("bytes of pipeline", std::ssize(action.text),
                           core_.limits.max_pipeline_bytes, "max-pipeline-bytes"));
+    OPTGYM_TRY(CheckNesting(action.text, core_.limits));
     if (action.kind == Action::Kind::kFinish && !std::holds_alternative<std::string>(each)) {
       OPTGYM_TRY(FindModel(core_.models.folders(), action.text));
     }
@@ -77,8 +78,9 @@ Task<Status> Episode::OpenAccounts(Cancellation& cancellation) {
 }
 
 Task<Result<Timestep>> Episode::Step(std::span<const Action> actions, uint64_t owner,
-                                     Cancellation& cancellation) {
-  return Advance(actions, /*to_end=*/false, owner, cancellation);
+                                     Cancellation& cancellation, const Report* instead) {
+  return Advance(actions, /*to_end=*/false, instead != nullptr ? *instead : *report_, owner,
+                 cancellation);
 }
 
 Task<Result<Timestep>> Episode::Play(std::vector<Action> actions, Cancellation& cancellation) {
@@ -86,17 +88,18 @@ Task<Result<Timestep>> Episode::Play(std::vector<Action> actions, Cancellation& 
   const bool to_end = problem_->env->spec.max_decision_size > 0;
   if (to_end) actions.push_back({Action::Kind::kFinish});
   OPTGYM_CO_ASSIGN(Timestep timestep,
-                   co_await Advance(actions, to_end, WorkerPool::kNobody, cancellation));
+                   co_await Advance(actions, to_end, *report_, WorkerPool::kNobody, cancellation));
   timestep.step = std::min(timestep.step, given);
   co_return timestep;
 }
 
 Task<Result<Timestep>> Episode::Advance(std::span<const Action> actions, bool to_end,
-                                        uint64_t owner, Cancellation& cancellation) {
-  Observer observer(core_, problem_, trail_, owner, report_->needed, cancellation);
+                                        const Report& shown, uint64_t owner,
+                                        Cancellation& cancellation) {
+  Observer observer(core_, problem_, trail_, owner, shown.needed, cancellation);
   Walk& walk = observer.walk();
-  OPTGYM_CO_TRY(co_await walk.Apply(actions, report_->needed, to_end));
-  Timestep timestep = co_await Observations(observer, *report_);
+  OPTGYM_CO_TRY(co_await walk.Apply(actions, shown.needed, to_end));
+  Timestep timestep = co_await Observations(observer, shown);
   const bool ended = !observer.state().decision && !actions.empty();
   std::vector<std::optional<Account>> accounts = accounts_;
   for (size_t i = 0; i < accounts.size(); ++i) {

@@ -59,9 +59,10 @@ class Episode {
   Result<std::vector<Action>> Resolve(const std::vector<RequestedAction>& requested) const;
   // Measures now what its rewards will be compared with, so that copies of it need not.
   Task<Status> OpenAccounts(Cancellation& cancellation);
-  // Applies all of `actions` or none, and reports. With none, the rewards are zero.
+  // Applies all of `actions` or none, and reports. With none, the rewards are zero. `instead`
+  // names other observations than Reset did.
   Task<Result<Timestep>> Step(std::span<const Action> actions, uint64_t owner,
-                              Cancellation& cancellation);
+                              Cancellation& cancellation, const Report* instead = nullptr);
   // The same, for a whole episode. If its environment has a default, that takes the decisions that
   // are left, and actions past the end are ignored.
   Task<Result<Timestep>> Play(std::vector<Action> actions, Cancellation& cancellation);
@@ -77,8 +78,8 @@ class Episode {
     double divisor;  // See Scale.
   };
 
-  Task<Result<Timestep>> Advance(std::span<const Action> actions, bool to_end, uint64_t owner,
-                                 Cancellation& cancellation);
+  Task<Result<Timestep>> Advance(std::span<const Action> actions, bool to_end, const Report& shown,
+                                 uint64_t owner, Cancellation& cancellation);
   Task<Timestep> Observations(Observer& observer, const Report& report) const;
   Task<Result<Account>> OpenAccount(Observer& observer, const Report::Reward& reward) const;
   Task<Result<double>> Earn(Observer& observer, const Report::Reward& reward,

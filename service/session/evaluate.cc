@@ -57,8 +57,6 @@ class Evaluation {
 Task<Status> Evaluate(Core& core, Episode start,
                       const std::vector<std::vector<RequestedAction>>& candidates,
                       const OutcomeSink& sink, Cancellation& cancellation) {
-  OPTGYM_CO_TRY(
-      CheckLimit("candidates", std::ssize(candidates), core.limits.max_batch, "max-batch"));
   OPTGYM_CO_TRY(co_await start.OpenAccounts(cancellation));
   Evaluation evaluation(core, start, sink, cancellation);
   for (int32_t index = 0; index < std::ssize(candidates); ++index) {

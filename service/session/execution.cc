@@ -24,7 +24,7 @@ int Number(const Problem& problem, const std::string& option) {
 constexpr auto kFailureMemory = std::chrono::minutes(5);
 
 uint64_t ReferenceKey(const Problem& problem) {
-  return HashOf("reference", problem.benchmark->digest);
+  return HashOf("reference", problem.benchmark->digest, problem.caller);
 }
 
 bool NeedsBaseline(const ObservationSpec* spec) {

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "service/runner/cores.h"
 
 namespace optgym {
 namespace {
@@ -21,8 +20,6 @@ Status CheckRange(std::string_view name, int64_t value, int64_t least) {
 
 }  // namespace
 
-int64_t Cores() { return std::ssize(AllowedCores()); }
-
 std::map<std::string, int64_t> Limits::ByName() const {
   return {
 #define OPTGYM_LIMIT(name, standard, least, description) {FlagName(#name), name},
@@ -36,6 +33,23 @@ Status Limits::Validate() const {
 #include "service/session/limits.def"
 #undef OPTGYM_LIMIT
   return {};
+}
+
+Status Limits::CheckShare(Caller caller, std::string_view what, int64_t amount,
+                          int64_t limit) const {
+  const int64_t share = std::max<int64_t>(limit * caller_percent / 100, 1);
+  if (caller == kAnyone || amount <= share) return {};
+  return CheckLimit(absl::StrCat(what, " for one caller"), amount, share, "caller-percent");
+}
+
+Status CheckNesting(std::string_view pipeline, const Limits& limits) {
+  int64_t depth = 0;
+  int64_t deepest = 0;
+  for (const char c : pipeline) {
+    depth += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+    deepest = std::max(deepest, depth);
+  }
+  return CheckLimit("levels of nesting", deepest, limits.max_pipeline_depth, "max-pipeline-depth");
 }
 
 Status CheckLimit(std::string_view what, int64_t amount, int64_t limit, std::string_view flag) {

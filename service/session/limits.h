@@ -1,17 +1,22 @@
 #ifndef OPTGYM_SERVICE_SESSION_LIMITS_H_
 #define OPTGYM_SERVICE_SESSION_LIMITS_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
 
+#include "service/async/signal.h"
 #include "service/env/error.h"
+#include "service/runner/capacity.h"
 
 namespace optgym {
 
-// The cores that this process may use.
-int64_t Cores();
+// A part of the memory that this process may use, in MB: from 1 to `most`.
+inline int64_t ShareOfMemory(int64_t divisor, int64_t most) {
+  return std::clamp<int64_t>(MemoryMb() / divisor, 1, most);
+}
 
 struct Limits {
 #define OPTGYM_LIMIT(name, standard, least, description) int64_t name = standard;
@@ -21,7 +26,13 @@ struct Limits {
   // By their flags' names, as in "cache-mb".
   std::map<std::string, int64_t> ByName() const;
   Status Validate() const;
+
+  // Refuses `amount` of `what` if it is over the caller's share of `limit`.
+  Status CheckShare(Caller caller, std::string_view what, int64_t amount, int64_t limit) const;
 };
+
+// Refuses a pipeline whose parentheses are nested too deeply.
+Status CheckNesting(std::string_view pipeline, const Limits& limits);
 
 // Refuses `amount` of `what` if it is over `limit`, which `flag` sets.
 Status CheckLimit(std::string_view what, int64_t amount, int64_t limit, std::string_view flag);

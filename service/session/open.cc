@@ -1,6 +1,7 @@
 #include "service/session/open.h"
 
 #include "service/env/names.h"
+#include "service/session/crash_reports.h"
 #include "service/session/retries.h"
 #include "service/worker/backend.h"
 #include "spdlog/spdlog.h"
@@ -10,10 +11,19 @@ namespace {
 
 uint64_t HashOfProblem(const Problem& problem) {
   Hash hash;
-  hash.Add(problem.env->spec.name);
+  hash.Add(problem.env->spec.name, problem.caller);
   if (problem.benchmark) hash.Add(problem.benchmark->digest, problem.benchmark->root.native());
   for (const auto& [name, value] : problem.options) hash.Add(name, value);
   return hash.value();
+}
+
+int64_t MegabytesOf(const Program& program) {
+  uintmax_t bytes = 0;
+  for (const Program::File& file : program.files) {
+    std::error_code missing;  // The worker will say so.
+    if (const uintmax_t size = fs::file_size(file.path, missing); !missing) bytes += size;
+  }
+  return static_cast<int64_t>((bytes + (1 << 20) - 1) >> 20);
 }
 
 Task<Status> Load(Core& core, Problem& problem, Cancellation& cancellation) {
@@ -25,6 +35,8 @@ Task<Status> Load(Core& core, Problem& problem, Cancellation& cancellation) {
       return core.frontend.Prepare(*problem.benchmark, settings, stop);
     };
     OPTGYM_CO_ASSIGN(problem.program, co_await core.blocking.Run(cancellation, compile));
+    OPTGYM_CO_TRY(CheckLimit("MB of IR", MegabytesOf(*problem.program), core.limits.max_program_mb,
+                             "max-program-mb"));
   } else if (!problem.env->spec.takes_program) {
     problem.program = std::make_shared<Program>();
   }
@@ -47,7 +59,7 @@ Task<Result<std::shared_ptr<const Problem>>> OpenProblem(Core& core, const Env& 
                                                          Options options,
                                                          std::shared_ptr<const Benchmark> benchmark,
                                                          Cancellation& cancellation) {
-  Problem problem{&env, std::move(options), std::move(benchmark)};
+  Problem problem{&env, std::move(options), std::move(benchmark), cancellation.caller()};
   problem.hash = HashOfProblem(problem);
   while (true) {
     if (const auto* known = core.problems.Find(problem.hash)) co_return *known;
@@ -76,7 +88,10 @@ Task<Result<Template>> OpenTemplate(Core& core, const Problem& problem,
     if (auto* opened = std::get_if<Opened>(&reply)) {
       co_return Template{std::move(worker), std::move(*opened)};
     }
-    OPTGYM_CO_TRY(retries.After(reply, work));
+    if (const Status retry = retries.After(reply, work); !retry.ok()) {
+      ReportLoadingCrash(core, problem, retry.error());
+      co_return retry.error();
+    }
   }
 }
 

@@ -12,6 +12,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "datasets/benchmark.h"
+#include "service/async/signal.h"
 #include "service/env/compilation_session.h"
 #include "service/env/hash.h"
 #include "service/session/trail.h"
@@ -64,8 +65,9 @@ struct Problem {
   const Env* env = nullptr;
   Options options;
   std::shared_ptr<const Benchmark> benchmark;  // Null if the environment takes none.
-  uint64_t hash = 0;                           // Of the three.
-  std::shared_ptr<const Program> program;      // Null if only the action list was wanted.
+  Caller caller = kAnyone;                 // Callers share no workers, and nothing that is cached.
+  uint64_t hash = 0;                       // Of the four.
+  std::shared_ptr<const Program> program;  // Null if only the action list was wanted.
   std::shared_ptr<const ActionList> actions;
   Trail::Ptr start;
 

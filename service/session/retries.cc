@@ -28,14 +28,17 @@ Error Explain(const LastWords& words, const std::string& work, const Limits& lim
 Status Retries::After(const Reply& reply, const std::string& work) {
   if (const auto* error = std::get_if<Error>(&reply)) {
     if (error->reason != Worker::kKilled) return *error;
-    ++core_.stats.worker_deaths;
+    ++core_.stats.workers_killed;
     spdlog::debug("the worker for {} was killed", work);
     if (++kills_ <= kMostKills) return {};
     return Error{error->code, error->reason, work + " failed: " + error->message};
   }
-  ++core_.stats.worker_deaths;
   const auto* words = std::get_if<LastWords>(&reply);
   const LastWords last = words != nullptr ? *words : LastWords{.detail = "its reply was garbled"};
+  Stats& stats = core_.stats;
+  ++(last.cause == LastWords::Cause::kCrash     ? stats.workers_crashed
+     : last.cause == LastWords::Cause::kTimeout ? stats.workers_timed_out
+                                                : stats.workers_out_of_memory);
   if (last.cause == LastWords::Cause::kCrash && ++crashes_ == 1) return {};
   const Error error = Explain(last, work, core_.limits);
   spdlog::warn("{}", error.message);

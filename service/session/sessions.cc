@@ -19,12 +19,15 @@ struct Sessions::Session {
     Timestep reply;
   };
 
-  Session(Loop& loop, Episode start, uint64_t id)
-      : episode(std::move(start)), owner(id), turn(loop, 1) {}
+  Session(Loop& loop, Episode start, uint64_t id, std::shared_ptr<void> held)
+      : episode(std::move(start)), owner(id), turn(loop, 1), attachment(std::move(held)) {}
+
+  Caller caller() const { return episode.problem().caller; }
 
   Episode episode;
   const uint64_t owner;
   Semaphore turn;
+  std::shared_ptr<void> attachment;
   bool closed = false;
   Clock::time_point used = Clock::now();
   std::unique_ptr<LastStep> last_step;
@@ -67,7 +70,8 @@ uint64_t HashOfActions(const Problem& problem, const std::vector<RequestedAction
 
 Task<Result<Sessions::Turn>> Sessions::TakeTurn(const std::string& name,
                                                 Cancellation& cancellation) {
-  if (const auto found = sessions_.find(name); found != sessions_.end()) {
+  if (const auto found = sessions_.find(name);
+      found != sessions_.end() && found->second->caller() == cancellation.caller()) {
     std::shared_ptr<Session> session = found->second;
     OPTGYM_CO_ASSIGN(Semaphore::Permit permit, co_await session->turn.Acquire(cancellation));
     if (!session->closed) co_return Turn(std::move(session), std::move(permit));
@@ -76,34 +80,37 @@ Task<Result<Sessions::Turn>> Sessions::TakeTurn(const std::string& name,
     co_return Error{Code::kInvalidArgument, "UNKNOWN_SESSION",
                     "no session was given; Reset returns one"};
   }
-  co_return Error{Code::kNotFound, "UNKNOWN_SESSION",
-                  absl::StrCat("no session ", Quote(name), ": it was closed, expired after ",
-                               core_.limits.session_idle_seconds,
-                               " idle seconds, or belongs to another daemon; Reset to open one")};
+  co_return Error{
+      Code::kNotFound, "UNKNOWN_SESSION",
+      absl::StrCat("no session ", Quote(name), ": it was closed, expired after ",
+                   core_.limits.session_idle_seconds,
+                   " idle seconds, or belongs to another daemon or token; Reset to open one")};
 }
 
-Status Sessions::CheckRoom() const {
-  return CheckLimit("open sessions", size() + 1, core_.limits.max_sessions, "max-sessions");
+Status Sessions::CheckRoom(Caller caller) {
+  const Limits& limits = core_.limits;
+  OPTGYM_TRY(CheckLimit("open sessions", size() + 1, limits.max_sessions, "max-sessions"));
+  return limits.CheckShare(caller, "open sessions", counts_[caller] + 1, limits.max_sessions);
 }
 
-std::string Sessions::Add(Episode episode, uint64_t owner) {
-  std::string name = NewName();
-  sessions_[name] = std::make_shared<Session>(core_.loop, std::move(episode), owner);
-  return name;
-}
-
-Sessions::Answer Sessions::Open(Episode episode, Cancellation& cancellation) {
-  OPTGYM_CO_TRY(CheckRoom());
+Sessions::Answer Sessions::Open(Episode episode, Cancellation& cancellation,
+                                std::shared_ptr<void> attachment) {
+  const Caller caller = cancellation.caller();
+  OPTGYM_CO_TRY(CheckRoom(caller));
   const uint64_t owner = core_.pool.NewOwner();
   OPTGYM_CO_ASSIGN(Timestep timestep, co_await episode.Step({}, owner, cancellation));
-  OPTGYM_CO_TRY(CheckRoom());  // Others may have opened meanwhile.
-  timestep.session = Add(std::move(episode), owner);
+  OPTGYM_CO_TRY(CheckRoom(caller));  // Others may have opened meanwhile.
+  timestep.session = NewName();
+  sessions_[timestep.session] =
+      std::make_shared<Session>(core_.loop, std::move(episode), owner, std::move(attachment));
+  ++counts_[caller];
   co_return timestep;
 }
 
 Sessions::Answer Sessions::Step(const std::string& name,
                                 const std::vector<RequestedAction>& actions,
-                                std::optional<int32_t> expected_step, Cancellation& cancellation) {
+                                std::optional<int32_t> expected_step, Cancellation& cancellation,
+                                const Report* instead) {
   OPTGYM_CO_ASSIGN(const Turn session, co_await TakeTurn(name, cancellation));
   const Problem& problem = session->episode.problem();
   const int32_t step = session->episode.step();
@@ -120,7 +127,7 @@ Sessions::Answer Sessions::Step(const std::string& name,
   }
   OPTGYM_CO_ASSIGN(const std::vector<Action> resolved, session->episode.Resolve(actions));
   OPTGYM_CO_ASSIGN(Timestep timestep,
-                   co_await session->episode.Step(resolved, session->owner, cancellation));
+                   co_await session->episode.Step(resolved, session->owner, cancellation, instead));
   timestep.session = name;
   if (!resolved.empty()) {
     session->last_step = !expected_step ? nullptr
@@ -140,17 +147,20 @@ Sessions::Answer Sessions::Observe(const std::string& name,
   co_return timestep;
 }
 
-Sessions::Answer Sessions::Fork(const std::string& name, Cancellation& cancellation) {
+Sessions::Answer Sessions::Fork(const std::string& name, Cancellation& cancellation,
+                                std::shared_ptr<void> attachment) {
   OPTGYM_CO_ASSIGN(const Turn session, co_await TakeTurn(name, cancellation));
   // Its worker stays behind as a snapshot, for whichever of the two next needs one.
   if (core_.cache.enabled()) core_.pool.Put(core_.pool.Take(session->owner), WorkerPool::kNobody);
-  co_return co_await Open(session->episode.Fork(), cancellation);
+  co_return co_await Open(session->episode.Fork(), cancellation, std::move(attachment));
 }
 
 Sessions::Answer Sessions::Close(const std::string& name, Cancellation& cancellation) {
   OPTGYM_CO_ASSIGN(const Turn session, co_await TakeTurn(name, cancellation));
   session->closed = true;
   core_.pool.Take(session->owner);
+  session->attachment.reset();
+  --counts_[session->caller()];
   sessions_.erase(name);
   co_return Timestep{.session = name, .closed = true};
 }
@@ -162,6 +172,7 @@ void Sessions::DropExpired() {
     const Session& session = *entry.second;
     if (session.used >= oldest || session.turn.free() == 0) return false;
     core_.pool.Take(session.owner);
+    --counts_[session.caller()];
     return true;
   });
   if (expired > 0) spdlog::info("{} idle sessions expired", expired);

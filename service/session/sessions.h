@@ -19,12 +19,15 @@ class Sessions {
 
   explicit Sessions(Core& core) : core_(core) {}
 
-  Answer Open(Episode episode, Cancellation& cancellation);
+  // A session is there only for the caller that opened it. It holds `attachment` until it ends.
+  Answer Open(Episode episode, Cancellation& cancellation, std::shared_ptr<void> attachment = {});
   Answer Step(const std::string& name, const std::vector<RequestedAction>& actions,
-              std::optional<int32_t> expected_step, Cancellation& cancellation);
+              std::optional<int32_t> expected_step, Cancellation& cancellation,
+              const Report* instead = nullptr);
   Answer Observe(const std::string& name, const std::vector<std::string>& observations,
                  Cancellation& cancellation);
-  Answer Fork(const std::string& name, Cancellation& cancellation);
+  Answer Fork(const std::string& name, Cancellation& cancellation,
+              std::shared_ptr<void> attachment = {});
   Answer Close(const std::string& name, Cancellation& cancellation);
 
   void DropExpired();
@@ -35,11 +38,11 @@ class Sessions {
   struct Turn;
 
   Task<Result<Turn>> TakeTurn(const std::string& name, Cancellation& cancellation);
-  Status CheckRoom() const;
-  std::string Add(Episode episode, uint64_t owner);
+  Status CheckRoom(Caller caller);
 
   Core& core_;
   absl::flat_hash_map<std::string, std::shared_ptr<Session>> sessions_;
+  absl::flat_hash_map<Caller, int64_t> counts_;
 };
 
 }  // namespace optgym

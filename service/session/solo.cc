@@ -1,7 +1,6 @@
 #include "service/session/solo.h"
 
-#include <future>
-
+#include "service/async/await.h"
 #include "service/session/retries.h"
 
 namespace optgym {
@@ -10,24 +9,11 @@ namespace {
 constexpr int64_t kDayMillis = 86'400'000;
 constexpr int64_t kAnyMemory = int64_t{1} << 47;
 
-template <typename T>
-Detached Fulfil(const std::function<Task<T>()>& start, std::promise<T> promise) {
-  promise.set_value(co_await start());
-}
-
 }  // namespace
-
-template <typename T>
-T Solo::Await(const std::function<Task<T>()>& start) {
-  std::promise<T> promise;
-  std::future<T> future = promise.get_future();
-  loop_.Enter([&] { Fulfil(start, std::move(promise)); });
-  return future.get();
-}
 
 template <typename Answer>
 Result<Answer> Solo::Call(Worker& worker, const Request& request, const std::string& work) {
-  auto reply = Await<Reply>([&] { return worker.Call(request, never_); });
+  auto reply = Await<Reply>(loop_, [&] { return worker.Call(request, never_); });
   if (const auto* error = std::get_if<Error>(&reply)) return *error;
   if (const auto* words = std::get_if<LastWords>(&reply)) return Explain(*words, work, Limits());
   return std::get<Answer>(std::move(reply));
@@ -50,7 +36,7 @@ Result<std::unique_ptr<Solo>> Solo::Start(const std::string& backend,
                                           const std::vector<std::string>& model_folders) {
   auto solo = std::make_unique<Solo>(backend, model_folders);
   const auto start = [&] { return solo->backend_->Start(solo->never_); };
-  OPTGYM_ASSIGN(const auto specs, solo->Await<Result<std::vector<EnvSpec>>>(start));
+  OPTGYM_ASSIGN(const auto specs, Await<Result<std::vector<EnvSpec>>>(solo->loop_, start));
   for (const EnvSpec& spec : specs) {
     solo->envs_.push_back({spec, nullptr, std::make_shared<ActionList>(spec.actions, spec)});
   }

@@ -26,9 +26,6 @@ class Solo {
   bool done() const { return !state_.decision; }
 
  private:
-  // Runs a coroutine in the loop.
-  template <typename T>
-  T Await(const std::function<Task<T>()>& start);
   template <typename Answer>
   Result<Answer> Call(Worker& worker, const Request& request, const std::string& work);
 

@@ -1,6 +1,7 @@
 #include "service/session/walk.h"
 
 #include "service/env/names.h"
+#include "service/session/crash_reports.h"
 
 namespace optgym {
 namespace {
@@ -89,8 +90,9 @@ Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
     one_by_one_ |= words != nullptr;
     if (position >= slice.size()) co_return Status();  // An observation's fault, not the step's.
     const Status retry = retries_.After(reply, problem_.actions->Describe(slice[position]));
-    if (retry.ok()) co_return retry;
-    co_return position == 0 ? Fail(KeyOf(slice[0]), retry.error()) : retry.error();
+    if (retry.ok() || position != 0) co_return retry;
+    ReportCrash(core_, problem_, trail_, slice[0], retry.error());
+    co_return Fail(KeyOf(slice[0]), retry.error());
   }
 
   if (!retries_.crashed()) retries_.Progress();
@@ -102,6 +104,7 @@ Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
     lease_.Drop();
     Error error = *ran->failure;
     error.message = problem_.actions->Describe(actions.front()) + ": " + error.message;
+    ReportCrash(core_, problem_, trail_, actions.front(), error);
     co_return Fail(KeyOf(actions.front()), std::move(error));
   }
   lease_.MovedTo(trail_->state());
@@ -177,7 +180,9 @@ Task<Result<Value>> Walk::Observe(const ObservationSpec& spec) {
     }
     if (!scratch || worker->dead()) lease_.Drop();
     const Status retry = retries.After(reply, "observation " + Quote(spec.name));
-    if (!retry.ok()) co_return Fail(key, retry.error());
+    if (retry.ok()) continue;
+    ReportCrash(core_, problem_, trail_, std::nullopt, retry.error());
+    co_return Fail(key, retry.error());
   }
 }
 

@@ -31,7 +31,14 @@ int Spawn(const std::string& path, int socket, int lifeline, pid_t& pid) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   std::string program = path;
   const std::array<char*, 2> arguments{program.data(), nullptr};
-  const int error = posix_spawn(&pid, path.c_str(), &files, &attributes, arguments.data(), environ);
+  // The daemon's environment may hold secrets.
+  std::vector<char*> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (std::string_view(*entry).starts_with("LD_")) environment.push_back(*entry);
+  }
+  environment.push_back(nullptr);
+  const int error =
+      posix_spawn(&pid, path.c_str(), &files, &attributes, arguments.data(), environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return error;
@@ -51,6 +58,9 @@ Task<Result<std::vector<EnvSpec>>> Backend::Start(Cancellation& cancellation) {
   Reply reply = co_await first_->Call(limits_, cancellation);
   if (auto* environments = std::get_if<Environments>(&reply)) {
     co_return std::move(environments->specs);
+  }
+  if (const auto* error = std::get_if<Error>(&reply); error && error->reason == "NO_SANDBOX") {
+    co_return *error;
   }
   co_return Error{Code::kInternal, "BAD_BACKEND", path_ + " did not start as an optgym backend"};
 }

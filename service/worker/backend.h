@@ -24,6 +24,9 @@ class Backend {
   // A worker that has opened nothing yet.
   std::unique_ptr<Worker> NewWorker();
 
+  // Whether the next NewWorker will have to start the program again.
+  bool dead() const { return first_->dead(); }
+
  private:
   Status Launch();
   void Stop();

@@ -8,7 +8,7 @@ namespace optgym {
 WorkerPool::WorkerPool(Loop& loop, const Bounds& bounds)
     : bounds_(bounds),
       seat_count_(std::max<int64_t>(bounds.workers / 2, 1)),
-      seats_(loop, seat_count_) {}
+      seats_(loop, seat_count_, std::clamp<int64_t>(seat_count_ / 2, 1, bounds.caller_seats)) {}
 
 Task<Result<Semaphore::Permit>> WorkerPool::Seat(Cancellation& cancellation) {
   return seats_.Acquire(cancellation);

@@ -19,6 +19,7 @@ class WorkerPool {
     int64_t workers;
     int64_t idle_bytes;
     Clock::duration idle_time;
+    int64_t caller_seats;
   };
   struct Placed {
     std::unique_ptr<Worker> worker;
@@ -43,6 +44,7 @@ class WorkerPool {
   std::unique_ptr<Worker> Fork(Worker& source);
 
   void DropExpired();
+  int64_t idle_bytes() const { return idle_bytes_; }
   int64_t size() const { return std::ssize(idle_) + seat_count_ - seats_.free(); }
 
  private:

@@ -25,6 +25,8 @@ struct StartRequest {
   int64_t cpu_millis = 0;  // For one action or observation.
   int64_t memory_bytes = 0;
   std::vector<std::string> model_folders;
+  bool confine = false;  // See process/confine.h.
+  std::vector<std::string> library_folders;
 };
 // Comes with a socket, on which a copy of the process then serves.
 struct ForkRequest {};
@@ -49,8 +51,13 @@ struct RunRequest {
 struct InspectRequest {
   std::string path;
 };
-using Request =
-    std::variant<StartRequest, ForkRequest, OpenRequest, ReplayRequest, RunRequest, InspectRequest>;
+// See CompilationSession::Reproduce.
+struct ReproduceRequest {
+  std::optional<Action> action;
+};
+
+using Request = std::variant<StartRequest, ForkRequest, OpenRequest, ReplayRequest, RunRequest,
+                             InspectRequest, ReproduceRequest>;
 
 struct Hello {
   int32_t pid = 0;
@@ -87,7 +94,8 @@ struct Inspected {
   std::string env;  // Empty if it is no policy.
   Options options;
 };
-using Reply = std::variant<Hello, LastWords, Error, Environments, Opened, Ran, Inspected>;
+using Reply =
+    std::variant<Hello, LastWords, Error, Environments, Opened, Ran, Inspected, Reproducer>;
 
 OPTGYM_WIRE_FIELDS(Error, code, reason, message);
 OPTGYM_WIRE_FIELDS(Data, bytes);
@@ -107,7 +115,9 @@ OPTGYM_WIRE_FIELDS(Decision, phase, size, legal, default_index);
 OPTGYM_WIRE_FIELDS(State, key, look, outcome, decision, done_reason, forfeit, notices);
 OPTGYM_WIRE_FIELDS(Program::File, name, path);
 OPTGYM_WIRE_FIELDS(Program, files, from_source, for_build);
-OPTGYM_WIRE_FIELDS(StartRequest, cpu_millis, memory_bytes, model_folders);
+OPTGYM_WIRE_FIELDS(StartRequest, cpu_millis, memory_bytes, model_folders, confine, library_folders);
+OPTGYM_WIRE_FIELDS(ReproduceRequest, action);
+OPTGYM_WIRE_FIELDS(Reproducer, input, command);
 OPTGYM_WIRE_FIELDS(InspectRequest, path);
 OPTGYM_WIRE_FIELDS(Inspected, env, options);
 OPTGYM_WIRE_FIELDS(OpenRequest, env, options, program);

@@ -2,17 +2,20 @@
 
 from optgym.actions import Pipeline, Policy
 from optgym.client import Client
+from optgym.credentials import Credentials
 from optgym.daemon import Daemon
 from optgym.env import Env
 from optgym.episode import Episode
 from optgym.errors import DaemonLostError, OptgymError
 from optgym.graph import Graph
+from optgym.leaderboard import State, Validation, read_states, write_states
 from optgym.program import Program
 from optgym.registry import make, make_vec, register, register_builtin
 from optgym.vector import VectorEnv
 
 __all__ = [
     "Client",
+    "Credentials",
     "Daemon",
     "DaemonLostError",
     "Env",
@@ -22,10 +25,14 @@ __all__ = [
     "Pipeline",
     "Policy",
     "Program",
+    "State",
+    "Validation",
     "VectorEnv",
     "make",
     "make_vec",
+    "read_states",
     "register",
+    "write_states",
 ]
 
 register_builtin()

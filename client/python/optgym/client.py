@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 
 from optgym import actions, errors
 from optgym.connection import Connection
+from optgym.credentials import Credentials
 from optgym.daemon import Supervisor
 from optgym.errors import OptgymError
 from optgym.placement import Endpoint, Placement
@@ -64,21 +65,33 @@ class Client:
 
     Without one it takes $OPTGYM_ADDRESS, this node's daemon in a Ray farm, or else a private one.
     `flags` are for the private daemon. `patience` is how many seconds to wait for a silent
-    daemon, and then for any daemon. Thread-safe. A pickled client connects afresh.
+    daemon, and then for any daemon. `credentials` default to the environment's.
+    Thread-safe. A pickled client connects afresh.
     """
 
     def __init__(
-        self, address: Address = None, *, flags: Sequence[str] = (), patience: float = 30.0
+        self,
+        address: Address = None,
+        *,
+        flags: Sequence[str] = (),
+        patience: float = 30.0,
+        credentials: Credentials | None = None,
     ) -> None:
         self.addresses = _addresses(address)
         self.programs: dict[str, Program] = {}  # What was uploaded, by benchmark name.
         self.models: dict[str, bytes] = {}
-        self._remake = functools.partial(Client, address, flags=flags, patience=patience)
+        self._remake = functools.partial(
+            Client, address, flags=flags, patience=patience, credentials=credentials
+        )
         self._users = 1
         private = Supervisor(flags)
-        endpoints = [Endpoint(each, _locator(each), patience) for each in self.addresses]
+        shown = credentials or Credentials.from_environment()
+        endpoints = [
+            Endpoint(each, _locator(each), patience, Credentials() if each == "ray" else shown)
+            for each in self.addresses
+        ]
         self.placement = Placement(
-            endpoints or [Endpoint("private", private.address, patience)], patience
+            endpoints or [Endpoint("private", private.address, patience, Credentials())], patience
         )
         self._finalizer = weakref.finalize(self, _shut_down, os.getpid(), self.placement, private)
 

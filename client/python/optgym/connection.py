@@ -10,6 +10,7 @@ from typing import Any
 import grpc
 
 from optgym import errors
+from optgym.credentials import Credentials
 from optgym.v1 import gym_pb2 as pb
 from optgym.v1 import gym_pb2_grpc
 
@@ -45,8 +46,10 @@ class Connection:
     deadline of their own: the daemon's limits bound them.
     """
 
-    def __init__(self, address: str, patience: float) -> None:
+    def __init__(self, address: str, patience: float, credentials: Credentials) -> None:
         _refuse_after_fork()
+        self._channel = credentials.channel(address, _OPTIONS)
+        self._metadata = credentials.metadata
         _owners[id(self)] = os.getpid()
         self.address = address
         self.closed = False
@@ -54,11 +57,9 @@ class Connection:
         self.opening = 0  # Resets that are on their way in streams.
         self._abandoned: deque[str] = deque()
         self._closing = threading.Event()
-        self._channel = grpc.insecure_channel(address, _OPTIONS)
         self._stub = gym_pb2_grpc.GymStub(self._channel)
         self._health = self._channel.unary_unary("/grpc.health.v1.Health/Check")
-        # Takes and gives bytes, which the vector environment codes in bulk.
-        self.play = self._channel.stream_stream("/optgym.v1.Gym/Play")
+        self._play = self._channel.stream_stream("/optgym.v1.Gym/Play")
         self._check(min(patience, _FIRST_CHECK_SECONDS))
         threading.Thread(target=self._watch, args=[patience], daemon=True).start()
 
@@ -80,11 +81,17 @@ class Connection:
 
     def call(self, method: str, request: Any, timeout: float | None = None) -> Any:
         with self.translating():
-            return getattr(self._stub, method)(request, timeout=timeout)
+            return getattr(self._stub, method)(request, timeout=timeout, metadata=self._metadata)
 
     def evaluate(self, request: pb.EvaluateRequest) -> Iterator[pb.EvaluateResponse]:
         with self.translating():
-            yield from self._stub.Evaluate(request)
+            yield from self._stub.Evaluate(request, metadata=self._metadata)
+
+    def play(
+        self, batches: Iterator[bytes], metadata: Any = (), timeout: float | None = None
+    ) -> Any:
+        """Takes and gives bytes, which the vector environment codes in bulk."""
+        return self._play(batches, metadata=(*self._metadata, *metadata), timeout=timeout)
 
     def end_session(self, session: str) -> None:
         self.sessions.discard(session)

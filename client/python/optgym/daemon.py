@@ -42,7 +42,12 @@ class Daemon:
     """
 
     def __init__(self, flags: Sequence[str] = ()) -> None:
-        own = ["--listen=127.0.0.1:0", "--log-level=error", "--exit-with-stdin"]
+        own = [
+            "--listen=127.0.0.1:0",
+            "--log-level=error",
+            "--exit-with-stdin",
+            "--drain-seconds=0",
+        ]
         self._process = subprocess.Popen(
             [_executable(), "serve", *own, *flags],
             stdin=subprocess.PIPE,

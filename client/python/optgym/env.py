@@ -3,6 +3,7 @@
 import copy
 import math
 import os
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -11,7 +12,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from optgym import actions, recording
+from optgym import actions, leaderboard, recording
 from optgym.actions import Action, ActionLike, several
 from optgym.client import Client
 from optgym.episode import Episode
@@ -33,6 +34,7 @@ class Env(gymnasium.Env[Any, Any]):
         self._task = Task(env, settings)
         self._session: Session | None = None
         self._elapsed = 0
+        self._began = 0.0
         self._closed = False
         self.deterministic = self._task.deterministic
         self.action_names = self._task.action_names
@@ -51,7 +53,7 @@ class Env(gymnasium.Env[Any, Any]):
         if error := self._task.start_error(session.open()):
             raise error
         self._end_episode()
-        self._session, self._elapsed = session, 0
+        self._session, self._elapsed, self._began = session, 0, time.time()
         return self._task.observation(session.last), self._task.info(session, False, None)
 
     def step(self, action: ActionLike) -> Transition:
@@ -125,6 +127,24 @@ class Env(gymnasium.Env[Any, Any]):
     def commandline(self) -> str:
         """The `-passes=` text with which stock `opt` reaches this state."""
         return str(self.observe("Commandline"))
+
+    @property
+    def state(self) -> leaderboard.State:
+        """This episode as a row of the leaderboard."""
+        command = leaderboard.opt_command(self.commandline())
+        return leaderboard.State(
+            self.benchmark, self.episode_reward, time.time() - self._began, command
+        )
+
+    def apply(self, state: leaderboard.State) -> Transition:
+        """Starts an episode on a row's program, and takes it to the row's end."""
+        self.reset(options={"benchmark": state.benchmark})
+        return self.multistep(leaderboard.actions_of(state.commandline, self.client))
+
+    def validate(self, state: leaderboard.State | None = None) -> leaderboard.Validation:
+        """Checks a row, or else this episode, which it leaves as it is."""
+        self._check_open()
+        return leaderboard.validate(self._task, state or self.state)
 
     def write_bitcode(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_bytes(self.observe("Bitcode"))

@@ -49,4 +49,8 @@ def from_status(status: grpc.RpcError, address: str) -> OptgymError:
     reason = dict(status.trailing_metadata() or ()).get("optgym-reason")
     if reason in _LEAVING or (reason is None and status.code() in _TRANSPORT_CODES):
         return daemon_lost(f"{address}: {status.details()}")
+    if status.code() == StatusCode.UNAUTHENTICATED:
+        reason = "BAD_TOKEN"
+    if reason is None and "larger than max" in status.details():
+        return OptgymError("LIMIT", status.details() + " (--max-message-mb)", status.code())
     return OptgymError(reason or "RPC_FAILED", status.details(), status.code())

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from optgym.connection import Connection
+from optgym.credentials import Credentials
 from optgym.errors import DaemonLostError, daemon_lost
 
 T = TypeVar("T")
@@ -24,8 +25,11 @@ _SMALL_LOAD = 16
 class Endpoint:
     """A place where a daemon is to be found. `locate` gives its present address."""
 
-    def __init__(self, name: str, locate: Callable[[], str], patience: float) -> None:
+    def __init__(
+        self, name: str, locate: Callable[[], str], patience: float, credentials: Credentials
+    ) -> None:
         self.name = name
+        self._credentials = credentials
         self.connection: Connection | None = None
         self._locate = locate
         self._patience = patience
@@ -37,7 +41,7 @@ class Endpoint:
         with self._lock:
             if self.connection is None or self.connection.closed:
                 try:
-                    self.connection = Connection(self._locate(), self._patience)
+                    self.connection = Connection(self._locate(), self._patience, self._credentials)
                 except DaemonLostError:
                     self._rest = min(2 * self._rest, _LONGEST_REST_SECONDS)
                     self._retry_at = time.monotonic() + self._rest

@@ -9,6 +9,7 @@
 #include "service/env/names.h"
 #include "service/llvm/codegen/mca.h"
 #include "service/llvm/ir/load.h"
+#include "service/llvm/ir/stock_tools.h"
 #include "service/llvm/ir/target.h"
 #include "service/llvm/observations/codegen.h"
 #include "service/llvm/observations/derived.h"
@@ -48,6 +49,10 @@ Status CodegenSession::Open(const Program& program) {
                  "this environment is for x86-64 and AArch64, not for " + Quote(triple.str())};
   }
   return Prepare(*machine);
+}
+
+std::optional<Reproducer> CodegenSession::Reproduce(const std::optional<Action>& /*action*/) {
+  return CodeGeneratorRun(bitcode_, options_.at("level"));
 }
 
 bool CodegenSession::IsChosen(llvm::StringRef function) const {

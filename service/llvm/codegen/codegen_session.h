@@ -14,6 +14,9 @@ class CodegenSession : public PausingSession {
   explicit CodegenSession(Options options) : options_(std::move(options)) {}
   Status Open(const Program& program);
 
+  // Stock `llc` can't be given the decisions, so this is the same module under greedy.
+  std::optional<Reproducer> Reproduce(const std::optional<Action>& action) override;
+
  protected:
   // Reads the environment's own options.
   virtual Status Prepare(const llvm::TargetMachine& machine) = 0;

@@ -26,8 +26,8 @@ class EvictionSession final : public CodegenSession {
   }
 
   Result<Observation> ObserveWhole(std::string_view name) override {
-    if (std::optional<Observation> blank = Blank(AdviceObservations(), name))
-      return *std::move(blank);
+    static const auto* const of_decisions = new auto(AdviceObservations());
+    if (std::optional<Observation> blank = Blank(*of_decisions, name)) return *std::move(blank);
     return CodegenSession::ObserveWhole(name);
   }
 

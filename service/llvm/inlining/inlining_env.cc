@@ -10,6 +10,7 @@
 #include "service/llvm/inlining/site.h"
 #include "service/llvm/inlining/speed.h"
 #include "service/llvm/ir/load.h"
+#include "service/llvm/ir/stock_tools.h"
 #include "service/llvm/observations/derived.h"
 #include "service/llvm/observations/module_view.h"
 #include "service/llvm/observations/registry.h"
@@ -54,20 +55,29 @@ class InliningSession final : public PausingSession {
       }
     }
     OPTGYM_ASSIGN(module_, LoadProgram(program, options_.at("target"), context_));
-    from_source_ = program.from_source;
+    program_ = program;
     tracker_.emplace(*module_);
     view_.emplace(*module_, *tracker_, options_);
-    // Loading takes a hundred times as long as predicting, so it is done before the forks.
+    // Loaded once, before the forks.
     if (!program.for_build && !options_.contains(kBaselineOption)) {
       ir2perf_ = LoadIr2Perf(options_.at("ir2perf"));
     }
     return {};
   }
 
+  // Stock `opt` can't be given the decisions, so this is the episode that leaves them all to LLVM.
+  std::optional<Reproducer> Reproduce(const std::optional<Action>& action) override {
+    if (!action && finished()) return CodeGeneratorRun(WriteBitcode(*module_), pipeline_.level);
+    llvm::LLVMContext context;
+    const auto start = LoadProgram(program_, options_.at("target"), context);
+    if (!start.ok()) return std::nullopt;
+    return OptimiserRun(WriteBitcode(**start), "default<" + pipeline_.level + ">");
+  }
+
  private:
   Status Compile() override {
     if (const auto level = options_.find(kBaselineOption); level != options_.end()) {
-      return RunBaseline(*module_, level->second, from_source_);
+      return RunBaseline(*module_, level->second, program_.from_source);
     }
     const int64_t budget = std::max<int64_t>(module_->getInstructionCount(), kLeastSize) *
                            std::stoll(options_.at("max_growth_percent")) / 100;
@@ -92,7 +102,7 @@ class InliningSession final : public PausingSession {
     static const auto* const of_sites = new auto(SiteObservations());
     static const auto* const of_the_end = new auto(FinalObservations());
     if (std::optional<Observation> blank = Blank(*of_sites, name)) return *std::move(blank);
-    const bool own = llvm::is_contained(NamesOf(*of_the_end), name);
+    const bool own = std::ranges::count(*of_the_end, name, &ObservationSpec::name) > 0;
     if (own || IsOfCompiledCode(name)) OPTGYM_TRY(Finish());
     if (!own) {
       OPTGYM_TRY(Digest(/*verify=*/false));
@@ -111,7 +121,7 @@ class InliningSession final : public PausingSession {
   DefaultPipeline pipeline_;
   llvm::LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;
-  bool from_source_ = false;
+  Program program_;
   std::optional<ChangeTracker> tracker_;
   int64_t tracked_ = -1;  // The progress that the tracker has seen.
   std::optional<ModuleView> view_;

@@ -3,6 +3,7 @@
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
@@ -76,7 +77,13 @@ Status SetTarget(llvm::Module& module, const std::string& target) {
   return {};
 }
 
-Result<std::string> LinkToBitcode(const Program& program, const std::string& target) {
+void Strip(llvm::Module& module) {
+  llvm::StripDebugInfo(module);
+  while (!module.named_metadata_empty()) module.eraseNamedMetadata(&*module.named_metadata_begin());
+  module.setSourceFileName("-");
+}
+
+Result<std::string> LinkToBitcode(const Program& program, const std::string& target, bool strip) {
   llvm::LLVMContext context;
   KeepErrors(context);
   std::unique_ptr<llvm::Module> module;
@@ -99,6 +106,7 @@ Result<std::string> LinkToBitcode(const Program& program, const std::string& tar
     }
   }
   OPTGYM_TRY(SetTarget(*module, target));
+  if (strip) Strip(*module);
   for (llvm::Function& function : *module) {
     if (!function.hasOptNone() || program.for_build) continue;
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
@@ -110,9 +118,9 @@ Result<std::string> LinkToBitcode(const Program& program, const std::string& tar
 }  // namespace
 
 Result<std::unique_ptr<llvm::Module>> LoadProgram(const Program& program, const std::string& target,
-                                                  llvm::LLVMContext& context) {
+                                                  llvm::LLVMContext& context, bool strip) {
   // Going through bitcode drops local names, which can't be discarded while text is parsed.
-  OPTGYM_ASSIGN(const std::string bitcode, LinkToBitcode(program, target));
+  OPTGYM_ASSIGN(const std::string bitcode, LinkToBitcode(program, target, strip));
   return ReadBitcode(bitcode, context);
 }
 

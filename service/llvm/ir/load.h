@@ -11,9 +11,10 @@ namespace optgym {
 
 // Parses, checks and links a program, and removes `optnone` unless it is for a build. The module is
 // just as stock `opt --discard-value-names` has it after reading its WriteBitcode. `target` may be
-// empty; it must agree with the program's own triple, if that has one.
+// empty; it must agree with the program's own triple, if that has one. `strip` drops debug info,
+// named metadata and the source's name.
 Result<std::unique_ptr<llvm::Module>> LoadProgram(const Program& program, const std::string& target,
-                                                  llvm::LLVMContext& context);
+                                                  llvm::LLVMContext& context, bool strip = false);
 
 // Reads what WriteBitcode wrote.
 Result<std::unique_ptr<llvm::Module>> ReadBitcode(const std::string& bitcode,

@@ -12,6 +12,7 @@
 #include "service/llvm/observations/derived.h"
 #include "service/llvm/observations/graphs.h"
 #include "service/llvm/observations/instrument.h"
+#include "service/llvm/observations/lexed_ir.h"
 #include "service/llvm/observations/module_view.h"
 #include "service/llvm/observations/programl.h"
 
@@ -59,6 +60,10 @@ Value Programl(ModuleView& view) {
 Value ProgramlJson(ModuleView& view) {
   return {ToJson(ProgramGraph::Of(view.module()), view.module())};
 }
+Value LexedIr(ModuleView& view) {
+  return {LexToJson(Print(view.module()), view.module().getContext())};
+}
+
 Value Blocks(ModuleView& view) { return {ControlFlowGraph(view.module())}; }
 Value Calls(ModuleView& view) { return {CallGraph(view.module())}; }
 
@@ -148,6 +153,7 @@ const std::vector<Entry>& Entries() {
        Programl},
       {{"ProgramlJson", "The same in CompilerGym's node-link JSON, with full texts.", kText},
        ProgramlJson},
+      {{"LexedIr", "The tokens of Ir, as JSON with CompilerGym's four arrays.", kText}, LexedIr},
       {{"ControlFlowGraph", "The blocks of all functions.", kGraph, {}, BlockFeatureLabels()},
        Blocks},
       {{"CallGraph", "Functions, and their direct calls.", kGraph, {}, FunctionFeatureLabels()},

@@ -22,6 +22,17 @@ const std::vector<PassAction>& DefaultActions() {
   return *actions;
 }
 
+const std::vector<PassAction>& CompilerGymActions() {
+  static const auto* const actions = new std::vector<PassAction>{
+#define OPTGYM_AS(name, pipeline) {name, *ReadPipeline(pipeline)},
+#define OPTGYM_SAME(name) OPTGYM_AS(name, name)
+#include "service/llvm/passes/compilergym_actions.def"
+#undef OPTGYM_SAME
+#undef OPTGYM_AS
+  };
+  return *actions;
+}
+
 Result<std::vector<PassAction>> ReadActionList(std::string_view list) {
   std::vector<PassAction> actions;
   std::set<std::string> seen;

@@ -18,6 +18,9 @@ struct PassAction {
 // The rows of pass_table.def.
 const std::vector<PassAction>& DefaultActions();
 
+// The rows of compilergym_actions.def.
+const std::vector<PassAction>& CompilerGymActions();
+
 // The value of the option `actions`: rows of the table, or any pipelines.
 Result<std::vector<PassAction>> ReadActionList(std::string_view list);
 

@@ -5,6 +5,7 @@
 #include "service/llvm/ir/change_tracker.h"
 #include "service/llvm/ir/exports.h"
 #include "service/llvm/ir/load.h"
+#include "service/llvm/ir/stock_tools.h"
 #include "service/llvm/observations/derived.h"
 #include "service/llvm/observations/module_view.h"
 #include "service/llvm/observations/registry.h"
@@ -27,9 +28,7 @@ class PassesSession final : public CompilationSession {
         view_(*module_, tracker_, options) {}
 
   Result<std::string> Apply(const Action& action) override {
-    OPTGYM_ASSIGN(const Pipeline pipeline, action.kind == Action::Kind::kPipeline
-                                               ? ReadPipeline(action.text)
-                                               : actions_[action.index].pipeline);
+    OPTGYM_ASSIGN(const Pipeline pipeline, PipelineOf(action));
     const bool remember = pipeline.per_function && memo_.applies();
     if (stale_ && (remember || remembering_)) OPTGYM_TRY(Track(/*verify=*/false));  // In a replay.
     if (remember) memo_.Begin(pipeline.text);
@@ -54,7 +53,18 @@ class PassesSession final : public CompilationSession {
 
   Result<Observation> Observe(std::string_view name) override { return ObserveModule(name, view_); }
 
+  std::optional<Reproducer> Reproduce(const std::optional<Action>& action) override {
+    if (!action) return CodeGeneratorRun(WriteBitcode(*module_), view_.option("level"));
+    return OptimiserRun(WriteBitcode(*module_),
+                        std::string(kOptPrologue) + "," + PipelineOf(*action)->text);
+  }
+
  private:
+  Result<Pipeline> PipelineOf(const Action& action) const {
+    return action.kind == Action::Kind::kPipeline ? ReadPipeline(action.text)
+                                                  : actions_[action.index].pipeline;
+  }
+
   Status Track(bool verify) {
     since_.verify = verify;
     OPTGYM_TRY(tracker_.Update(std::exchange(since_, {.bodies_only = true, .reported = false})));
@@ -81,6 +91,7 @@ class PassesSession final : public CompilationSession {
 Result<std::vector<PassAction>> ActionsFor(const Options& options) {
   const std::string& list = options.at("actions");
   if (list.empty()) return DefaultActions();
+  if (list == "compilergym") return CompilerGymActions();
   OPTGYM_ASSIGN(std::vector<PassAction> actions, ReadActionList(list));
   for (const PassAction& action : actions) {
     if (const Status status = CheckPipeline(action.pipeline); !status.ok()) {
@@ -106,7 +117,8 @@ Result<std::vector<ActionSpec>> ListActions(const Options& options) {
 Result<std::unique_ptr<CompilationSession>> Open(const Program& program, const Options& options) {
   OPTGYM_ASSIGN(std::vector<PassAction> actions, ActionsFor(options));
   auto context = std::make_unique<llvm::LLVMContext>();
-  OPTGYM_ASSIGN(auto module, LoadProgram(program, options.at("target"), *context));
+  OPTGYM_ASSIGN(auto module, LoadProgram(program, options.at("target"), *context,
+                                         options.at("strip") == "true"));
   if (const auto level = options.find(kBaselineOption); level != options.end()) {
     OPTGYM_TRY(RunBaseline(*module, level->second, program.from_source));
   }
@@ -118,13 +130,19 @@ Result<std::unique_ptr<CompilationSession>> Open(const Program& program, const O
 }  // namespace
 
 Environment PassesEnvironment() {
+  CompilerGymActions();  // Read once, before any fork.
   EnvSpec spec{
       .name = "llvm-passes",
       .description = "Pass ordering: each action runs a pass or a pipeline on the whole module.",
       .compiler_version = "LLVM " LLVM_VERSION_STRING,
-      .options = {{"actions",
-                   "The action list, in place of the default: passes or pipelines, separated by "
-                   "commas or line ends."}},
+      .options =
+          {{"actions",
+            "The action list, in place of the default: passes or pipelines, separated by "
+            "commas or line ends. `compilergym` gives CompilerGym's 124."},
+           {"strip",
+            "Start without debug info, named metadata and the source's name, as CompilerGym does.",
+            "false",
+            {"false", "true"}}},
       .actions = Describe(DefaultActions()),
       .phases = {"pass"},
       .stage = Stage::kOptimiser,

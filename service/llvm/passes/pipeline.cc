@@ -143,6 +143,10 @@ Result<Pipeline> ReadPipeline(std::string_view text) {
                   : WithoutFixpointCheck(token.pass);
     passes += token.punctuation;
   }
+  const auto at_top = [](const Token& token) { return token.parent.empty(); };
+  if (tokens[0].pass == "function" && tokens.size() > 1 && llvm::count_if(tokens, at_top) == 1) {
+    return Pipeline{passes, /*per_function=*/true};
+  }
   // `opt` takes the level of a bare list from its first pass.
   if (top == Nesting::kModule && tokens[0].level != top) return Pipeline{"module(" + passes + ")"};
   return Nest(passes, top);

@@ -49,9 +49,14 @@ Result<Vocabulary> Vocabulary::Load(const std::string& name) {
 Vocabulary::Vector Vocabulary::Embed(const llvm::MachineInstr& instruction,
                                      const Machine& machine) const {
   Vector sum{};
-  double weight = 1;
-  for (const llvm::StringRef token : TokensOf(instruction, machine)) {
-    AddTo(sum, vectors_.lookup(token), std::exchange(weight, kOperandWeight));
+  const auto add = [&](llvm::StringRef token, double weight) {
+    if (const auto found = vectors_.find(token); found != vectors_.end()) {
+      AddTo(sum, found->second, weight);
+    }
+  };
+  add(machine.opcodes.getName(instruction.getOpcode()), 1);
+  for (const llvm::MachineOperand& operand : instruction.explicit_operands()) {
+    add(TokenOf(operand, machine), kOperandWeight);
   }
   return sum;
 }

@@ -105,8 +105,16 @@ std::vector<std::pair<int32_t, int32_t>> Overlaps(Ranges& ranges) {
   return sorted;
 }
 
-void AddUseFeatures(const std::vector<Use>& uses, const Machine& machine,
-                    std::vector<double>& values) {
+// Works a summary of a range's uses out again only after an edit, since a range may be as long as
+// its function, and is seen at many steps.
+const std::vector<double>& Fresh(Range::Summary& summary, const Ranges& ranges, auto compute) {
+  if (summary.edits != ranges.edits()) summary = {ranges.edits(), compute()};
+  return summary.values;
+}
+
+// Zeros for the other features.
+std::vector<double> UseFeatures(const std::vector<Use>& uses, const Machine& machine) {
+  std::vector<double> values(kFeatureCount);
   for (const auto& [position, use] : llvm::enumerate(uses)) {
     const llvm::MachineBasicBlock& block = *use.instruction->getParent();
     values[kReads] += use.reads ? 1 : 0;
@@ -118,6 +126,7 @@ void AddUseFeatures(const std::vector<Use>& uses, const Machine& machine,
     values[kMeanUseDistance] += distance / static_cast<double>(uses.size() - 1);
     values[kLongestUseDistance] = std::max(values[kLongestUseDistance], distance);
   }
+  return values;
 }
 
 }  // namespace
@@ -146,9 +155,10 @@ Graph InterferenceGraph(Ranges& ranges) {
 std::vector<std::string> RangeLabels() { return {kLabels.begin(), kLabels.end()}; }
 
 std::vector<double> RangeFeatures(Ranges& ranges, const Range& range, bool pressure) {
-  std::vector<double> values(kFeatureCount);
-  if (!range.live()) return values;
+  if (!range.live()) return std::vector<double>(kFeatureCount);
   const Machine& machine = ranges.machine();
+  std::vector<double> values =
+      Fresh(range.use_features, ranges, [&] { return UseFeatures(ranges.UsesOf(range), machine); });
   const llvm::LiveInterval& interval = ranges.IntervalOf(range);
   const llvm::TargetRegisterClass& type = ranges.ClassOf(range);
   const llvm::ArrayRef<llvm::MCPhysReg> order = machine.classes.getOrder(&type);
@@ -157,7 +167,6 @@ std::vector<double> RangeFeatures(Ranges& ranges, const Range& range, bool press
   values[kClassSize] = static_cast<double>(order.size());
   values[kBits] = 8 * machine.target.getSpillSize(type);
   values[kSize] = range.size;
-  AddUseFeatures(ranges.UsesOf(range), machine, values);
   values[kCrossesCall] = machine.matrix.checkRegMaskInterference(interval);
   values[kHasHint] = machine.registers.getSimpleHint(range.reg).isValid();
   if (pressure && range.state == Range::State::kWaiting) {
@@ -199,7 +208,11 @@ Floats Neighbourhood::Nodes(const Vocabulary& vocabulary) const {
   Floats nodes{{kSize, int{kFeatureCount} + Vocabulary::kSize}};
   for (const Range* member : members_) {
     llvm::append_range(nodes.values, RangeFeatures(ranges_, *member, member == members_.front()));
-    llvm::append_range(nodes.values, vocabulary.Embed(ranges_.UsesOf(*member), ranges_.machine()));
+    llvm::append_range(nodes.values, Fresh(member->embedding, ranges_, [&] {
+                         const Vocabulary::Vector mean =
+                             vocabulary.Embed(ranges_.UsesOf(*member), ranges_.machine());
+                         return std::vector(mean.begin(), mean.end());
+                       }));
   }
   nodes.values.resize(kSize * nodes.shape[1]);
   return nodes;

@@ -4,7 +4,7 @@
 #include "service/env/observation.h"
 #include "service/llvm/regalloc/embeddings.h"
 
-// The ranges of a function as an agent sees them. All is worked out afresh when it is asked for.
+// The ranges of a function as an agent sees them. All is worked out when it is asked for.
 namespace optgym {
 
 // An edge each way between live ranges that overlap, and whose classes share a register.

@@ -200,6 +200,7 @@ void Ranges::Split(Range& range, llvm::function_ref<std::vector<llvm::Register>(
 }
 
 void Ranges::Adopt(llvm::ArrayRef<llvm::Register> made, bool pinned) {
+  ++edits_;
   for (const llvm::Register reg : made) {
     if (Find(reg) == nullptr) {
       if (machine_.registers.reg_nodbg_empty(reg)) continue;

@@ -55,6 +55,14 @@ struct Range {
   // As they were when it last began to wait.
   float priority = 0;
   int size = 0;  // In instructions.
+
+  // What observations have worked out from its uses, and at which Ranges::edits.
+  struct Summary {
+    int64_t edits = -1;
+    std::vector<double> values;
+  };
+  mutable Summary use_features;
+  mutable Summary embedding;
 };
 
 // An instruction that reads or writes a range.
@@ -88,6 +96,9 @@ class Ranges final : private llvm::LiveRangeEdit::Delegate {
   const std::set<int32_t>& waiting() const { return waiting_; }
   // The same ranges, most urgent first, as negated priorities and ids.
   const std::set<std::pair<float, int32_t>>& queue() const { return queue_; }
+  // Grows whenever instructions change. Colouring changes none.
+  int64_t edits() const { return edits_; }
+
   Range* Find(llvm::Register reg);
 
   llvm::LiveInterval& IntervalOf(const Range& range) const {
@@ -136,6 +147,7 @@ class Ranges final : private llvm::LiveRangeEdit::Delegate {
   std::set<int32_t> waiting_;
   std::set<std::pair<float, int32_t>> queue_;
   std::vector<Range*> shrunk_;
+  int64_t edits_ = 0;
   llvm::DenseMap<llvm::Register, int> splits_;  // By the register that the function began with.
 };
 

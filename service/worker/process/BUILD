@@ -8,5 +8,6 @@ cc_package(
         "//service/env",
         "//service/policy",
         "//service/worker:protocol",
+        "@conda//:seccomp",
     ],
 )

@@ -7,6 +7,7 @@
 
 #include "service/env/models.h"
 #include "service/policy/policy.h"
+#include "service/worker/process/confine.h"
 #include "service/worker/process/last_words.h"
 #include "service/worker/process/memory.h"
 
@@ -32,16 +33,33 @@ std::optional<Reply> RequestHandler::Handle(const Request& request) {
   if (const auto* run = std::get_if<RunRequest>(&request)) return Run(*run);
   if (const auto* replay = std::get_if<ReplayRequest>(&request)) return ToReply(Replay(*replay));
   if (const auto* open = std::get_if<OpenRequest>(&request)) return ToReply(Open(*open));
-  if (const auto* start = std::get_if<StartRequest>(&request)) return Start(*start);
+  if (const auto* start = std::get_if<StartRequest>(&request)) return ToReply(Start(*start));
   if (const auto* model = std::get_if<InspectRequest>(&request)) return ToReply(Inspect(*model));
+  if (const auto* crash = std::get_if<ReproduceRequest>(&request)) {
+    BeginWork(0);
+    return session_->Reproduce(crash->action).value_or(Reproducer());
+  }
   return std::nullopt;
 }
 
-Environments RequestHandler::Start(const StartRequest& request) {
+void RequestHandler::Confine(std::vector<std::string> inputs) const {
+  if (!limits_.confine) return;
+  for (const auto* folders : {&limits_.model_folders, &limits_.library_folders}) {
+    inputs.insert(inputs.end(), folders->begin(), folders->end());
+  }
+  RestrictReading(inputs);
+}
+
+Result<Environments> RequestHandler::Start(const StartRequest& request) {
   InstallLastWords(request);
   ModelFolders() = request.model_folders;
   // Until now, a program that couldn't start could say why. Passes' own output is of no use.
   dup2(STDOUT_FILENO, STDERR_FILENO);
+  limits_ = request;
+  if (request.confine && !RestrictSystemCalls()) {
+    return Error{Code::kFailedPrecondition, "NO_SANDBOX",
+                 "workers can't be confined without seccomp; allow it, or use --sandbox=false"};
+  }
   Environments reply;
   for (const Environment& environment : environments_) reply.specs.push_back(environment.spec);
   return reply;
@@ -49,6 +67,7 @@ Environments RequestHandler::Start(const StartRequest& request) {
 
 Result<Inspected> RequestHandler::Inspect(const InspectRequest& request) const {
   BeginWork(0);
+  Confine({request.path});
   OPTGYM_ASSIGN(auto model, Model::Load(request.path));
   OPTGYM_ASSIGN(const Purpose purpose, Purpose::Of(*model));
   const auto environment = std::ranges::find(environments_, purpose.env, NameOf);
@@ -60,6 +79,11 @@ Result<Inspected> RequestHandler::Inspect(const InspectRequest& request) const {
 
 Result<Opened> RequestHandler::Open(const OpenRequest& request) {
   BeginWork(0);
+  std::vector<std::string> inputs;
+  if (request.program) {
+    for (const Program::File& file : request.program->files) inputs.push_back(file.path);
+  }
+  Confine(std::move(inputs));
   const Environment& environment = *std::ranges::find(environments_, request.env, NameOf);
   spec_ = &environment.spec;
   options_ = request.options;

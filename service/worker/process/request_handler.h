@@ -20,7 +20,9 @@ class RequestHandler {
   std::optional<Reply> Handle(const Request& request);
 
  private:
-  Environments Start(const StartRequest& request);
+  Result<Environments> Start(const StartRequest& request);
+  // Call before reading `inputs`, which come from users.
+  void Confine(std::vector<std::string> inputs) const;
   Result<Inspected> Inspect(const InspectRequest& request) const;
   Result<Opened> Open(const OpenRequest& request);
   Result<Ran> Replay(const ReplayRequest& request);
@@ -33,6 +35,7 @@ class RequestHandler {
   Status Settle(bool verify);
 
   const std::vector<Environment>& environments_;
+  StartRequest limits_;
   const EnvSpec* spec_ = nullptr;
   Options options_;
   std::unique_ptr<CompilationSession> session_;

@@ -1,6 +1,8 @@
-"""Trains an agent to order passes, or evaluates one on held-out programs."""
+"""Trains an agent to order passes, or uses one on held-out programs."""
 
 import argparse
+import dataclasses
+import json
 import math
 from pathlib import Path
 
@@ -29,6 +31,33 @@ def _evaluate(args: argparse.Namespace, client: optgym.Client) -> None:
     print(evaluation.report(scores))
 
 
+def _search(args: argparse.Namespace, client: optgym.Client) -> None:
+    """Searches each program, guided by a trained agent."""
+    from optgym.agents import checkpoint, guided
+
+    trained = checkpoint.Checkpoint.load(args.folder)
+    for program in args.programs or programs(args, client):
+        found = guided.search(client, trained, program, args.seconds, args.seed)
+        [end] = client.evaluate(
+            program,
+            [found.actions],
+            observations=["Commandline", "OutputCheck"],
+            options={"actions": trained.problem.actions},
+        )
+        check = end.errors["OutputCheck"].reason if "OutputCheck" in end.errors else "passed"
+        pipeline = end.observations["Commandline"].text
+        if args.json:
+            record = dataclasses.asdict(found) | {"pipeline": pipeline, "check": check}
+            print(json.dumps(record), flush=True)
+        else:
+            print(
+                f"{program}: {found.oz} with -Oz, {found.cost} found "
+                f"({found.oz / found.cost:.3f}x) in {found.episodes} episodes; output check: "
+                f"{check}\n  {pipeline}",
+                flush=True,
+            )
+
+
 def main() -> None:
     line = CommandLine("optgym.agents", __doc__)
     train = line.add("train", _train, "train", 3000)
@@ -43,6 +72,12 @@ def main() -> None:
     evaluate = line.add("evaluate", _evaluate, "test")
     evaluate.add_argument("folder", type=Path, help="the --out of a training run")
     evaluate.add_argument("--random-episodes", type=int, default=5, help="for each program")
+    search = line.add("search", _search, "test")
+    search.add_argument("folder", type=Path, help="the --out of a training run")
+    search.add_argument("programs", nargs="*", help="in place of a dataset's")
+    search.add_argument("--seconds", type=positive, default=60, help="for each program")
+    search.add_argument("--seed", type=int, default=0, help="for the sampling")
+    search.add_argument("--json", action="store_true", help="print an object on each line")
     line.main()
 
 

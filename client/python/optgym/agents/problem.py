@@ -63,6 +63,7 @@ class AgentView(gymnasium.vector.VectorWrapper):
         self._taken = np.zeros(shape, np.float32)
         self.futile = np.zeros(shape, np.bool_)  # Tried in this very state, to no effect.
         self._start = self._costs = np.ones(envs.num_envs)
+        self.reached = self._costs  # After the last step, even where that ended the episode.
         self.graphs: Sequence[optgym.Graph] = ()
         self.shrinkages: list[float] = []  # Cost at the start over cost at the end, by episode.
         size = 2 * shape[1] + 2 + (0 if problem.sees_graph else 2 * _AUTOPHASE_SIZE)
@@ -81,6 +82,7 @@ class AgentView(gymnasium.vector.VectorWrapper):
             costs[i] = max(info["final_obs"][i][self._problem.cost][0], 1)
             self.shrinkages.append(self._start[i] / costs[i])
         rewards = np.log(self._costs / costs)
+        self.reached = costs
         rows = np.arange(self.num_envs)
         self._taken[rows, actions] += 1
         self.futile[rows, actions] = True

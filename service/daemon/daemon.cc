@@ -1,21 +1,16 @@
-#include "service/rpc/daemon.h"
+#include "service/daemon/daemon.h"
 
-#include <arpa/inet.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/grpcpp.h>
 #include <sys/resource.h>
 
-#include <future>
-
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "grpcpp/ext/proto_server_reflection_plugin.h"
-#include "grpcpp/health_check_service_interface.h"
-#include "grpcpp/impl/service_type.h"
-#include "grpcpp/server.h"
-#include "grpcpp/server_builder.h"
-#include "service/env/names.h"
+#include "service/async/await.h"
+#include "service/daemon/health.h"
+#include "service/daemon/metrics.h"
+#include "service/rpc/compilergym/service.h"
 #include "service/rpc/gym_service.h"
-#include "service/session/engine.h"
 #include "spdlog/spdlog.h"
 
 namespace optgym {
@@ -23,31 +18,11 @@ namespace {
 
 constexpr auto kGrace = std::chrono::seconds(1);
 
-bool IsLoopback(const std::string& host) {
-  in_addr address{};
-  return host == "localhost" || host == "[::1]" ||
-         (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
-}
+// A session that has not been used for this long holds up no drain.
+constexpr auto kQuiet = std::chrono::seconds(2);
 
-// Gives the host, or "" for a Unix socket.
-Result<std::string> CheckAddress(const Daemon::Config& config) {
-  if (config.listen.starts_with("unix:")) return std::string();
-  const size_t colon = config.listen.rfind(':');
-  uint32_t port = 0;
-  if (colon == std::string::npos || colon == 0 ||
-      !absl::SimpleAtoi(config.listen.substr(colon + 1), &port) || port > UINT16_MAX) {
-    return Error{Code::kInvalidArgument, "BAD_FLAG",
-                 "--listen is " + Quote(config.listen) + "; give HOST:PORT or unix:PATH"};
-  }
-  std::string host = config.listen.substr(0, colon);
-  if (!IsLoopback(host) && !config.allow_unauthenticated) {
-    return Error{
-        Code::kInvalidArgument, "BAD_FLAG",
-        "anyone who can reach " + config.listen +
-            " could run programs here; listen on loopback, or add --allow-unauthenticated"};
-  }
-  return host;
-}
+// A client that vanishes without closing its connection is noticed after about this long.
+constexpr int kKeepaliveMillis = 120'000;
 
 void AllowManyFiles() {
   rlimit files{};
@@ -59,24 +34,52 @@ void AllowManyFiles() {
 class RunningDaemon final : public Daemon {
  public:
   ~RunningDaemon() override {
+    health_.reset();
     if (server_) {
       server_->GetHealthCheckService()->Shutdown();
       server_->Shutdown(std::chrono::system_clock::now() + kGrace);
       server_.reset();
     }
+    metrics_.reset();
+    if (engine_)
+      std::ignore = Await<Status>(loop_, [&] { return engine_->core().background.Stop(); });
     loop_.Stop();
     loop_.Enter([this] { engine_.reset(); });
   }
 
   Status Open(const Config& config) {
     OPTGYM_TRY(config.limits.Validate());
-    OPTGYM_ASSIGN(const std::string host, CheckAddress(config));
+    OPTGYM_ASSIGN(const std::string host, config.access.Check());
     AllowManyFiles();
     OPTGYM_TRY(StartEngine(config));
+    gate_ = std::make_unique<Gate>(*engine_);
+    tokens_ = config.access.tokens;
+    OPTGYM_TRY(ReloadTokens());
+    if (!config.metrics_listen.empty()) {
+      OPTGYM_ASSIGN(metrics_, Metrics::Start(config.metrics_listen, *gate_));
+      metrics_address_ = metrics_->address();
+    }
     return Listen(config, host);
   }
 
   const std::string& address() const override { return address_; }
+  const std::string& metrics_address() const override { return metrics_address_; }
+
+  Status ReloadTokens() override {
+    return tokens_.empty() ? Status() : gate_->callers().LoadTokens(tokens_);
+  }
+
+  void Drain(const std::function<bool()>& wait) override {
+    loop_.Enter([this] { engine_->Drain(); });
+    health_->Drain();
+    const Clock::time_point deadline =
+        Clock::now() + std::chrono::seconds(engine_->core().limits.drain_seconds);
+    while (Clock::now() < deadline) {
+      bool sessions = false;
+      loop_.Enter([&] { sessions = engine_->sessions().size() > 0; });
+      if (gate_->QuietTime() > (sessions ? kQuiet : Clock::duration()) || !wait()) return;
+    }
+  }
 
  private:
   Status StartEngine(const Config& config) {
@@ -98,7 +101,8 @@ class RunningDaemon final : public Daemon {
                          limits.worker_memory_mb << 20, limits.run_output_mb << 20});
     models_ =
         std::make_unique<ModelStore>(installation.Models(), data_dir / "models-v1", *scratch_);
-    engine_ = std::make_unique<Engine>(loop_, limits, *catalog_, *frontend_, *executor_, *models_);
+    engine_ = std::make_unique<Engine>(loop_, limits, *catalog_, *frontend_, *executor_, *models_,
+                                       data_dir);
 
     std::vector<std::string> backends;
     backends.reserve(config.backends.size());
@@ -107,34 +111,33 @@ class RunningDaemon final : public Daemon {
                              ? fs::absolute(backend)
                              : installation.Helper("optgym-" + backend));
     }
-    std::promise<Status> started;
-    std::future<Status> status = started.get_future();
-    loop_.Enter([&] { StartBackends(backends, std::move(started)); });
-    return status.get();
-  }
-
-  Detached StartBackends(const std::vector<std::string>& backends, std::promise<Status> started) {
-    started.set_value(co_await engine_->Start(backends));
+    return Await<Status>(loop_, [&] { return engine_->Start(backends, config.sandbox); });
   }
 
   Status Listen(const Config& config, const std::string& host) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-    service_ = MakeGymService(*engine_);
+    services_.push_back(MakeGymService(*gate_));
+    OPTGYM_ASSIGN(services_.emplace_back(), MakeCompilerGymService(*gate_, config.readable_dirs));
+    OPTGYM_ASSIGN(const auto credentials, config.access.Credentials(gate_->callers()));
+    const std::string& listen = config.access.listen;
     grpc::ServerBuilder builder;
     int port = 0;
-    builder.AddListeningPort(config.listen, grpc::InsecureServerCredentials(), &port);
+    builder.AddListeningPort(listen, credentials, &port);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMillis);
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Two daemons must not share a port.
     builder.SetMaxReceiveMessageSize(
         static_cast<int>(std::min<int64_t>(config.limits.max_message_mb << 20, INT32_MAX)));
-    builder.RegisterService(service_.get());
+    for (const auto& service : services_) builder.RegisterService(service.get());
     server_ = builder.BuildAndStart();
     if (!server_) {
-      return Error{Code::kUnavailable, "BAD_FLAG",
-                   "can't listen on " + config.listen + "; is another daemon there? See --listen"};
+      return Error{
+          Code::kUnavailable, "BAD_FLAG",
+          "can't listen on " + listen + "; is another daemon there? See --listen" +
+              (config.access.tls_key.empty() ? "" : ", and check that --tls-key fits --tls-cert")};
     }
-    server_->GetHealthCheckService()->SetServingStatus("optgym.v1.Gym", true);
-    address_ = host.empty() ? config.listen : absl::StrCat(host, ":", port);
+    health_ = std::make_unique<Health>(*gate_, *server_->GetHealthCheckService());
+    address_ = host.empty() ? listen : absl::StrCat(host, ":", port);
     return {};
   }
 
@@ -146,8 +149,13 @@ class RunningDaemon final : public Daemon {
   std::unique_ptr<Executor> executor_;
   std::unique_ptr<ModelStore> models_;
   std::unique_ptr<Engine> engine_;
-  std::unique_ptr<grpc::Service> service_;
+  std::unique_ptr<Gate> gate_;
+  std::unique_ptr<Metrics> metrics_;
+  std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Health> health_;
+  std::string tokens_;
+  std::string metrics_address_;
   std::string address_;
 };
 

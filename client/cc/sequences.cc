@@ -1,0 +1,67 @@
+#include "client/cc/sequences.h"
+
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "datasets/paths.h"
+
+namespace optgym {
+namespace {
+
+constexpr const char* kFormat = "optgym-sequences";
+constexpr int kVersion = 1;
+
+}  // namespace
+
+bool Sequences::IsOne(std::string_view text) {
+  return absl::StripLeadingAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF"))
+      .starts_with('{');
+}
+
+Result<Sequences> Sequences::Parse(std::string_view text) try {
+  const nlohmann::json record = nlohmann::json::parse(text);
+  if (record.at("format") != kFormat) {
+    return Error{Code::kInvalidArgument, "BAD_MODEL",
+                 "it is JSON, but not from `optgym search --save`"};
+  }
+  if (record.at("version").get<int64_t>() > kVersion) {
+    return Error{Code::kFailedPrecondition, "NEWER_FORMAT",
+                 "a newer optgym wrote it; upgrade this one"};
+  }
+  return Sequences{record.at("env"), record.at("options"), record.at("compiler_version"),
+                   record.at("files")};
+} catch (const nlohmann::json::exception& error) {
+  return Error{Code::kDataLoss, "BAD_RECORD",
+               absl::StrCat("it is no policy from `optgym search --save`: ", error.what())};
+}
+
+Status Sequences::Save(const fs::path& path) const {
+  const nlohmann::ordered_json record = {{"format", kFormat},
+                                         {"version", kVersion},
+                                         {"env", env},
+                                         {"options", options},
+                                         {"compiler_version", compiler_version},
+                                         {"files", files}};
+  const fs::path whole = RealPath(path);
+  const fs::path partial = absl::StrCat(whole.native(), ".", getpid(), ".partial");
+  const std::string text = record.dump(1, ' ', false, nlohmann::json::error_handler_t::replace);
+  OPTGYM_TRY(WriteFile(partial, text + "\n", /*sync=*/true));
+  return Move(partial, whole);
+}
+
+const std::vector<std::string>* Sequences::Find(const fs::path& source) const {
+  const std::string whole = RealPath(source);
+  for (size_t slash = 0; slash != std::string::npos; slash = whole.find('/', slash + 1)) {
+    const fs::path end = whole.substr(slash + 1);
+    for (const fs::path& name : {end, fs::path(end).replace_extension()}) {
+      if (const auto found = files.find(name); found != files.end()) return &found->second;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace optgym

@@ -1,0 +1,36 @@
+#ifndef OPTGYM_CLIENT_CC_SEQUENCES_H_
+#define OPTGYM_CLIENT_CC_SEQUENCES_H_
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/env/spaces.h"
+#include "service/runner/files.h"
+
+namespace optgym {
+
+// The policy that `optgym search` saves: a fixed episode for each source file. docs/search.md
+// defines its file.
+struct Sequences {
+  // Whether `text` is meant to be such a file, and no ONNX model.
+  static bool IsOne(std::string_view text);
+  static Result<Sequences> Parse(std::string_view text);
+
+  // Writes the whole file or none of it.
+  Status Save(const fs::path& path) const;
+
+  // The episode whose name is the longest end of `source`, with or without its extension.
+  const std::vector<std::string>* Find(const fs::path& source) const;
+
+  std::string env;
+  Options options;
+  std::string compiler_version;
+  // In llvm-passes each action is a pipeline, and elsewhere an index or a name.
+  std::map<std::string, std::vector<std::string>> files;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_CLIENT_CC_SEQUENCES_H_

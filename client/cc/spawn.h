@@ -1,0 +1,17 @@
+#ifndef OPTGYM_CLIENT_CC_SPAWN_H_
+#define OPTGYM_CLIENT_CC_SPAWN_H_
+
+#include <string>
+#include <vector>
+
+#include "service/runner/files.h"
+
+namespace optgym {
+
+// Runs the user's own command as the user, so with no sandbox. Gives its status as a shell would.
+// With `errors`, its standard error goes there, and its output nowhere.
+Result<int> Spawn(std::vector<std::string> words, const fs::path& errors = {});
+
+}  // namespace optgym
+
+#endif  // OPTGYM_CLIENT_CC_SPAWN_H_

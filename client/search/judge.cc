@@ -1,0 +1,148 @@
+#include "client/search/judge.h"
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "service/runner/files.h"
+
+namespace optgym::search {
+namespace {
+
+using Stub = v1::Gym::Stub;
+
+// Commandline has this between its actions, and before the first.
+constexpr std::string_view kBetweenActions = ",invalidate<all>,invalidate<globals-aa>,";
+
+double NumberOf(const v1::Observation& observation) {
+  if (observation.has_floats()) {
+    const auto& values = observation.floats().values();
+    return Median({values.begin(), values.end()});
+  }
+  return observation.has_real() ? observation.real() : static_cast<double>(observation.integer());
+}
+
+}  // namespace
+
+void Judge::Write(const Candidate& candidate,
+                  google::protobuf::RepeatedPtrField<v1::Action>& out) const {
+  for (const std::string& text : candidate) {
+    if (int32_t index = 0; absl::SimpleAtoi(text, &index)) {
+      out.Add()->set_index(index);
+    } else if (goal_.has_pipelines()) {
+      out.Add()->set_pipeline(text);
+    } else {
+      out.Add()->set_name(text);
+    }
+  }
+}
+
+Result<v1::EvaluateResponse> Judge::Evaluate(const Candidate& candidate,
+                                             v1::EvaluateRequest request, Deadline deadline) {
+  request.set_env(goal_.env.name());
+  request.set_benchmark(benchmark_);
+  request.mutable_options()->insert(goal_.options.begin(), goal_.options.end());
+  Write(candidate, *request.add_candidates()->mutable_actions());
+  grpc::ClientContext context;
+  connection_.Prepare(context);
+  if (deadline) {
+    context.set_deadline(std::chrono::system_clock::now() + (*deadline - Clock::now()));
+    const std::scoped_lock lock(mutex_);
+    calls_.insert(&context);
+  }
+  const absl::Cleanup forget = [&] {
+    const std::scoped_lock lock(mutex_);
+    calls_.erase(&context);
+  };
+  const auto results = connection_.stub().Evaluate(&context, request);
+  v1::EvaluateResponse result;
+  for (v1::EvaluateResponse next; results->Read(&next);) result = next;
+  OPTGYM_TRY(FromStatus(results->Finish()));
+  return result;
+}
+
+// Most edits change nothing, and timing the same program again would only find its luckiest runs.
+bool Judge::WasTimed(const Candidate& candidate, Deadline deadline) {
+  v1::EvaluateRequest request;
+  request.add_observations("Object");
+  const Result<v1::EvaluateResponse> result = Evaluate(candidate, request, deadline);
+  if (!result.ok() || !result->observations().contains("Object")) return false;
+  const std::string digest = Sha256(result->observations().at("Object").data());
+  const std::scoped_lock lock(mutex_);
+  return !timed_.insert(digest).second;
+}
+
+Result<Scored> Judge::Score(const Candidate& candidate, Deadline deadline) {
+  Scored scored{candidate};
+  if (goal_.timed && WasTimed(candidate, deadline)) return scored;
+  v1::EvaluateRequest request;
+  request.add_observations(goal_.cost);
+  if (goal_.has_pipelines()) request.add_observations("Commandline");
+  // A reward is refused to a state that won by deleting code. Run time's would time the start.
+  if (!goal_.timed) request.add_rewards(goal_.reward);
+  const Result<v1::EvaluateResponse> result = Evaluate(candidate, request, deadline);
+  if (!result.ok()) {
+    const Code code = result.error().code;
+    if (deadline && (code == Code::kDeadlineExceeded || code == Code::kCancelled)) return scored;
+    return result.error();
+  }
+  if (result->has_error() || !result->errors().empty()) return scored;
+  const v1::Observation& cost = result->observations().at(goal_.cost);
+  scored.cost = goal_.timed ? cost.floats().values(0) : NumberOf(cost);
+  if (goal_.has_pipelines()) {
+    scored.candidate =
+        absl::StrSplit(result->observations().at("Commandline").text(), kBetweenActions);
+    scored.candidate.erase(scored.candidate.begin());
+  } else {
+    scored.candidate.resize(result->step());
+  }
+  return scored;
+}
+
+Result<v1::EvaluateResponse> Judge::Observe(const Candidate& candidate,
+                                            const std::vector<std::string>& observations,
+                                            const Options& changes) {
+  v1::EvaluateRequest request;
+  request.mutable_observations()->Assign(observations.begin(), observations.end());
+  request.mutable_options()->insert(changes.begin(), changes.end());
+  OPTGYM_ASSIGN(v1::EvaluateResponse result, Evaluate(candidate, request, {}));
+  if (result.has_error()) return FromMessage(result.error());
+  for (const std::string& name : observations) OPTGYM_TRY(ObservationOf(result, name));
+  return result;
+}
+
+Result<double> Judge::Measure(const Candidate& candidate, const std::string& observation) {
+  OPTGYM_ASSIGN(const v1::EvaluateResponse result, Observe(candidate, {observation}));
+  return NumberOf(result.observations().at(observation));
+}
+
+Result<Interval> Judge::Time(const Candidate& candidate, int runs) {
+  OPTGYM_ASSIGN(const v1::EvaluateResponse result,
+                Observe(candidate, {goal_.cost}, {{"runs", std::to_string(runs)}}));
+  const auto& ratio = result.observations().at(goal_.cost).floats().values();
+  return Interval{ratio[0], ratio[1], ratio[2]};
+}
+
+std::optional<v1::Decision> Judge::DecisionAfter(const Candidate& candidate) const {
+  v1::ResetRequest reset;
+  reset.set_env(goal_.env.name());
+  reset.set_benchmark(benchmark_);
+  reset.mutable_options()->insert(goal_.options.begin(), goal_.options.end());
+  const Result<v1::Timestep> start = connection_.Call(&Stub::Reset, reset);
+  if (!start.ok()) return std::nullopt;
+  v1::StepRequest step;
+  step.set_session(start->session());
+  Write(candidate, *step.mutable_actions());
+  const Result<v1::Timestep> end = connection_.Call(&Stub::Step, step);
+  v1::CloseRequest close;
+  close.set_session(start->session());
+  std::ignore = connection_.Call(&Stub::Close, close);
+  if (!end.ok() || end->done()) return std::nullopt;
+  return end->decision();
+}
+
+void Judge::Interrupt() {
+  const std::scoped_lock lock(mutex_);
+  for (grpc::ClientContext* call : calls_) call->TryCancel();
+}
+
+}  // namespace optgym::search

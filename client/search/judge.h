@@ -1,0 +1,59 @@
+#ifndef OPTGYM_CLIENT_SEARCH_JUDGE_H_
+#define OPTGYM_CLIENT_SEARCH_JUDGE_H_
+
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include "client/search/candidate.h"
+#include "client/search/goal.h"
+#include "service/runner/statistics.h"
+
+namespace optgym::search {
+
+// Asks the daemon about candidates for one program. Thread-safe; its methods block.
+class Judge {
+ public:
+  using Deadline = std::optional<Clock::time_point>;
+
+  Judge(const Connection& connection, const Goal& goal, std::string benchmark)
+      : connection_(connection), goal_(goal), benchmark_(std::move(benchmark)) {}
+
+  const Goal& goal() const { return goal_; }
+
+  // The candidate comes back without the actions that had no effect. An error is the daemon's, or
+  // the program's; a candidate that fails, or is too slow, has an infinite cost.
+  Result<Scored> Score(const Candidate& candidate, Deadline deadline = {});
+
+  // The episode's end. Fails if one of `observations` does.
+  Result<v1::EvaluateResponse> Observe(const Candidate& candidate,
+                                       const std::vector<std::string>& observations,
+                                       const Options& changes = {});
+  Result<double> Measure(const Candidate& candidate, const std::string& observation);
+
+  // Run time over the baseline's, from `runs` new pairs of runs.
+  Result<Interval> Time(const Candidate& candidate, int runs);
+
+  // Nothing where the episode has ended, or can't be played.
+  std::optional<v1::Decision> DecisionAfter(const Candidate& candidate) const;
+
+  // Gives up the scoring that is under way.
+  void Interrupt();
+
+ private:
+  void Write(const Candidate& candidate, google::protobuf::RepeatedPtrField<v1::Action>& out) const;
+  Result<v1::EvaluateResponse> Evaluate(const Candidate& candidate, v1::EvaluateRequest request,
+                                        Deadline deadline);
+  bool WasTimed(const Candidate& candidate, Deadline deadline);
+
+  const Connection& connection_;
+  const Goal& goal_;
+  const std::string benchmark_;
+  std::mutex mutex_;
+  std::set<grpc::ClientContext*> calls_;
+  std::set<std::string> timed_;  // Digests of the states that have been.
+};
+
+}  // namespace optgym::search
+
+#endif  // OPTGYM_CLIENT_SEARCH_JUDGE_H_

@@ -1,0 +1,97 @@
+#include "client/search/output.h"
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_format.h"
+
+namespace optgym::search {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <typename T>
+Json OrNull(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json Number(double value) {
+  return value == std::round(value) ? Json(static_cast<int64_t>(value)) : Json(value);
+}
+
+}  // namespace
+
+std::string AsText(const Goal& goal, const Finding& finding) {
+  std::string text = absl::StrFormat("%s\n  %s: %.8g with %s, %.8g found", finding.program.label,
+                                     goal.cost, finding.baseline, goal.rival, finding.best);
+  if (finding.gain()) absl::StrAppendFormat(&text, " (%.3fx)", *finding.gain());
+  absl::StrAppendFormat(&text, "\n  %d candidates in %.1f s%s\n", finding.candidates,
+                        finding.seconds, finding.interrupted ? ", until it was interrupted" : "");
+  if (const auto& timing = finding.timing) {
+    absl::StrAppendFormat(&text,
+                          "  timed afresh: %.3f of the baseline's time (95%%: %.3f to %.3f)\n",
+                          timing->estimate, timing->low, timing->high);
+  }
+  if (!finding.rejected.empty()) {
+    absl::StrAppendFormat(&text, "  %d were dropped, since the program went wrong under them\n",
+                          finding.rejected.size());
+  }
+  if (!finding.improved) return text + "  nothing better was found: keep to " + goal.rival + "\n";
+  text += finding.checked
+              ? "  checked: the program does what it does unoptimised\n"
+              : "  not checked: " +
+                    finding.unchecked_because.substr(0, finding.unchecked_because.find('\n')) +
+                    "\n";
+  if (finding.pipeline) {
+    return text + "  opt --discard-value-names -passes='" + *finding.pipeline + "'\n";
+  }
+  text += "  actions:";
+  for (size_t i = 0; i < finding.actions->size(); ++i) {
+    const std::string& action = (*finding.actions)[i];
+    if (!goal.has_default()) text += " " + action;
+    if (goal.has_default() && action != "default")
+      absl::StrAppendFormat(&text, " %s at step %d,", action, i);
+  }
+  return text + (goal.has_default() ? " and otherwise the default\n" : "\n");
+}
+
+std::string AsJsonLine(const Goal& goal, const Finding& finding, const std::string& strategy) {
+  Json record = {{"program", finding.program.label},
+                 {"benchmark", finding.program.benchmark},
+                 {"env", goal.env.name()},
+                 {"options", goal.options},
+                 {"reward", goal.reward},
+                 {"strategy", strategy},
+                 {"cost", goal.cost},
+                 {"baseline", Number(finding.baseline)},
+                 {"best", Number(finding.best)},
+                 {"gain", OrNull(finding.gain())},
+                 {"improved", finding.improved},
+                 {"pipeline", OrNull(finding.pipeline)},
+                 {"actions", OrNull(finding.actions)},
+                 {"checked", finding.checked},
+                 {"rejected", finding.rejected},
+                 {"candidates", finding.candidates},
+                 {"seconds", finding.seconds},
+                 {"interrupted", finding.interrupted}};
+  if (!finding.checked) record["unchecked_because"] = finding.unchecked_because;
+  if (const auto& timing = finding.timing)
+    record["time_ratio"] = {timing->estimate, timing->low, timing->high};
+  return record.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string Summary(const Goal& goal, const std::vector<Finding>& findings) {
+  double logs = 0;
+  double baseline = 0;
+  double best = 0;
+  for (const Finding& finding : findings) {
+    logs += std::log(finding.gain().value_or(1));
+    baseline += finding.baseline;
+    best += finding.best;
+  }
+  const std::string mean =
+      absl::StrFormat("%d programs: a geometric mean of %.3fx against %s", findings.size(),
+                      std::exp(logs / static_cast<double>(findings.size())), goal.rival);
+  return goal.timed ? mean : absl::StrFormat("%s; in all, from %.8g to %.8g", mean, baseline, best);
+}
+
+}  // namespace optgym::search

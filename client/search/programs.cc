@@ -1,0 +1,128 @@
+#include "client/search/programs.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "client/cc/spawn.h"
+#include "datasets/benchmark.h"
+#include "datasets/compiler_flags.h"
+#include "datasets/paths.h"
+#include "service/env/names.h"
+#include "service/runner/clang.h"
+
+namespace optgym::search {
+namespace {
+
+using Stub = v1::Gym::Stub;
+
+constexpr int kMostPrograms = 100'000;
+
+Error BadFile(const std::string& message) { return {Code::kInvalidArgument, "BAD_FILE", message}; }
+
+Result<std::string> Preprocess(const fs::path& file, const Goal& goal, const Inputs& inputs) {
+  const bool cxx = LanguageOf(file.native()) == Language::kCxx;
+  const auto target = goal.options.find("target");
+  OPTGYM_ASSIGN(std::vector<std::string> words,
+                ClangFor(Installation::OfThisProgram(),
+                         target == goal.options.end() ? "" : target->second, cxx));
+  std::error_code ignored;
+  OPTGYM_ASSIGN(const auto folder, TempFolder::In(fs::temp_directory_path(ignored)));
+  const fs::path text = folder->path() / "text";
+  std::ranges::copy_if(inputs.cflags, std::back_inserter(words), [&](std::string_view flag) {
+    return !flag.starts_with("-std=") || absl::StrContains(flag, "++") == cxx;
+  });
+  const bool like_a_flag = file.native().starts_with('-') || file.native().starts_with('@');
+  words.insert(words.end(), {"-" + goal.level(), "-E", "-w", "-x", cxx ? "c++" : "c",
+                             like_a_flag ? "." / file : file, "-o", text});
+  OPTGYM_ASSIGN(const int status, Spawn(words, folder->path() / "errors"));
+  if (status == 0) return ReadFile(text);
+  OPTGYM_ASSIGN(const std::string errors, ReadFile(folder->path() / "errors"));
+  return BadFile(file.native() + " does not compile; see --cflags\n" +
+                 std::string(absl::StripAsciiWhitespace(errors)));
+}
+
+// Those that still matter after preprocessing.
+bool IsForDaemon(const std::string& flag) {
+  const bool kind = flag.starts_with("-f") || flag.starts_with("-m") || flag.starts_with("-std=") ||
+                    flag.starts_with("-l") || flag.starts_with("-Wno-");
+  return kind && ReadCompilerFlags({flag}).ok();
+}
+
+// Bitcode keeps its names end to end, so there it is only a guess. A wrong one fails to link.
+bool HasMain(std::string_view text) {
+  return text.starts_with("BC")
+             ? absl::StrContains(text, "main")
+             : absl::StrContains(text, "main(") || absl::StrContains(text, "main (");
+}
+
+Result<Program> Upload(const Connection& connection, const Goal& goal, const fs::path& file,
+                       const Inputs& inputs) {
+  const std::optional<Language> language = LanguageOf(file.native());
+  if (!language) {
+    return BadFile(Quote(file.native()) +
+                   " is no .c, .cc, .cpp, .cxx, .ll or .bc file; for a folder or "
+                   "compile_commands.json, use `optgym datasets import` first");
+  }
+  v1::AddBenchmarkRequest request;
+  v1::File& sent = *request.add_files();
+  sent.set_name(AsUtf8(file.filename()));
+  OPTGYM_ASSIGN(*sent.mutable_data(),
+                language == Language::kIr ? ReadFile(file) : Preprocess(file, goal, inputs));
+  for (const std::string& flag : inputs.cflags) {
+    if (IsForDaemon(flag)) request.add_flags(flag);
+  }
+  if (HasMain(sent.data())) {
+    request.add_flags("-lm");
+    request.mutable_run()->mutable_args()->Assign(inputs.args.begin(), inputs.args.end());
+    request.mutable_run()->set_stdin(AsUtf8(inputs.input));
+  }
+  OPTGYM_ASSIGN(const auto added, connection.Call(&Stub::AddBenchmark, request));
+  const fs::path whole = RealPath(file);
+  const fs::path base = CommonFolder(RealPath("."), whole.parent_path());
+  return Program{file, added.benchmark(), whole.lexically_relative(base)};
+}
+
+Program Named(const std::string& benchmark) {
+  const std::string name(absl::StripPrefix(benchmark, "benchmark://"));
+  return {name, name, name.substr(name.find('/') + 1)};
+}
+
+}  // namespace
+
+Result<std::vector<Program>> FindPrograms(const Connection& connection, const Goal& goal,
+                                          const std::string& word, const Inputs& inputs) {
+  if (IsFile(word)) {
+    OPTGYM_ASSIGN(Program program, Upload(connection, goal, word, inputs));
+    return std::vector{std::move(program)};
+  }
+  const std::string_view name = absl::StripSuffix(absl::StripPrefix(word, "benchmark://"), "/");
+  const auto unknown = [&](const Error& error) {
+    if (error.code != Code::kNotFound) return error;
+    if (IsFolder(word))
+      return BadFile(Quote(word) +
+                     " is a folder; name its files, or use `optgym datasets import` first");
+    return LanguageOf(word) ? BadFile("there is no file " + Quote(word)) : error;
+  };
+  if (absl::StrContains(name, '/')) {
+    v1::DescribeRequest request;
+    request.set_benchmark(AsUtf8(word));
+    request.set_env(goal.env.name());
+    request.mutable_options()->insert(goal.options.begin(), goal.options.end());
+    const auto described = connection.Call(&Stub::Describe, request);
+    if (!described.ok()) return unknown(described.error());
+    return std::vector{Named(word)};
+  }
+  v1::ListBenchmarksRequest request;
+  request.set_dataset(AsUtf8(std::string(name)));
+  request.set_split(inputs.split);
+  request.set_page_size(kMostPrograms);
+  const auto page = connection.Call(&Stub::ListBenchmarks, request);
+  if (!page.ok()) return unknown(page.error());
+  if (name.empty() || page->benchmarks().empty())
+    return BadFile(Quote(word) + " has no programs to search");
+  std::vector<Program> programs;
+  std::ranges::transform(page->benchmarks(), std::back_inserter(programs), Named);
+  return programs;
+}
+
+}  // namespace optgym::search

@@ -1,0 +1,144 @@
+#include "client/search/search.h"
+
+#include <nlohmann/json.hpp>
+
+#include "client/search/minimise.h"
+#include "datasets/record.h"
+#include "service/runner/installation.h"
+
+namespace optgym::search {
+namespace {
+
+using std::chrono::duration;
+using std::chrono::duration_cast;
+
+constexpr double kMinimisingShare = 0.1;
+constexpr int kPatienceInBaselines = 12;
+constexpr auto kLeastPatience = std::chrono::seconds(2);
+constexpr int kFinalRuns = 41;
+
+class Run {
+ public:
+  Run(const Connection& connection, const Goal& goal, const Program& program,
+      const Settings& settings)
+      : goal_(goal),
+        settings_(settings),
+        judge_(connection, goal, program.benchmark),
+        finding_{program} {}
+
+  Result<Finding> Go() {
+    OPTGYM_TRY(Prepare());
+    const Clock::time_point began = Clock::now();
+    const auto until = [&](double share) {
+      return Budget{
+          began + duration_cast<Clock::duration>(duration<double>(settings_.seconds * share)),
+          settings_.interrupted};
+    };
+    const bool minimises = settings_.strategy.minimises && !goal_.timed;
+    Ledger ledger(first_);
+    Chance chance(settings_.seed);
+    const auto strategy = settings_.strategy.make({*space_, chance, ledger.best()});
+    const auto show = [&](const Ledger& now) {
+      settings_.show(SecondsSince(began), now.candidates(),
+                     std::min(now.best()[0].cost, finding_.baseline) / finding_.baseline);
+    };
+    OPTGYM_TRY(Explore({judge_, *strategy, ledger, until(minimises ? 1 - kMinimisingShare : 1),
+                        patience_, finding_.checked, show}));
+    OPTGYM_ASSIGN(Scored best, SoundBest(ledger));
+    if (minimises) {
+      OPTGYM_ASSIGN(const Scored least, Minimise(judge_, *space_, best, until(1)));
+      OPTGYM_ASSIGN(const bool sound, finding_.checked ? IsSound(judge_, least.candidate) : true);
+      if (sound) best = least;
+    }
+    OPTGYM_TRY(Conclude(std::move(best)));
+    finding_.rejected = ledger.rejected();
+    finding_.candidates = ledger.candidates();
+    finding_.progress = ledger.progress();
+    finding_.seconds = SecondsSince(began);
+    finding_.interrupted = settings_.interrupted;
+    return finding_;
+  }
+
+ private:
+  // Measures the baseline, and finds out whether the program can be checked.
+  Status Prepare() {
+    OPTGYM_ASSIGN(space_, goal_.has_default() ? DecisionSpace(judge_)
+                                              : SequenceSpace(goal_, settings_.learned));
+    OPTGYM_TRY(judge_.Observe({}, {}));
+    const Clock::time_point began = Clock::now();
+    first_.candidate = space_->Baseline();
+    OPTGYM_ASSIGN(finding_.baseline, judge_.Measure(first_.candidate, goal_.cost));
+    patience_ =
+        std::max<Clock::duration>(kLeastPatience, kPatienceInBaselines * (Clock::now() - began));
+    first_.cost = finding_.baseline = goal_.timed ? 1 : finding_.baseline;
+    if (!goal_.baseline.empty()) {
+      OPTGYM_ASSIGN(finding_.baseline, judge_.Measure({}, goal_.baseline));
+    }
+    finding_.unchecked_because = "this environment runs no programs";
+    if (!goal_.Offers("OutputCheck")) return {};
+    OPTGYM_ASSIGN(const double runnable, judge_.Measure({}, "IsRunnable"));
+    finding_.unchecked_because = "the program has no way to run";
+    if (runnable == 0) return {};
+    const auto check = judge_.Observe(first_.candidate, {"OutputCheck"});
+    finding_.checked = check.ok();
+    finding_.unchecked_because = check.ok() ? "" : check.error().message;
+    return {};
+  }
+
+  Result<Scored> SoundBest(Ledger& ledger) {
+    for (const Scored& each : std::vector(ledger.best())) {
+      if (each.cost >= ledger.sound().cost) break;
+      OPTGYM_ASSIGN(const bool sound, finding_.checked ? IsSound(judge_, each.candidate) : true);
+      if (sound) return each;
+      ledger.Reject(each);
+    }
+    return ledger.sound();
+  }
+
+  Status Conclude(Scored best) {
+    if (goal_.timed && best.candidate != first_.candidate) {
+      OPTGYM_ASSIGN(finding_.timing, judge_.Time(best.candidate, kFinalRuns));
+      best.cost = finding_.timing->high < 1 ? finding_.timing->estimate : INFINITY;
+    }
+    finding_.improved = best.cost < finding_.baseline;
+    finding_.best = std::min(best.cost, finding_.baseline);
+    if (best.cost > finding_.baseline || (goal_.timed && !finding_.improved)) return {};
+    finding_.actions = best.candidate;
+    if (goal_.has_pipelines()) {
+      OPTGYM_ASSIGN(const auto end, judge_.Observe(best.candidate, {"Commandline"}));
+      finding_.pipeline = end.observations().at("Commandline").text();
+    }
+    OPTGYM_ASSIGN(finding_.functions, CompareFunctions(judge_, first_.candidate, best.candidate));
+    return {};
+  }
+
+  const Goal& goal_;
+  const Settings& settings_;
+  Judge judge_;
+  Finding finding_;
+  std::unique_ptr<Space> space_;
+  Scored first_;
+  Clock::duration patience_{};
+};
+
+}  // namespace
+
+Result<Finding> Search(const Connection& connection, const Goal& goal, const Program& program,
+                       const Settings& settings) {
+  return Run(connection, goal, program, settings).Go();
+}
+
+Result<std::vector<Candidate>> LoadLearned(const Goal& goal, const std::string& path) try {
+  if (!goal.has_pipelines() || goal.options.contains("actions")) return std::vector<Candidate>();
+  const fs::path shipped = Installation::OfThisProgram().Models() / "sequences-v1.json";
+  OPTGYM_ASSIGN(const nlohmann::json sets,
+                ReadVersioned(path.empty() ? shipped : fs::path(path), 1));
+  const char* set = !goal.for_size()                         ? "speed"
+                    : goal.cost.starts_with("IrInstruction") ? "instructions"
+                                                             : "size";
+  return sets.value(set, std::vector<Candidate>());
+} catch (const nlohmann::json::exception& error) {
+  return Error{Code::kDataLoss, "BAD_RECORD", path + " is no set of sequences: " + error.what()};
+}
+
+}  // namespace optgym::search

@@ -1,0 +1,131 @@
+#include <map>
+
+#include "client/search/pipeline_edits.h"
+#include "client/search/recipes.h"
+#include "client/search/space.h"
+
+namespace optgym::search {
+namespace {
+
+constexpr size_t kLongestRandom = 100;
+constexpr size_t kLongest = 120;
+
+auto At(auto& candidate, size_t position) {
+  return candidate.begin() + static_cast<ptrdiff_t>(position);
+}
+
+class Sequences final : public Space {
+ public:
+  Sequences(const Goal& goal, std::vector<Candidate> learned)
+      : goal_(goal), learned_(std::move(learned)) {
+    for (const v1::ActionSpace& action : goal.env.actions()) {
+      // It can miscompile ordinary code, and not every program can be run to find that out.
+      if (action.name().starts_with("attributor") && !goal.options.contains("actions")) continue;
+      actions_.push_back(goal.has_pipelines() ? action.pipeline() : action.name());
+    }
+    // The learned sequences are minimal, so in each of their pairs the first prepares the second.
+    for (const Candidate& sequence : learned_) {
+      for (size_t i = 0; i < sequence.size(); ++i) {
+        proven_.push_back(sequence[i]);
+        if (i > 0) helped_[sequence[i - 1]].push_back(sequence[i]);
+      }
+    }
+  }
+
+  Candidate Baseline() const override {
+    return goal_.has_pipelines() ? Candidate{"default<" + goal_.level() + ">"} : Candidate();
+  }
+
+  std::vector<Candidate> Learned() const override { return learned_; }
+
+  Candidate Random(Chance& chance) override {
+    Candidate candidate(1 + chance.Below(1 + chance.Below(kLongestRandom)));
+    for (std::string& action : candidate) action = chance.From(actions_);
+    return candidate;
+  }
+
+  Candidate Plausible(Chance& chance) override {
+    return goal_.has_pipelines() && goal_.for_size() ? RandomRecipe(chance)
+                                                     : Space::Plausible(chance);
+  }
+
+  std::vector<Candidate> Extensions(const Candidate& candidate) override {
+    std::vector<Candidate> longer(actions_.size(), candidate);
+    for (size_t i = 0; i < longer.size(); ++i) longer[i].push_back(actions_[i]);
+    return longer;
+  }
+
+  Candidate Child(const Candidate& parent, const Candidate& mate, Chance& chance) override {
+    Candidate child = parent;
+    do {
+      Edit(child, learned_.empty() || chance.Percent(50) ? mate : chance.From(learned_), chance);
+    } while (chance.Percent(30));
+    while (child.size() > kLongest) child.erase(At(child, chance.Below(child.size())));
+    return child;
+  }
+
+  Candidate Without(Candidate candidate, size_t first, size_t count) const override {
+    candidate.erase(At(candidate, first), At(candidate, first + count));
+    return candidate;
+  }
+
+ private:
+  // The daemon's cache knows all that comes before an edit, so late ones are cheap.
+  static size_t Place(size_t bound, Chance& chance) {
+    return bound - 1 -
+           chance.Below(1 + chance.Below(chance.Percent(50) ? bound : 1 + chance.Below(bound)));
+  }
+
+  std::string ActionAfter(const std::string& before, Chance& chance) const {
+    if (const auto pair = helped_.find(before); pair != helped_.end() && chance.Percent(30)) {
+      return chance.From(pair->second);
+    }
+    if (!proven_.empty() && chance.Percent(40)) return chance.From(proven_);
+    if (goal_.has_pipelines() && chance.Percent(25)) return ComposedPipeline(goal_.level(), chance);
+    return chance.From(actions_);
+  }
+
+  void Edit(Candidate& child, const Candidate& mate, Chance& chance) const {
+    const size_t kind = child.empty() ? 0 : chance.Below(100);
+    if (kind < 42) {
+      for (size_t at = Place(child.size() + 1, chance), left = 1 + chance.Below(3); left > 0;
+           --left, ++at) {
+        child.insert(At(child, at), ActionAfter(at > 0 ? child[at - 1] : "", chance));
+      }
+      return;
+    }
+    const size_t at = Place(child.size(), chance);
+    if (kind < 58) {
+      child.erase(At(child, at));
+    } else if (kind < 64) {
+      child[at] = ActionAfter(at > 0 ? child[at - 1] : "", chance);
+    } else if (kind < 70) {
+      std::string moved = std::move(child[at]);
+      child.erase(At(child, at));
+      child.insert(At(child, Place(child.size() + 1, chance)), std::move(moved));
+    } else if (kind < 82 && goal_.has_pipelines()) {
+      const Candidate parts = EditPipeline(child[at], actions_, chance);
+      child.insert(child.erase(At(child, at)), parts.begin(), parts.end());
+    } else if (!mate.empty()) {
+      const size_t first = chance.Below(mate.size());
+      const size_t end =
+          chance.Percent(50) ? mate.size() : std::min(mate.size(), first + 2 + chance.Below(6));
+      if (end == mate.size() && chance.Percent(50)) child.resize(at + 1);
+      child.insert(At(child, at + 1), At(mate, first), At(mate, end));
+    }
+  }
+
+  const Goal& goal_;
+  const std::vector<Candidate> learned_;
+  std::vector<std::string> actions_;
+  std::vector<std::string> proven_;  // Each as often as it was learned.
+  std::map<std::string, std::vector<std::string>> helped_;
+};
+
+}  // namespace
+
+std::unique_ptr<Space> SequenceSpace(const Goal& goal, std::vector<Candidate> learned) {
+  return std::make_unique<Sequences>(goal, std::move(learned));
+}
+
+}  // namespace optgym::search

@@ -1,0 +1,48 @@
+#ifndef OPTGYM_SERVICE_DAEMON_DAEMON_H_
+#define OPTGYM_SERVICE_DAEMON_DAEMON_H_
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "service/daemon/access.h"
+#include "service/env/error.h"
+#include "service/session/limits.h"
+
+namespace optgym {
+
+// A running daemon. Destroying it lets calls finish for a moment, cancels the rest, and ends every
+// process that it started.
+class Daemon {
+ public:
+  struct Config {
+    Access access;
+    std::string metrics_listen;  // HOST:PORT, or empty for none.
+    std::filesystem::path data_dir;
+    std::vector<std::string> backends = {
+        "llvm"};  // Paths, or names of those that come with optgym.
+    bool sandbox = true;
+    std::vector<std::string> readable_dirs;  // For CompilerGym's file: URIs and commands.
+    Limits limits;
+  };
+
+  static Result<std::unique_ptr<Daemon>> Start(const Config& config);
+  virtual ~Daemon() = default;
+
+  // For clients to connect to.
+  virtual const std::string& address() const = 0;
+  virtual const std::string& metrics_address() const = 0;
+
+  // Reads the tokens again. If that fails, the old ones stay.
+  virtual Status ReloadTokens() = 0;
+
+  // Takes no new episode, and blocks until those under way have ended or gone quiet, or for
+  // --drain-seconds. `wait` sleeps for a moment, and gives false to stop waiting.
+  virtual void Drain(const std::function<bool()>& wait) = 0;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_DAEMON_DAEMON_H_

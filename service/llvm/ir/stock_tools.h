@@ -1,0 +1,26 @@
+#ifndef OPTGYM_SERVICE_LLVM_IR_STOCK_TOOLS_H_
+#define OPTGYM_SERVICE_LLVM_IR_STOCK_TOOLS_H_
+
+#include <string>
+
+#include "service/env/compilation_session.h"
+
+namespace optgym {
+
+// The commands with which stock tools do to `bitcode` what a session does.
+
+inline Reproducer OptimiserRun(std::string bitcode, const std::string& passes) {
+  return {
+      std::move(bitcode),
+      {"opt", "--discard-value-names", "-passes=" + passes, "-disable-output", Reproducer::kInput}};
+}
+
+inline Reproducer CodeGeneratorRun(std::string bitcode, const std::string& level) {
+  return {std::move(bitcode),
+          {"llc", level == "O1" || level == "O3" ? "-" + level : "-O2", "-relocation-model=pic",
+           "-filetype=null", Reproducer::kInput}};
+}
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_LLVM_IR_STOCK_TOOLS_H_

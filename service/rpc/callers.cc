@@ -1,0 +1,75 @@
+#include "service/rpc/callers.h"
+
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "service/runner/files.h"
+
+namespace optgym {
+namespace {
+
+constexpr size_t kShortestToken = 16;
+constexpr std::string_view kScheme = "Bearer ";
+
+Error BadTokens(const std::string& message) {
+  return {Code::kInvalidArgument, "BAD_FLAG", "--tokens: " + message};
+}
+
+Error Refusal(const char* message) { return {Code::kUnauthenticated, "BAD_TOKEN", message}; }
+
+}  // namespace
+
+Result<std::map<std::string, std::string>> ReadTokens(std::string_view text) {
+  std::map<std::string, std::string> names;
+  int number = 0;
+  for (const std::string_view line :
+       absl::StrSplit(absl::StripPrefix(text, "\xEF\xBB\xBF"), '\n')) {
+    const std::string where = absl::StrCat("line ", ++number);
+    const std::vector<std::string_view> words =
+        absl::StrSplit(line, absl::ByAnyChar(" \t\r"), absl::SkipEmpty());
+    if (words.empty() || words[0].starts_with('#')) continue;
+    if (words.size() != 2 || words[1].size() < kShortestToken ||
+        !std::ranges::all_of(words[1], absl::ascii_isgraph)) {
+      return BadTokens(where +
+                       " needs a name, a space, and a token of 16 or more ASCII characters");
+    }
+    if (!names.emplace(Sha256(words[1]), words[0]).second) {
+      return BadTokens(where + " repeats a token");
+    }
+  }
+  if (names.empty()) return BadTokens("the file has no token");
+  return names;
+}
+
+Status Callers::LoadTokens(const std::string& path) {
+  OPTGYM_ASSIGN(const std::string text, ReadFile(path));
+  OPTGYM_ASSIGN(auto names, ReadTokens(text));
+  const std::scoped_lock lock(mutex_);
+  names_ = std::move(names);
+  return {};
+}
+
+Result<Caller> Callers::Identify(std::string_view authorization, std::string_view subject) {
+  const std::scoped_lock lock(mutex_);
+  std::string name(subject);
+  if (!names_.empty()) {
+    if (!absl::StartsWithIgnoreCase(authorization, kScheme)) {
+      return Refusal(
+          "this daemon needs a token: set OPTGYM_TOKEN, or send the header "
+          "`authorization: Bearer TOKEN`");
+    }
+    // By digest, so that the time taken tells nothing of a token.
+    const auto found =
+        names_.find(Sha256(absl::StripAsciiWhitespace(authorization.substr(kScheme.size()))));
+    if (found == names_.end()) return Refusal("the token is not one of this daemon's --tokens");
+    name = found->second;
+  }
+  if (name.empty()) return kAnyone;
+  return numbers_.try_emplace(name, static_cast<Caller>(numbers_.size() + 1)).first->second;
+}
+
+}  // namespace optgym

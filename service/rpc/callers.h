@@ -1,0 +1,34 @@
+#ifndef OPTGYM_SERVICE_RPC_CALLERS_H_
+#define OPTGYM_SERVICE_RPC_CALLERS_H_
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "service/async/signal.h"
+
+namespace optgym {
+
+// A tokens file, from each token's SHA-256 to its name. It has a name and a token on each line.
+Result<std::map<std::string, std::string>> ReadTokens(std::string_view text);
+
+// Who may call, and a number for each. Thread-safe.
+class Callers {
+ public:
+  // From now on, only these tokens are taken. A name keeps its number, and so its sessions.
+  Status LoadTokens(const std::string& path);
+
+  // `authorization` is that header's value. `subject` is that of a client certificate which TLS
+  // has verified, or "". With tokens, the token decides.
+  Result<Caller> Identify(std::string_view authorization, std::string_view subject);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::string> names_;  // By their tokens' digests.
+  std::map<std::string, Caller> numbers_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_RPC_CALLERS_H_

@@ -1,0 +1,23 @@
+#ifndef OPTGYM_SERVICE_RPC_COMPILERGYM_SERVICE_H_
+#define OPTGYM_SERVICE_RPC_COMPILERGYM_SERVICE_H_
+
+#include <grpcpp/impl/service_type.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "service/env/error.h"
+
+namespace optgym {
+
+class Gate;
+
+// compiler_gym.CompilerGymService. Its clients' `file:` URIs and commands may read under the
+// folders `readable`, and nowhere else.
+Result<std::unique_ptr<grpc::Service>> MakeCompilerGymService(
+    Gate& gate, const std::vector<std::string>& readable);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_RPC_COMPILERGYM_SERVICE_H_
