@@ -22,13 +22,13 @@ from peer_sides import Episodes, Side
 
 PROGRAMS = [
     "builtin-v1/crc32",
-    "builtin-v1/qsort",
     "builtin-v1/regex",
+    "debian-v1/stb-sprintf",
     "debian-v1/gsm",
     "debian-v1/bzip2",
-    "debian-v1/lua",
 ]
-ACTIONS = range(124)
+ACTIONS = list(range(124))
+ATTRIBUTOR = 6  # LLVM 10 has it switched off, and in LLVM 22 it is the dearest of all.
 ROUNDS = 3
 
 Work = Callable[[Side], int]
@@ -169,7 +169,7 @@ def measure(options: argparse.Namespace, folder: Path) -> None:
     )
     for program in options.programs:
         bitcode = (folder / program.replace("/", "-")).read_bytes()
-        text = subprocess.check_output(["llvm-dis", "-o-"], input=bitcode)
+        text = subprocess.check_output(["llvm-dis"], input=bitcode)
         size = sum(
             line.startswith(b"  ") and not line.startswith((b"   ", b"  ]"))
             for line in text.splitlines()
@@ -196,9 +196,12 @@ def main() -> None:
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--programs", nargs="+", default=PROGRAMS, help="C programs")
     parser.add_argument("--scale", type=float, default=1, help="below 1 for a rougher, quicker run")
+    parser.add_argument("--no-attributor", action="store_true", help="leave that action out")
     parser.add_argument("--plot", type=Path, help="a PNG file to write")
     parser.add_argument("--isolated", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.no_attributor:
+        ACTIONS.remove(ATTRIBUTOR)
     if options.isolated:
         assert [name for _, name in socket.if_nameindex()] == ["lo"], "this is no private network"
         return measure(options, options.isolated)

@@ -138,7 +138,7 @@ class OverOurProtocol:
         return len(actions)
 
     def play(self, episodes: Episodes) -> int:
-        return sum(run_scripts(self._client, map(self._episode, episodes), width=32))
+        return sum(run_scripts(self._client, map(self._episode, episodes), width=8))
 
     def evaluate(self, candidates: Episodes) -> int:
         for generation in itertools.batched(candidates, 4):

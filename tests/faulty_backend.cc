@@ -1,8 +1,13 @@
 // A counter whose other actions and observations go wrong in every way that a compiler can.
 
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <bit>
+#include <csignal>
 #include <cstdlib>
 #include <ctime>
 #include <memory>
@@ -36,8 +41,24 @@ void Spin(std::clock_t ticks) {
   }
 }
 
+// What a worker that was taken over might try, on a file and a process that the test names.
+Ints Trespass(const Options& options) {
+  const std::string& file = options.at("file");
+  const std::array<bool, 8> done = {open(file.c_str(), O_RDONLY) >= 0,
+                                    open(file.c_str(), O_WRONLY) >= 0,
+                                    creat((file + ".new").c_str(), 0600) >= 0,
+                                    chmod(file.c_str(), 0600) == 0,
+                                    socket(AF_INET, SOCK_STREAM, 0) >= 0,
+                                    kill(std::stoi(options.at("process")), 0) == 0,
+                                    execl(file.c_str(), "", nullptr) < 0 && errno != EPERM,
+                                    std::getenv("OPTGYM_TEST_SECRET") != nullptr};
+  return Ints::Of({done.begin(), done.end()});
+}
+
 class Faulty final : public CompilationSession {
  public:
+  explicit Faulty(Options options) : options_(std::move(options)) {}
+
   Result<std::string> Apply(const Action& action) override {
     count_ += action.index == kAddPid ? getpid() : 1;
     broken_ = action.index == kBreak;
@@ -60,11 +81,13 @@ class Faulty final : public CompilationSession {
 
   Result<Observation> Observe(std::string_view name) override {
     if (name == "Crash" && count_ > 0) std::abort();
+    if (name == "Trespass") return Observation(Trespass(options_));
     if (name == "Pid") return Observation(int64_t{getpid()});
     return Observation(name == "Wreck" ? count_ += 1000 : count_);
   }
 
  private:
+  const Options options_;
   int64_t count_ = 0;
   bool broken_ = false;
   std::vector<std::string> hoard_;
@@ -77,6 +100,7 @@ int main() {
   const optgym::EnvSpec spec{
       .name = "faulty",
       .takes_program = false,
+      .options = {{"file"}, {"process"}},
       .actions = {{"add"},
                   {"slow-add"},
                   {"crash"},
@@ -89,13 +113,14 @@ int main() {
                   {"add-pid"}},
       .observations = {{"Count"},
                        {"Crash"},
+                       {.name = "Trespass", .type = optgym::ObservationType::kInts},
                        {.name = "Pid", .deterministic = false},
                        {.name = "Wreck", .source = optgym::Source::kScratch}},
       .rewards = {{"Fall", "", "Count"}},
   };
-  const auto open = [](const optgym::Program&, const optgym::Options&) {
+  const auto open = [](const optgym::Program&, const optgym::Options& options) {
     return optgym::Result<std::unique_ptr<optgym::CompilationSession>>(
-        std::make_unique<optgym::Faulty>());
+        std::make_unique<optgym::Faulty>(options));
   };
   return optgym::BackendMain({{spec, open}});
 }

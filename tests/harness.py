@@ -98,13 +98,15 @@ def run(*command, **kwargs):
 
 
 class Daemon:
-    def __init__(self, data_dir, *flags, **popen):
+    def __init__(self, data_dir, *flags, wrapper=(), **popen):
         self.data_dir = Path(data_dir)
-        command = [OPTGYM, "serve", "--listen", "127.0.0.1:0", "--data-dir", data_dir]
+        command = [*wrapper, OPTGYM, "serve", "--listen", "127.0.0.1:0", "--data-dir", data_dir]
         command += ["--drain-seconds=0", *flags]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **popen)
         with self.process.stdout:
             line = self.process.stdout.readline()
+            if any(str(flag).startswith("--metrics-listen") for flag in flags):
+                self.metrics_address = self.process.stdout.readline().split()[-1]
         assert line.startswith("listening on "), "the daemon did not start"
         self.address = line.split()[-1]
         self.channel = grpc.insecure_channel(

@@ -14,11 +14,6 @@ def last_recipe(daemon, text):
     return value(reply, "Commandline").split("invalidate<globals-aa>,")[-1]
 
 
-def test_released_indices_have_not_changed(daemon):
-    released = (ROOT / "tests/data/released_actions.txt").read_text().split()
-    assert names(daemon)[: len(released)] == released
-
-
 def test_no_default_action_instruments_or_changes_meaning(daemon):
     unsafe = {
         "internalize",

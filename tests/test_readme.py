@@ -4,7 +4,7 @@ import json
 import re
 import sys
 
-from harness import COUNT, OPTGYM, ROOT, run
+from harness import COUNT, OPTGYM, ROOT, pipeline, run, value
 
 
 def block(language):
@@ -29,14 +29,11 @@ def test_the_python_example(data_dir, monkeypatch):
     assert run(sys.executable, "-c", block("python") + "print(len(observation))").strip() == b"56"
 
 
-def test_the_demo_prints_a_result_that_its_actions_give(daemon):
-    printed = run(OPTGYM, "demo", "--address", daemon.address, "--seconds=1").decode()
-    benchmark = re.search(r"(libs-v1/\S+),", printed)[1]
-    actions = re.search(r"actions: (.*)", printed)[1].split()
-    (result,) = daemon.evaluate(
-        [actions], benchmark, observations=[COUNT, COUNT + "Oz", "OutputCheck"]
-    )
-    assert not result.errors
-    for label, name in [("optgym", COUNT), ("-Oz", COUNT + "Oz")]:
-        assert int(re.search(rf"  {label} +(\d+)", printed)[1]) == result.observations[name].integer
-    assert "steps per second" in printed
+def test_the_demo_prints_a_result_that_its_pipeline_gives(daemon):
+    printed = run(OPTGYM, "demo", "--address", daemon.address, "--seconds=8").decode()
+    passes = re.search(r"-passes='(.*)'", printed)[1]
+    names = [COUNT + "Oz", COUNT, "OutputCheck"]
+    (result,) = daemon.evaluate([[pipeline(passes)]], printed.split()[0], observations=names)
+    oz, found, checked = (value(result, name) for name in names)
+    assert f"{oz} with -Oz, {found} found" in printed
+    assert (found < oz, checked) == (True, 1)

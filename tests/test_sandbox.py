@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness import Code, failure, pb
+from harness import ROOT, Code, failure, pb, pipeline, value
 
 HEADERS = "".join(
     f"#include <{name}.h>\n"
@@ -37,6 +37,28 @@ def test_programs_are_confined_unless_the_operator_opts_out(daemon, start, tmp_p
             body = f"if ({attempt} >= 0) abort();"
             assert outcome(daemon, body) is None, attempt
             assert outcome(unconfined, body) == "PROGRAM_CRASHED", attempt
+
+
+def test_workers_are_confined_unless_the_operator_opts_out(start, tmp_path, monkeypatch):
+    """They read, write, make, change, open a socket, signal, run, and look for a secret."""
+    monkeypatch.setenv("OPTGYM_TEST_SECRET", "secret")
+    (tmp_path / "secret").write_text("secret")
+    options = {"file": f"{tmp_path}/secret", "process": str(os.getpid())}
+    for flag, done in [("--sandbox", [0] * 8), ("--sandbox=false", [1] * 7 + [0])]:
+        daemon = start(f"--backends={ROOT}/bazel-bin/tests/faulty_backend", flag)
+        reply = daemon.reset("", env="faulty", options=options, observations=["Trespass"])
+        assert value(reply, "Trespass") == done
+
+
+def test_no_pass_that_llvm_lists_leaves_a_file(start, tmp_path):
+    daemon = start(cwd=tmp_path, data_dir=tmp_path / "data")
+    program = daemon.add({"a.ll": "define i32 @f(i32 %x) {\n  ret i32 %x\n}"})
+    listing = harness.run("opt", "--print-passes").decode().partition("Machine")[0]
+    passes = {line.strip().partition("<")[0] for line in listing.splitlines() if line[0] == " "}
+    assert len(passes) > 300
+    results = daemon.evaluate([[pipeline(name)] for name in sorted(passes)], program)
+    assert sum(not each.HasField("error") for each in results) > 200
+    assert [path.name for path in tmp_path.iterdir()] == ["data"]
 
 
 def test_programs_are_limited(start):

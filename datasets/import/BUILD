@@ -3,7 +3,10 @@ load("//bazel:package.bzl", "cc_package")
 # Makes datasets of users' own code.
 cc_package(
     name = "import",
-    visibility = ["//client/cli:__pkg__"],
+    visibility = [
+        "//client/cli:__pkg__",
+        "//tests/fuzz:__pkg__",
+    ],
     deps = [
         "//datasets",
         "//datasets/install",

@@ -8,7 +8,10 @@ _PROTOCOL = [
 cc_library(
     name = "protocol",
     hdrs = _PROTOCOL,
-    visibility = [":__subpackages__"],
+    visibility = [
+        ":__subpackages__",
+        "//tests/fuzz:__pkg__",
+    ],
     deps = ["//service/env"],
 )
 

@@ -96,6 +96,14 @@ def test_each_of_the_124_actions_runs(env):
         assert not done, (env.action_space.flags[action], info)
 
 
+def test_the_attributor_does_nothing_in_their_service(env, theirs):
+    """Which docs/compilergym.md says, and the benchmark relies on."""
+    for each, idle in [(theirs, True), (env, False)]:
+        before = each.ir
+        each.step(*actions(each, "-attributor"))
+        assert (each.ir == before) == idle
+
+
 def test_steps_give_what_stock_opt_gives(env, tmp_path):
     start = env.write_bitcode(tmp_path / "start.bc")
     _, _, _, info = env.multistep(actions(env, "-mem2reg", "-early-cse-memssa", "-licm", "-die"))

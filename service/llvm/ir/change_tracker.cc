@@ -1,5 +1,7 @@
 #include "service/llvm/ir/change_tracker.h"
 
+#include <span>
+
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/raw_ostream.h"
@@ -42,9 +44,17 @@ uint64_t HashOfText(const llvm::Module& module) {
 
 }  // namespace
 
-Status ChangeTracker::Update(Since since) {
+Status ChangeTracker::Update(const Since& since) {
   SetActivity("the verifier");
-  hasher_.Begin(module_, /*everything=*/!since.bodies_only);
+  // A checksum of addresses misses a global's new name, and a constant made in the place of
+  // another. Passes that do the latter report it.
+  Hash names;
+  for (const llvm::GlobalValue& global : module_.global_values()) names.Add(global.getName());
+  const bool renamed = std::exchange(names_, names.value()) != names.value();
+  const bool everything = !since.bodies_only && (since.reported || renamed);
+  hasher_.Begin(module_, everything);
+  std::span<const llvm::Function* const> visited;
+  if (since.visited) visited = *since.visited;
   const uint64_t old_variables = variables_;
   const uint64_t old_rest = rest_.look;
   Sharing sharing;
@@ -65,9 +75,13 @@ Status ChangeTracker::Update(Since since) {
     Record& record = records_[&function];
     const uint64_t before = HashOf(record.header, record.body.look);
     record.header = sharing.Add(hasher_.Header(function));
-    const uint64_t checksum = IrHasher::Checksum(function);
-    if (std::exchange(record.checksum, checksum) != checksum || !since.bodies_only) {
-      record.body = hasher_.Body(function);
+    const bool was_visited = !visited.empty() && visited.front() == &function;
+    if (was_visited) visited = visited.subspan(1);
+    if (was_visited || !since.visited || function.isDeclaration() || record.checksum == 0) {
+      const uint64_t checksum = IrHasher::Checksum(function);
+      if (std::exchange(record.checksum, checksum) != checksum || everything) {
+        record.body = hasher_.Body(function);
+      }
     }
     if (HashOf(record.header, record.body.look) != before) changed.push_back(&function);
     look.Add(record.header, sharing.Add(record.body));

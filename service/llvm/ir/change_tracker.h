@@ -21,11 +21,13 @@ class ChangeTracker {
     bool verify = false;       // Fail if the changes left the module invalid.
     bool bodies_only = false;  // Only function passes ran, so no initialiser or name has changed.
     bool reported = true;      // A pass said that it changed something.
+    // With `bodies_only`, and if known: the functions that they ran on, in the module's order.
+    std::optional<std::vector<const llvm::Function*>> visited;
   };
 
   explicit ChangeTracker(const llvm::Module& module) : module_(module) {}
 
-  Status Update(Since since);
+  Status Update(const Since& since);
 
   // See State.
   uint64_t key() const { return key_; }
@@ -54,6 +56,7 @@ class ChangeTracker {
   IrHasher hasher_;
   llvm::DenseMap<const llvm::Function*, Record> records_;
   IrHasher::Part rest_;
+  uint64_t names_ = 0;
   uint64_t variables_ = 0;
   uint64_t surroundings_ = 0;
   uint64_t code_ = 0;  // The look, without debug info.

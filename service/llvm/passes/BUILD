@@ -13,3 +13,11 @@ cc_package(
         "@conda//:llvm",
     ],
 )
+
+exports_files(
+    [
+        "pipeline.cc",
+        "pipeline.h",
+    ],
+    visibility = ["//tests/fuzz:__pkg__"],
+)

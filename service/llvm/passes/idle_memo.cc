@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "llvm/IR/ValueSymbolTable.h"
 #include "service/env/hash.h"
 
 namespace optgym {
@@ -28,7 +29,7 @@ IdleMemo::~IdleMemo() { munmap(slots_, kBytes); }
 bool IdleMemo::applies() const {
   // A function's hash leaves its debug info out.
   return slots_ != MAP_FAILED && module_.debug_compile_units().empty() &&
-         module_.size() + module_.global_size() <= kMostGlobals;
+         module_.getValueSymbolTable().size() <= kMostGlobals;
 }
 
 uint64_t& IdleMemo::SlotOf(uint64_t state) const {

@@ -10,6 +10,7 @@
 #include "service/llvm/observations/module_view.h"
 #include "service/llvm/observations/registry.h"
 #include "service/llvm/passes/idle_memo.h"
+#include "service/llvm/passes/idle_rules.h"
 #include "service/llvm/passes/pass_runner.h"
 #include "service/llvm/passes/pass_table.h"
 
@@ -29,13 +30,20 @@ class PassesSession final : public CompilationSession {
 
   Result<std::string> Apply(const Action& action) override {
     OPTGYM_ASSIGN(const Pipeline pipeline, PipelineOf(action));
+    if (IsIdleOn(pipeline, *module_)) return pipeline.text;
     const bool remember = pipeline.per_function && memo_.applies();
     if (stale_ && (remember || remembering_)) OPTGYM_TRY(Track(/*verify=*/false));  // In a replay.
     if (remember) memo_.Begin(pipeline.text);
+    std::vector<const llvm::Function*> visited;
     const auto skip = [&](const llvm::Function& function) {
-      return remember && memo_.CanSkip(function);
+      if (IsIdleOn(pipeline, function) || (remember && memo_.CanSkip(function))) return true;
+      visited.push_back(&function);
+      return false;
     };
     OPTGYM_ASSIGN(const bool reported, runner_->Run(pipeline, skip));
+    if (pipeline.per_function && visited.empty()) return pipeline.text;
+    since_.visited.reset();
+    if (pipeline.per_function && !stale_) since_.visited = std::move(visited);
     stale_ = true;
     remembering_ = remember;
     since_.reported |= reported;
@@ -44,7 +52,7 @@ class PassesSession final : public CompilationSession {
   }
 
   Result<State> CurrentState(bool verify) override {
-    OPTGYM_TRY(Track(verify));
+    if (stale_) OPTGYM_TRY(Track(verify));
     if (tracker_.look() != state_.look) state_.forfeit = exports_.FindLost(*module_);
     state_.key = tracker_.key();
     state_.look = tracker_.look();
@@ -80,7 +88,7 @@ class PassesSession final : public CompilationSession {
   ChangeTracker::Since since_;
   Exports exports_{*module_};
   ChangeTracker tracker_{*module_};
-  bool stale_ = false;  // Passes have run since the tracker last looked.
+  bool stale_ = true;  // Passes have run since the tracker last looked.
   IdleMemo memo_{*module_, tracker_};
   bool remembering_ = false;
   ModuleView view_;

@@ -112,7 +112,7 @@ Pipeline Nest(const std::string& passes, Nesting nesting) {
   if (nesting == Nesting::kCgscc) return {"cgscc(" + passes + ")"};
   if (nesting == Nesting::kFunction) return {"function(" + passes + ")", true};
   const std::string adaptor = nesting == Nesting::kLoop ? "loop" : "loop-mssa";
-  return {"function(" + adaptor + "(" + passes + "))", true};
+  return {"function(" + adaptor + "(" + passes + "))", true, true};
 }
 
 }  // namespace
@@ -145,7 +145,10 @@ Result<Pipeline> ReadPipeline(std::string_view text) {
   }
   const auto at_top = [](const Token& token) { return token.parent.empty(); };
   if (tokens[0].pass == "function" && tokens.size() > 1 && llvm::count_if(tokens, at_top) == 1) {
-    return Pipeline{passes, /*per_function=*/true};
+    const auto in_function = [](const Token& token) { return token.parent == "function"; };
+    const bool loops = (tokens[1].pass == "loop" || tokens[1].pass == "loop-mssa") &&
+                       llvm::count_if(tokens, in_function) == 1;
+    return Pipeline{passes, /*per_function=*/true, loops};
   }
   // `opt` takes the level of a bare list from its first pass.
   if (top == Nesting::kModule && tokens[0].level != top) return Pipeline{"module(" + passes + ")"};

@@ -3,12 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
 import optgym
 from harness import run
-from optgym.agents import evaluation, training
+from optgym.agents import evaluation, guided, sequences, training
 from optgym.agents.checkpoint import Checkpoint
 from optgym.agents.problem import Problem
 
@@ -65,3 +66,16 @@ def test_a_missing_run_is_named(daemon, tmp_path):
     command = [*AGENTS, "evaluate", tmp_path, "--address", daemon.address]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, f"there is no {tmp_path}/checkpoint.pt" in done.stderr) == (1, True)
+
+
+def test_guided_search_keeps_the_best_state_that_it_meets(client):
+    saved = Checkpoint.load(FIXTURE)
+    found = guided.search(client, saved, HELD_OUT[0], seconds=1)
+    [played] = evaluation.evaluate(client, saved, HELD_OUT, random_episodes=1)
+    [end] = client.evaluate(HELD_OUT[0], [found.actions], observations=["IrInstructionCount"])
+    assert end.observations["IrInstructionCount"].integer == found.cost <= played.agent
+
+
+def test_learned_sequences_are_kept_only_if_they_add_to_the_rest():
+    gains = np.array([[0.2, 0.2, 0.0], [0.19, 0.19, 0.0], [0.0, 0.0, 0.1], [9.0, -np.inf, 9.0]])
+    assert sequences.choose(gains, 2) == [0, 2]
