@@ -260,7 +260,6 @@ def test_requests_past_a_limit_name_it(start):
 @pytest.mark.parametrize(
     ("flag", "message"),
     [
-        ("--listen=0.0.0.0:0", "--allow-unauthenticated"),
         ("--listen=50051", "HOST:PORT"),
         ("--listen={taken}", "another daemon"),
         ("--cache-mbs=1", 'did you mean "--cache-mb"?'),

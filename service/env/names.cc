@@ -11,8 +11,9 @@ namespace {
 constexpr size_t kLongestQuote = 200;
 constexpr size_t kLongestList = 6;
 
-// Levenshtein distance, ignoring letter case.
+// Levenshtein distance, ignoring letter case. Letters in the wrong order count as one slip.
 size_t Distance(std::string_view a, std::string_view b) {
+  if (std::ranges::is_permutation(a, b)) return a == b ? 0 : 1;
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const unsigned char from : a) {
