@@ -70,7 +70,9 @@ def _choose(env: str, program: str, played: Trajectory, chance: random.Random) -
     return "default"
 
 
-def _episode(client: optgym.Client, chance: random.Random, pause: float) -> dict[str, Any]:
+def _episode(
+    client: optgym.Client, chance: random.Random, options: argparse.Namespace
+) -> dict[str, Any]:
     [env] = chance.choices(list(ENVS), [share for _, _, share in ENVS.values()])
     program = chance.choice(PROGRAMS)
     record: dict[str, Any] = {"env": env, "program": program}
@@ -78,8 +80,8 @@ def _episode(client: optgym.Client, chance: random.Random, pause: float) -> dict
         with make(client, env, program) as made:
             played = Trajectory(made)
             due = time.monotonic()
-            while not played.over:
-                due += pause
+            while not played.over and time.time() < options.until:
+                due += options.pause
                 time.sleep(max(0, due - time.monotonic()))
                 played.step(_choose(env, program, played, chance))
             return record | {
@@ -103,7 +105,7 @@ def _serve(options: argparse.Namespace, number: int, lock: threading.Lock) -> No
     chance = random.Random(f"{options.seed} {number}")
     with optgym.Client(options.address, patience=120) as client:
         while time.time() < options.until:
-            record = _episode(client, chance, options.pause)
+            record = _episode(client, chance, options)
             with lock:
                 print(json.dumps(record), flush=True)
 
