@@ -1,4 +1,4 @@
-"""Each strategy's gain on held-out programs, with its time, and each entry checked with stock tools."""
+"""Each strategy's gain on held-out programs, with its time, each checked with stock tools."""
 
 import argparse
 import json
@@ -146,11 +146,14 @@ def main() -> None:
             gains = [each["baseline"] / each["best"] for each in found]
             for each, gain in zip(found, gains, strict=True):
                 print(
-                    f"  {each['benchmark'][:30]:<30} {each['baseline']:>7g} {gain:.3f}x {each['seconds']:>5.1f} s {each['candidates']:>6} tried; {verdict(client, each, options.reward)}",
+                    f"  {each['benchmark'][:30]:<30} {each['baseline']:>7g} {gain:.3f}x "
+                    f"{each['seconds']:>5.1f} s {each['candidates']:>6} tried; "
+                    f"{verdict(client, each, options.reward)}",
                     flush=True,
                 )
             print(
-                f"{strategy}: {geometric_mean(gains):.3f}x on {len(found)} programs, in {mean(each['seconds'] for each in found):.1f} s each",
+                f"{strategy}: {geometric_mean(gains):.3f}x on {len(found)} programs, in "
+                f"{mean(each['seconds'] for each in found):.1f} s each",
                 flush=True,
             )
             if options.csv:

@@ -44,7 +44,8 @@ class Hunt:
                     earlier = self._fault(self._ends(program, [episode[:middle]], checked)[0])
                     good, bad = (good, middle) if earlier else (middle, bad)
                 print(
-                    f"{program}: {' '.join(episode[:bad])}\n    {fault.reason}: {fault.message[:200]!r}",
+                    f"{program}: {' '.join(episode[:bad])}\n    {fault.reason}: "
+                    f"{fault.message[:200]!r}",
                     flush=True,
                 )
 

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import mean
 from typing import TypeVar
 
 from measured_daemon import MeasuredDaemon, measured_daemon
@@ -14,7 +15,12 @@ from optgym.v1 import gym_pb2 as pb
 
 T = TypeVar("T")
 PROGRAM = "builtin-v1/crc32"
-USUAL = {"observations": ["Autophase"], "rewards": ["IrInstructionCount"]}
+
+
+def reset(benchmark: str = PROGRAM) -> pb.ResetRequest:
+    return pb.ResetRequest(
+        benchmark=benchmark, observations=["Autophase"], rewards=["IrInstructionCount"]
+    )
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
@@ -30,28 +36,31 @@ def step(daemon: MeasuredDaemon, session: str, *names: str) -> float:
 def function(number: int) -> str:
     """One hundred instructions."""
     body = "".join(
-        f"  store i32 %x{i}, ptr %p\n  %l{i} = load i32, ptr %p\n  %m{i} = mul i32 %l{i}, %y\n  %x{i + 1} = xor i32 %m{i}, {number + i}\n"
+        f"  store i32 %x{i}, ptr %p\n  %l{i} = load i32, ptr %p\n  %m{i} = mul i32 %l{i}, "
+        f"%y\n  %x{i + 1} = xor i32 %m{i}, {number + i}\n"
         for i in range(24)
     )
-    return f"define i32 @f{number}(i32 %x0, i32 %y) {{\n  %p = alloca i32\n{body}  %a = add i32 %x24, 1\n  %b = add i32 %a, 1\n  ret i32 %b\n}}\n"
+    return (
+        f"define i32 @f{number}(i32 %x0, i32 %y) {{\n  %p = alloca i32\n{body}"
+        "  %a = add i32 %x24, 1\n  %b = add i32 %a, 1\n  ret i32 %b\n}\n"
+    )
 
 
 def program(daemon: MeasuredDaemon, times: int) -> str:
     file = pb.File(name="a.ll", text="".join(map(function, range(1000 * times))))
     added, adding = timed(lambda: daemon.stub.AddBenchmark(pb.AddBenchmarkRequest(files=[file])))
-    start, opening = timed(
-        lambda: daemon.stub.Reset(pb.ResetRequest(benchmark=added.benchmark, **USUAL))
-    )
+    start, opening = timed(lambda: daemon.stub.Reset(reset(added.benchmark)))
     size = start.observations["Autophase"].ints.values[51]
     steps = [step(daemon, start.session, name) for name in ("sroa", "instcombine", "dce")]
-    return f"{size:,} instructions: upload {adding:.1f} s, Reset {opening:.1f} s, sroa {steps[0]:.2f} s, instcombine {steps[1]:.2f} s, an idle pass {steps[2]:.2f} s"
+    return (
+        f"{size:,} instructions: upload {adding:.1f} s, Reset {opening:.1f} s, "
+        f"sroa {steps[0]:.2f} s, instcombine {steps[1]:.2f} s, an idle pass {steps[2]:.2f} s"
+    )
 
 
 def sessions(daemon: MeasuredDaemon, times: int) -> str:
     daemon.start_of(PROGRAM)
-    batch = pb.PlayRequest(
-        items=[pb.PlayItem(reset=pb.ResetRequest(benchmark=PROGRAM, **USUAL))] * 1000
-    )
+    batch = pb.PlayRequest(items=[pb.PlayItem(reset=reset())] * 1000)
     opened, opening = timed(
         lambda: [
             item.timestep.session
@@ -67,12 +76,13 @@ def sessions(daemon: MeasuredDaemon, times: int) -> str:
 
 
 def episode(daemon: MeasuredDaemon, times: int) -> str:
-    session = daemon.stub.Reset(pb.ResetRequest(benchmark=PROGRAM, **USUAL)).session
+    session = daemon.stub.Reset(reset()).session
     names = random.Random(0).choices(
         ["reg2mem", "sroa", "gvn", "instcombine", "simplifycfg", "lcssa"], k=1000 * times
     )
     seconds = [step(daemon, session, name) for name in names]
-    return f"{len(names):,} steps: {sum(seconds[:500]) * 2:.2f} ms each at first, {sum(seconds[-500:]) * 2:.2f} ms at the end"
+    first, last = mean(seconds[:500]) * 1e3, mean(seconds[-500:]) * 1e3
+    return f"{len(names):,} steps: {first:.2f} ms each at first, {last:.2f} ms at the end"
 
 
 def main() -> None:

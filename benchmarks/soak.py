@@ -132,9 +132,8 @@ def report(farm: Farm, samples: list[dict[str, float]], options: argparse.Namesp
     ]
     steps = sum(len(each["actions"]) for each in records)
     errors = collections.Counter(error for each in records for error in each["errors"])
-    print(
-        f"{steps:,} steps in {len(records):,} episodes: {dict(collections.Counter(each['env'] for each in records))}"
-    )
+    envs = collections.Counter(each["env"] for each in records)
+    print(f"{steps:,} steps in {len(records):,} episodes: {dict(envs)}")
     print(f"{dict(farm.done)}\nerrors: {dict(errors)}", flush=True)
     failed = [
         f"{count} times {error}" for error, count in errors.items() if error not in COMPILERS_FAULTS

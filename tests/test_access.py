@@ -36,7 +36,8 @@ def pem(tmp_path_factory):
     for name in ("ca", "stranger", "server", "one", "two"):
         signed = ["-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
         run(
-            *f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN={name} -keyout {name}.key -out {name}.pem".split(),
+            *["openssl", "req", "-x509", "-newkey", "rsa:2048", "-noenc"],
+            *["-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.pem"],
             *([] if name in ("ca", "stranger") else signed),
             *(["-addext", "subjectAltName=IP:127.0.0.1"] if name == "server" else []),
             cwd=folder,

@@ -11,7 +11,10 @@ from compiler_gym import service_pb2_grpc
 from harness import ROOT, Code, failure, wait_until
 
 BITCODE_FILE, COUNT, MEM2REG, REG2MEM = 3, 9, 103, 27
-QSORT = cg.Benchmark(uri="benchmark://a/qsort", program=cg.File(contents=(ROOT / "tests/data/llvm10/qsort.bc").read_bytes()))
+QSORT = cg.Benchmark(
+    uri="benchmark://a/qsort",
+    program=cg.File(contents=(ROOT / "tests/data/llvm10/qsort.bc").read_bytes()),
+)
 
 
 @pytest.fixture
@@ -26,7 +29,9 @@ def connect(start, tmp_path):
 
 def step(stub, session, actions, observations):
     events = [cg.Event(int64_value=each) for each in actions]
-    return stub.Step(cg.StepRequest(session_id=session, action=events, observation_space=observations))
+    return stub.Step(
+        cg.StepRequest(session_id=session, action=events, observation_space=observations)
+    )
 
 
 def count(stub, session, *actions):
@@ -58,4 +63,8 @@ def test_an_expired_session_is_not_found_and_not_counted(connect):
     daemon, stub, session = connect("--session-idle-seconds=1")
     wait_until(lambda: daemon.stats()["sessions"] == 0)
     assert stub.EndSession(cg.EndSessionRequest(session_id=1)).remaining_sessions == 0
-    assert failure(count, stub, session) == (Code.NOT_FOUND, "UNKNOWN_SESSION", f"Session not found: {session}")
+    assert failure(count, stub, session) == (
+        Code.NOT_FOUND,
+        "UNKNOWN_SESSION",
+        f"Session not found: {session}",
+    )

@@ -1,4 +1,4 @@
-"""What an operator sees and relies on: metrics, logs, health, draining, reproducers and the disk."""
+"""What an operator relies on: metrics, logs, health, draining, reproducers and the disk."""
 
 import contextlib
 import json
@@ -147,7 +147,10 @@ def test_each_crash_leaves_one_reproducer_for_the_stock_tool(start, tmp_path):
     assert (folder / "input.bc").read_bytes() == daemon.get(session, "Bitcode")
     failure(daemon.step, session, pipeline("trigger-verifier-error"))
     assert "Broken module" in reproduce(reports(daemon, 2)[-1])
-    foreign = 'target triple = "x86_64-linux-gnu"\ndefine void @f() {\n  call void @llvm.aarch64.hint(i32 0)\n  ret void\n}'
+    foreign = (
+        'target triple = "x86_64-linux-gnu"\ndefine void @f() {\n  call void '
+        "@llvm.aarch64.hint(i32 0)\n  ret void\n}"
+    )
     reply = daemon.reset(daemon.add({"a.ll": foreign}), observations=["Object"])
     assert reply.errors["Object"].reason == "CRASH"
     assert "Cannot select" in reproduce(reports(daemon, 3)[-1])

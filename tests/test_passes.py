@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import COUNT, ROOT, Code, failure, pipeline, run, value
+from harness import COUNT, Code, failure, pipeline, run, value
 
 
 def names(daemon, **fields):

@@ -149,7 +149,8 @@ struct Task { struct promise_type {
   void unhandled_exception() {}
 }; };
 Task wait(int* n) { co_await std::suspend_always(); ++*n; }
-int first(int* p) { p = (int*)__builtin_assume_aligned(p, 64); return __builtin_expect(*p, 1) ? 2 : 3; }
+int first(int* p) { p = (int*)__builtin_assume_aligned(p, 64);
+  return __builtin_expect(*p, 1) ? 2 : 3; }
 """
 
 

@@ -148,9 +148,11 @@ def test_the_decisions_of_other_environments_replay(daemon, search, env, reward,
 def test_searched_inlining_ships(search, project):
     (project / "a.c").write_text(
         "int g(int); inline int big(int x) { return g(g(x) * 3 + g(x + 1)) + g(x * x); }\n"
-        "static int pick(int x, int k) { return k ? big(x) * big(x + 2) * big(x + 7) / g(x) : 1; }\n"
+        "static int pick(int x, int k) { return k ? big(x) * big(x + 2) * big(x + 7) / g(x) "
+        ": 1; }\n"
         "int a(int x) { return pick(x, x); } int b(int x) { return pick(x, x + 1); }\n"
-        "static int one(int x) { return g(g(x) + 1); } int c(int x) { return one(one(one(one(x)))); }"
+        "static int one(int x) { return g(g(x) + 1); } int c(int x) { return "
+        "one(one(one(one(x)))); }"
     )
     [found] = search(
         "a.c", "--env=llvm-inlining", "--reward=ObjectSize", "--save=p.json", seconds=2

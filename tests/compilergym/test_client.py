@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from compiler_gym import wrappers
 from compiler_gym.datasets import Benchmark
-from compiler_gym.errors import BenchmarkInitError, SessionNotFound
+from compiler_gym.errors import SessionNotFound
 from compiler_gym.random_search import random_search
 from compiler_gym.service import ConnectionOpts
 from compiler_gym.service.proto import (

@@ -42,7 +42,11 @@ def test_validation_finds_a_wrong_reward_a_bad_command_and_a_miscompile(make):
 
 
 def test_a_file_from_compilergym_replays_however_it_was_saved(make, tmp_path):
-    text = "\ufeffBenchmark, Reward, Walltime, Commandline\r\nbenchmark://builtin-v1/life,,1.5,opt -mem2reg -die input.bc -o output.bc\r\n,,,\r\n"
+    text = (
+        "\ufeffBenchmark, Reward, Walltime, "
+        "Commandline\r\nbenchmark://builtin-v1/life,,1.5,opt -mem2reg -die input.bc -o "
+        "output.bc\r\n,,,\r\n"
+    )
     (tmp_path / "a.csv").write_bytes(text.encode())
     [state] = optgym.read_states(tmp_path / "a.csv")
     env = make()
