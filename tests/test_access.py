@@ -4,6 +4,7 @@ import concurrent.futures
 import os
 import signal
 import subprocess
+import urllib.request
 
 import pytest
 from compiler_gym import service_pb2 as cg
@@ -25,7 +26,7 @@ def bearer(token):
 def tokens(tmp_path):
     """As Windows saves it."""
     path = tmp_path / "my tokens.txt"
-    path.write_bytes(f"\ufeff# Who may call.\r\nfirst {A}\r\n\r\nsecond\t{B} \r\n".encode())
+    path.write_bytes(f"\ufeff# Who may call.\r\nfirst {A} # me\r\n\r\nsecond\t{B} \r\n".encode())
     return path
 
 
@@ -146,7 +147,25 @@ def test_sighup_replaces_a_token_and_keeps_its_sessions(start, tokens):
     wait_until(lambda: status(daemon.address, OPTGYM_TOKEN=A)[0] == 1)
     tokens.write_text("nonsense\n")
     daemon.process.send_signal(signal.SIGHUP)
+    wait_until(lambda: "old tokens stay" in status(daemon.address, OPTGYM_TOKEN="c" * 32)[1])
     assert daemon.stub.Observe(observe, **bearer("c" * 32)).session
+    tokens.write_text("# All revoked.\n")
+    daemon.process.send_signal(signal.SIGHUP)
+    wait_until(lambda: "not one of" in status(daemon.address, OPTGYM_TOKEN="c" * 32)[1])
+    assert failure(daemon.stub.Reset, QSORT)[0] == Code.UNAUTHENTICATED
+
+
+def test_a_reload_does_not_end_a_daemon_without_tokens(start):
+    daemon = start(stderr=subprocess.DEVNULL)
+    daemon.process.send_signal(signal.SIGHUP)
+    assert daemon.reset().session
+
+
+def test_a_bad_token_is_counted_under_tls(start, pem, tokens):
+    daemon = start(*tls(pem), f"--tokens={tokens}", "--metrics-listen=127.0.0.1:0")
+    assert status(daemon.address, f"--tls-ca={pem}/ca.pem", OPTGYM_TOKEN="c" * 32)[0] == 1
+    with urllib.request.urlopen(f"http://{daemon.metrics_address}/metrics") as page:
+        assert b'optgym_calls_total{code="16",method="Unread"} 1' in page.read()
 
 
 def test_tls_with_a_token_works_from_every_client(start, pem, tokens, tmp_path, monkeypatch):
@@ -208,6 +227,8 @@ def test_mutual_tls_takes_signed_clients_and_keeps_them_apart(start, pem):
 
 def test_a_unix_socket_works_from_every_client(start, tmp_path):
     address = start(f"--listen=unix:{tmp_path}/s").address
+    second = [OPTGYM, "serve", f"--listen={address}", f"--data-dir={tmp_path}/data"]
+    assert b"another daemon" in subprocess.run(second, capture_output=True, timeout=30).stderr
     assert status(address)[0] == 0
     with optgym.make(address=address) as env:
         assert env.reset()[0].shape == (56,)

@@ -76,6 +76,13 @@ def test_json_logs_have_one_object_on_each_line(start, tmp_path):
     assert all(re.fullmatch(r"[\d-]+T[\d:.]+Z", each["time"]) for each in entries)
 
 
+def test_a_failure_to_start_is_logged_as_json(daemon, tmp_path):
+    flags = [f"--listen={daemon.address}", f"--data-dir={tmp_path}", "--log-format=json"]
+    done = subprocess.run([OPTGYM, "serve", *flags], capture_output=True, timeout=30)
+    last = [json.loads(line) for line in done.stderr.splitlines()][-1]
+    assert (done.returncode, "another daemon" in last["message"]) == (2, True)
+
+
 def test_health_follows_a_backend_that_cannot_start(start, tmp_path):
     backend = tmp_path / "backend"
     shutil.copy(FAULTY.partition("=")[2], backend)
@@ -122,6 +129,19 @@ def test_a_drain_ends_at_its_limit_or_a_second_signal(start, seconds, signals):
         daemon.process.terminate()
     assert daemon.process.wait(timeout=20) == 0
     assert endless.exception()
+
+
+def test_refused_calls_do_not_prolong_a_drain(start):
+    daemon = start("--drain-seconds=600")
+    daemon.reset()
+    daemon.process.terminate()
+
+    def ended():
+        with contextlib.suppress(grpc.RpcError):
+            daemon.reset(timeout=5)
+        return daemon.process.poll() is not None
+
+    wait_until(ended, seconds=30)
 
 
 def reports(daemon, count):

@@ -110,6 +110,31 @@ def test_a_saved_policy_gives_each_file_its_own_result_in_a_build(search, projec
     assert attempt("search", "--save=policy.json", "--options=level=O2", LIFE)[0] == 2
 
 
+def test_a_file_that_did_not_improve_is_left_to_clang(search, project):
+    """Though the policy has an older entry for it, and one for the end of its path."""
+    policy = json.loads((ROOT / "tests/data/sequences-v1.json").read_text())
+    policy["files"] = {name: ["function(sroa)"] for name in ("main.c", "other/main.c")}
+    (project / "p.json").write_text(json.dumps(policy))
+    flags = ["--strategy=learned", sequences(project / "s.json", ["function(dce)"])]
+    [found] = search("other/main.c", "--cflags=-Iinclude", "--save=p.json", *flags)
+    assert not found["improved"]
+    job = ["-Oz", "-Iinclude", "-c", "other/main.c", "-o"]
+    run(OPTGYM, "cc", "--policy=p.json", *job, "ours.o")
+    run("clang", *job, "stock.o")
+    assert (project / "ours.o").read_bytes() == (project / "stock.o").read_bytes()
+
+
+def test_a_file_among_the_arguments_reaches_the_program(search, project):
+    (project / "in put.c").write_bytes(b"\xff")
+    (project / "a.c").write_text(
+        "#include <stdio.h>\n"
+        'int main(int n, char** v) { FILE* f = fopen(v[1], "r"); return !f || getc(f) != 255; }'
+    )
+    assert search("a.c", f"--args='{project}/in put.c'", "--strategy=learned")[0]["checked"]
+    (project / "b.c").write_text("int in_domain(int x) { return x > 0; }")
+    assert "no way to run" in search("b.c", "--strategy=learned")[0]["unchecked_because"]
+
+
 def test_a_version_1_policy_opens_and_leaves_other_files_and_levels_to_clang(project):
     policy = f"--policy={ROOT}/tests/data/sequences-v1.json"
 
@@ -210,6 +235,10 @@ def test_a_dataset_gives_a_line_for_each_program(search):
         ([LIFE, "--seconds=0"], 2, "above 0"),
         ([LIFE, "--options=level"], 2, "NAME=VALUE"),
         ([LIFE, "--save=/proc/nowhere/p.json"], 1, "/proc/nowhere"),
+        ([LIFE, "--save=other"], 2, "is a folder"),
+        (["--report", "other/main.c", LIFE], 2, ".html"),
+        ([LIFE, "--strategy=learned", "--env=llvm-inlining"], 2, "no learned sequences"),
+        ([LIFE, "--seconds=0.1", "--cflags=-fpack-struct"], 0, "only the preprocessor"),
         (["missing.c"], 1, "there is no file"),
         (["builtin-v1/lif"], 1, 'did you mean "life"'),
         (["other/main.c"], 1, "harness.h"),

@@ -58,7 +58,9 @@ const std::vector<std::string>* Sequences::Find(const fs::path& source) const {
   for (size_t slash = 0; slash != std::string::npos; slash = whole.find('/', slash + 1)) {
     const fs::path end = whole.substr(slash + 1);
     for (const fs::path& name : {end, fs::path(end).replace_extension()}) {
-      if (const auto found = files.find(name); found != files.end()) return &found->second;
+      if (const auto found = files.find(name); found != files.end()) {
+        return found->second.empty() ? nullptr : &found->second;
+      }
     }
   }
   return nullptr;

@@ -21,7 +21,8 @@ struct Sequences {
   // Writes the whole file or none of it.
   Status Save(const fs::path& path) const;
 
-  // The episode whose name is the longest end of `source`, with or without its extension.
+  // The episode whose name is the longest end of `source`, with or without its extension. An
+  // empty one leaves the file to clang, and gives null too.
   const std::vector<std::string>* Find(const fs::path& source) const;
 
   std::string env;

@@ -106,6 +106,6 @@ int main(int argc, char** argv) {
   spdlog::set_default_logger(spdlog::stderr_color_mt("optgym"));
   const optgym::Status status = optgym::Main({argv + 1, argv + argc});
   if (status.ok()) return 0;
-  std::cerr << "optgym: " << status.error().message << '\n';
+  if (!status.error().message.empty()) std::cerr << "optgym: " << status.error().message << '\n';
   return status.error().reason == "BAD_FLAG" ? 2 : 1;
 }

@@ -7,13 +7,16 @@
 #include <csignal>
 
 #include "absl/flags/flag.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "client/cc/sequences.h"
 #include "client/cli/subcommand.h"
 #include "client/search/output.h"
+#include "datasets/benchmark.h"
 #include "datasets/import/words.h"
 #include "datasets/paths.h"
+#include "datasets/record.h"
 #include "service/env/names.h"
 
 ABSL_DECLARE_FLAG(std::string, cflags);
@@ -92,8 +95,34 @@ Result<search::Inputs> ReadInputs() {
   OPTGYM_ASSIGN(inputs.args, SplitWords(absl::GetFlag(FLAGS_args)));
   if (const std::string file = absl::GetFlag(FLAGS_stdin_file); !file.empty()) {
     OPTGYM_ASSIGN(inputs.input, ReadFile(file));
+    if (!IsUtf8(inputs.input)) {
+      return UsageError(
+          "--stdin-file is not UTF-8; for binary input, use `optgym datasets import` first");
+    }
   }
   return inputs;
+}
+
+// Before any time is spent, and before a mistyped flag can overwrite a source file.
+Status CheckOutputs(const Goal& goal, const std::vector<std::string>& words) {
+  const std::string save = absl::GetFlag(FLAGS_save);
+  const std::string report = absl::GetFlag(FLAGS_report);
+  if (!report.empty() && (!absl::EndsWithIgnoreCase(report, ".html") || report == save)) {
+    return UsageError("--report is " + Quote(report) + "; give it a .html file of its own");
+  }
+  if (save.empty()) return {};
+  if (IsFolder(save)) return UsageError("--save: " + Quote(save) + " is a folder; name a file");
+  for (const std::string& word : words) {
+    if (IsFile(word) && LanguageOf(word) == Language::kIr) {
+      return UsageError("--save: a policy applies to source files, and " + Quote(word) + " is IR");
+    }
+  }
+  if (goal.cost.starts_with("IrInstruction")) {
+    absl::FPrintF(stderr,
+                  "optgym: fewer IR instructions can make a larger object; for a build, use "
+                  "--reward ObjectSize\n");
+  }
+  return {};
 }
 
 // What --save holds already, so that a project can be searched a part at a time.
@@ -116,8 +145,9 @@ Result<Sequences> OpenPolicy(const Goal& goal) {
 
 // After each program, so that a long search that is killed keeps most of its work.
 Status Keep(const Goal& goal, const std::vector<Finding>& findings, Sequences& policy) {
-  if (!findings.empty() && findings.back().improved) {
-    policy.files[findings.back().program.source] = *findings.back().actions;
+  if (!findings.empty()) {
+    const Finding& last = findings.back();
+    policy.files[last.program.source] = last.improved ? *last.actions : search::Candidate();
   }
   if (const std::string path = absl::GetFlag(FLAGS_save); !path.empty())
     OPTGYM_TRY(policy.Save(path));
@@ -176,6 +206,17 @@ Status Search(const std::vector<std::string>& words) {
   OPTGYM_ASSIGN(const Goal goal, Goal::For(connection, AsUtf8(absl::GetFlag(FLAGS_env)),
                                            absl::GetFlag(FLAGS_reward), options));
   OPTGYM_ASSIGN(auto learned, search::LoadLearned(goal, absl::GetFlag(FLAGS_sequences)));
+  if (name == "learned" && learned.empty()) {
+    return UsageError("there are no learned sequences for " + goal.reward + " in " +
+                      goal.env.name() + "; see --sequences, or use another strategy");
+  }
+  OPTGYM_TRY(CheckOutputs(goal, words));
+  for (const std::string& flag : search::IgnoredFlags(goal, inputs)) {
+    absl::FPrintF(stderr,
+                  "optgym: %s affects only the preprocessor here, so your build may differ; set a "
+                  "level or a target with --options\n",
+                  Quote(flag));
+  }
   std::vector<search::Program> programs;
   for (const std::string& word : words) {
     OPTGYM_ASSIGN(const auto found, search::FindPrograms(connection, goal, word, inputs));

@@ -94,8 +94,7 @@ Status Announce(const Daemon& daemon) {
   return {};
 }
 
-Status Serve(const std::vector<std::string>& /*arguments*/) {
-  OPTGYM_TRY(SetUpLogging(absl::GetFlag(FLAGS_log_level), absl::GetFlag(FLAGS_log_format)));
+Status RunDaemon() {
   const Daemon::Config config = ConfigOfFlags();
 
   // Blocked before any thread starts, so that only sigwait sees them.
@@ -103,7 +102,8 @@ Status Serve(const std::vector<std::string>& /*arguments*/) {
   sigemptyset(&signals);
   for (const int signal : {SIGTERM, SIGINT}) sigaddset(&signals, signal);
   const sigset_t stop = signals;
-  if (!config.access.tokens.empty()) sigaddset(&signals, SIGHUP);
+  // A reload must never end a service, but a plain daemon ends with its terminal.
+  if (!config.access.tokens.empty() || isatty(STDERR_FILENO) == 0) sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);  // A log reader that goes away must not take the sessions along.
   if (absl::GetFlag(FLAGS_exit_with_stdin)) std::thread(StopWhenStdinCloses).detach();
@@ -112,15 +112,20 @@ Status Serve(const std::vector<std::string>& /*arguments*/) {
   spdlog::info("optgym {} keeps its data in {}", kVersion, config.data_dir.native());
   OPTGYM_TRY(Announce(*daemon));
   int signal = 0;
-  while (sigwait(&signals, &signal) == 0 && signal == SIGHUP) {
-    const Status status = daemon->ReloadTokens();
-    status.ok() ? spdlog::info("read the tokens again")
-                : spdlog::error("{}; the old tokens stay", status.error().message);
-  }
+  while (sigwait(&signals, &signal) == 0 && signal == SIGHUP) daemon->ReloadTokens();
   spdlog::info("stopping on SIG{}", sigabbrev_np(signal));
   const timespec moment{0, 50'000'000};
   if (signal == SIGTERM) daemon->Drain([&] { return sigtimedwait(&stop, nullptr, &moment) < 0; });
   return {};
+}
+
+Status Serve(const std::vector<std::string>& /*arguments*/) {
+  const std::string format = absl::GetFlag(FLAGS_log_format);
+  OPTGYM_TRY(SetUpLogging(absl::GetFlag(FLAGS_log_level), format));
+  Status status = RunDaemon();
+  if (status.ok() || format != "json") return status;
+  spdlog::critical("{}", status.error().message);
+  return Error{status.error().code, status.error().reason, ""};
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ std::string Variable(const char* name) {
 ABSL_FLAG(std::string, data_dir, optgym::DefaultDataDir(),
           "Where uploaded benchmarks, installed datasets and compiled IR are kept.");
 ABSL_FLAG(std::string, address, Variable("OPTGYM_ADDRESS"),
-          "A running daemon's HOST:PORT or unix:PATH. Without it, a private one is started.");
+          "A running daemon's HOST:PORT or unix:PATH. Without it, all commands but `status` start "
+          "a private one.");
 ABSL_FLAG(std::string, token_file, "", "A file that holds the token, in place of $OPTGYM_TOKEN.");
 ABSL_FLAG(std::string, tls_ca, Variable("OPTGYM_TLS_CA"),
           "Connects with TLS, and trusts the certificates in this PEM file.");

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 
 namespace optgym::search {
@@ -16,6 +17,11 @@ Json OrNull(const std::optional<T>& value) {
 
 Json Number(double value) {
   return value == std::round(value) ? Json(static_cast<int64_t>(value)) : Json(value);
+}
+
+std::string InShort(const std::string& reason) {
+  return absl::StrContains(reason, "undefined ") ? "it does not link on its own"
+                                                 : reason.substr(0, reason.find('\n'));
 }
 
 }  // namespace
@@ -36,11 +42,8 @@ std::string AsText(const Goal& goal, const Finding& finding) {
                           finding.rejected.size());
   }
   if (!finding.improved) return text + "  nothing better was found: keep to " + goal.rival + "\n";
-  text += finding.checked
-              ? "  checked: the program does what it does unoptimised\n"
-              : "  not checked: " +
-                    finding.unchecked_because.substr(0, finding.unchecked_because.find('\n')) +
-                    "\n";
+  text += finding.checked ? "  checked: the program does what it does unoptimised\n"
+                          : "  not checked: " + InShort(finding.unchecked_because) + "\n";
   if (finding.pipeline) {
     return text + "  opt --discard-value-names -passes='" + *finding.pipeline + "'\n";
   }

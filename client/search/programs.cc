@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "client/cc/spawn.h"
 #include "datasets/benchmark.h"
@@ -50,9 +51,31 @@ bool IsForDaemon(const std::string& flag) {
 
 // Bitcode keeps its names end to end, so there it is only a guess. A wrong one fails to link.
 bool HasMain(std::string_view text) {
-  return text.starts_with("BC")
-             ? absl::StrContains(text, "main")
-             : absl::StrContains(text, "main(") || absl::StrContains(text, "main (");
+  if (text.starts_with("BC")) return absl::StrContains(text, "main");
+  for (size_t at = text.find("main", 1); at != text.npos; at = text.find("main", at + 1)) {
+    const bool starts = !absl::ascii_isalnum(text[at - 1]) && text[at - 1] != '_';
+    if (starts && absl::StripLeadingAsciiWhitespace(text.substr(at + 4)).starts_with('('))
+      return true;
+  }
+  return false;
+}
+
+// An argument that names a file is sent along, under a name that the sandbox can have.
+Status AddRun(const Inputs& inputs, v1::AddBenchmarkRequest& request) {
+  request.add_flags("-lm");
+  request.mutable_run()->set_stdin(inputs.input);
+  for (std::string argument : inputs.args) {
+    if (IsFile(argument)) {
+      v1::File& file = *request.add_files();
+      OPTGYM_ASSIGN(*file.mutable_data(), ReadFile(argument));
+      argument =
+          absl::StrCat("input-", request.files_size() - 1, "/",
+                       fs::path(argument).filename().native(), LanguageOf(argument) ? ".txt" : "");
+      file.set_name(AsUtf8(argument));
+    }
+    request.mutable_run()->add_args(AsUtf8(argument));
+  }
+  return {};
 }
 
 Result<Program> Upload(const Connection& connection, const Goal& goal, const fs::path& file,
@@ -71,11 +94,7 @@ Result<Program> Upload(const Connection& connection, const Goal& goal, const fs:
   for (const std::string& flag : inputs.cflags) {
     if (IsForDaemon(flag)) request.add_flags(flag);
   }
-  if (HasMain(sent.data())) {
-    request.add_flags("-lm");
-    request.mutable_run()->mutable_args()->Assign(inputs.args.begin(), inputs.args.end());
-    request.mutable_run()->set_stdin(AsUtf8(inputs.input));
-  }
+  if (HasMain(sent.data())) OPTGYM_TRY(AddRun(inputs, request));
   OPTGYM_ASSIGN(const auto added, connection.Call(&Stub::AddBenchmark, request));
   const fs::path whole = RealPath(file);
   const fs::path base = CommonFolder(RealPath("."), whole.parent_path());
@@ -88,6 +107,16 @@ Program Named(const std::string& benchmark) {
 }
 
 }  // namespace
+
+std::vector<std::string> IgnoredFlags(const Goal& goal, const Inputs& inputs) {
+  std::vector<std::string> ignored;
+  std::ranges::copy_if(inputs.cflags, std::back_inserter(ignored), [&](const std::string& flag) {
+    const bool shapes_code =
+        flag.size() > 1 && flag[0] == '-' && absl::StrContains("fmOtX-", flag[1]);
+    return shapes_code && !IsForDaemon(flag) && flag != "-" + goal.level();
+  });
+  return ignored;
+}
 
 Result<std::vector<Program>> FindPrograms(const Connection& connection, const Goal& goal,
                                           const std::string& word, const Inputs& inputs) {

@@ -23,6 +23,9 @@ struct Inputs {
   std::string split;
 };
 
+// Those of `inputs.cflags` that may change the code, but that the daemon does not take.
+std::vector<std::string> IgnoredFlags(const Goal& goal, const Inputs& inputs);
+
 // The programs that one word of the command line names: a file, a benchmark or a dataset. A source
 // file is preprocessed here, so the daemon needs none of its headers.
 Result<std::vector<Program>> FindPrograms(const Connection& connection, const Goal& goal,

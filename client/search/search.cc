@@ -77,7 +77,7 @@ class Run {
     finding_.unchecked_because = "this environment runs no programs";
     if (!goal_.Offers("OutputCheck")) return {};
     OPTGYM_ASSIGN(const double runnable, judge_.Measure({}, "IsRunnable"));
-    finding_.unchecked_because = "the program has no way to run";
+    finding_.unchecked_because = "the program has no way to run, or is for another target";
     if (runnable == 0) return {};
     const auto check = judge_.Observe(first_.candidate, {"OutputCheck"});
     finding_.checked = check.ok();

@@ -3,11 +3,14 @@
 #include <arpa/inet.h>
 #include <grpcpp/security/auth_metadata_processor.h>
 #include <grpcpp/security/server_credentials.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "service/env/names.h"
-#include "service/rpc/callers.h"
+#include "service/rpc/gate.h"
 #include "service/rpc/translate.h"
 #include "service/runner/files.h"
 
@@ -23,14 +26,31 @@ bool IsLoopback(const std::string& host) {
 }
 
 Result<std::string> ReadPem(const std::string& path, const std::string& flag, const char* kind) {
-  OPTGYM_ASSIGN(std::string text, ReadFile(path));
-  if (absl::StrContains(text, kind + std::string("-----"))) return text;
+  Result<std::string> text = ReadFile(path);
+  if (!text.ok()) return BadFlag(flag + ": " + text.error().message);
+  if (absl::StrContains(*text, kind + std::string("-----"))) return text;
   return BadFlag(flag + ": " + path + " holds no " + kind + " in PEM form");
+}
+
+// gRPC would take the socket away from whoever listens on it.
+Status CheckUnixSocket(const std::string& listen) {
+  const fs::path path = absl::StripPrefix(absl::StripPrefix(listen, "unix:"), "//");
+  std::error_code ignored;
+  if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
+    return BadFlag("--listen: there is no folder " + Quote(path.parent_path().native()));
+  }
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.native().copy(address.sun_path, sizeof address.sun_path - 1);
+  const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  const bool taken = probe >= 0 && connect(probe, reinterpret_cast<const sockaddr*>(&address),
+                                           sizeof address) == 0;
+  if (probe >= 0) close(probe);
+  return taken ? BadFlag("can't listen on " + listen + "; another daemon is there") : Status();
 }
 
 class TokenCheck final : public grpc::AuthMetadataProcessor {
  public:
-  explicit TokenCheck(Callers& callers) : callers_(callers) {}
+  explicit TokenCheck(Gate& gate) : gate_(gate) {}
 
   bool IsBlocking() const override { return false; }
 
@@ -42,12 +62,14 @@ class TokenCheck final : public grpc::AuthMetadataProcessor {
       return {found->second.data(), found->second.size()};
     };
     if (header(":path").starts_with("/grpc.")) return grpc::Status::OK;  // Health and reflection.
-    const Result<Caller> caller = callers_.Identify(header("authorization"), "");
-    return caller.ok() ? grpc::Status::OK : ToStatus(caller.error());
+    const Result<Caller> caller = gate_.callers().Identify(header("authorization"), "");
+    if (caller.ok()) return grpc::Status::OK;
+    gate_.EndWork("Unread", &caller.error(), gate_.BeginWork());
+    return ToStatus(caller.error());
   }
 
  private:
-  Callers& callers_;
+  Gate& gate_;
 };
 
 }  // namespace
@@ -68,7 +90,10 @@ Result<std::string> Access::Check() const {
   if (!tls_client_ca.empty() && tls_cert.empty()) {
     return BadFlag("--tls-client-ca needs --tls-cert and --tls-key");
   }
-  if (listen.starts_with("unix:")) return std::string();
+  if (listen.starts_with("unix:")) {
+    OPTGYM_TRY(CheckUnixSocket(listen));
+    return std::string();
+  }
   OPTGYM_ASSIGN(std::string host, HostOf(listen, "--listen"));
   if (IsLoopback(host) || allow_unauthenticated) return host;
   if (tokens.empty() && tls_client_ca.empty()) {
@@ -84,7 +109,7 @@ Result<std::string> Access::Check() const {
   return host;
 }
 
-Result<std::shared_ptr<grpc::ServerCredentials>> Access::Credentials(Callers& callers) const {
+Result<std::shared_ptr<grpc::ServerCredentials>> Access::Credentials(Gate& gate) const {
   if (tls_cert.empty()) return grpc::InsecureServerCredentials();
   grpc::SslServerCredentialsOptions options;
   auto& pair = options.pem_key_cert_pairs.emplace_back();
@@ -95,7 +120,7 @@ Result<std::shared_ptr<grpc::ServerCredentials>> Access::Credentials(Callers& ca
     options.client_certificate_request = GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
   }
   auto credentials = grpc::SslServerCredentials(options);
-  if (!tokens.empty()) credentials->SetAuthMetadataProcessor(std::make_shared<TokenCheck>(callers));
+  if (!tokens.empty()) credentials->SetAuthMetadataProcessor(std::make_shared<TokenCheck>(gate));
   return credentials;
 }
 

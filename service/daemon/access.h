@@ -12,7 +12,7 @@ class ServerCredentials;
 
 namespace optgym {
 
-class Callers;
+class Gate;
 
 // Where the daemon listens, and for whom. Each file is unused if empty.
 struct Access {
@@ -20,7 +20,7 @@ struct Access {
   Result<std::string> Check() const;
 
   // With TLS, a call without a good token is refused before its request is read.
-  Result<std::shared_ptr<grpc::ServerCredentials>> Credentials(Callers& callers) const;
+  Result<std::shared_ptr<grpc::ServerCredentials>> Credentials(Gate& gate) const;
 
   std::string listen = "127.0.0.1:0";  // Port 0 picks a free one.
   std::string tls_cert;

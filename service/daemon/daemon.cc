@@ -54,7 +54,9 @@ class RunningDaemon final : public Daemon {
     OPTGYM_TRY(StartEngine(config));
     gate_ = std::make_unique<Gate>(*engine_);
     tokens_ = config.access.tokens;
-    OPTGYM_TRY(ReloadTokens());
+    OPTGYM_ASSIGN(const size_t tokens, tokens_.empty() ? 1 : gate_->callers().LoadTokens(tokens_));
+    if (tokens == 0)
+      return Error{Code::kInvalidArgument, "BAD_FLAG", "--tokens: the file has no token"};
     if (!config.metrics_listen.empty()) {
       OPTGYM_ASSIGN(metrics_, Metrics::Start(config.metrics_listen, *gate_));
       metrics_address_ = metrics_->address();
@@ -65,8 +67,11 @@ class RunningDaemon final : public Daemon {
   const std::string& address() const override { return address_; }
   const std::string& metrics_address() const override { return metrics_address_; }
 
-  Status ReloadTokens() override {
-    return tokens_.empty() ? Status() : gate_->callers().LoadTokens(tokens_);
+  void ReloadTokens() override {
+    if (tokens_.empty()) return;
+    const Result<size_t> count = gate_->callers().LoadTokens(tokens_);
+    if (count.ok()) spdlog::info("read {} tokens", *count);
+    health_->SetComplaint(count.ok() ? "" : count.error().message + "; the old tokens stay");
   }
 
   void Drain(const std::function<bool()>& wait) override {
@@ -119,7 +124,7 @@ class RunningDaemon final : public Daemon {
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     services_.push_back(MakeGymService(*gate_));
     OPTGYM_ASSIGN(services_.emplace_back(), MakeCompilerGymService(*gate_, config.readable_dirs));
-    OPTGYM_ASSIGN(const auto credentials, config.access.Credentials(gate_->callers()));
+    OPTGYM_ASSIGN(const auto credentials, config.access.Credentials(*gate_));
     const std::string& listen = config.access.listen;
     grpc::ServerBuilder builder;
     int port = 0;
@@ -131,10 +136,10 @@ class RunningDaemon final : public Daemon {
     for (const auto& service : services_) builder.RegisterService(service.get());
     server_ = builder.BuildAndStart();
     if (!server_) {
-      return Error{
-          Code::kUnavailable, "BAD_FLAG",
-          "can't listen on " + listen + "; is another daemon there? See --listen" +
-              (config.access.tls_key.empty() ? "" : ", and check that --tls-key fits --tls-cert")};
+      return Error{Code::kUnavailable, "BAD_FLAG",
+                   "can't listen on " + listen + "; " +
+                       (config.access.tls_key.empty() ? "" : "does --tls-key fit --tls-cert? Or ") +
+                       "is another daemon there? See --listen"};
     }
     health_ = std::make_unique<Health>(*gate_, *server_->GetHealthCheckService());
     address_ = host.empty() ? listen : absl::StrCat(host, ":", port);

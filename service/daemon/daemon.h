@@ -35,8 +35,8 @@ class Daemon {
   virtual const std::string& address() const = 0;
   virtual const std::string& metrics_address() const = 0;
 
-  // Reads the tokens again. If that fails, the old ones stay.
-  virtual Status ReloadTokens() = 0;
+  // Reads the tokens again. If that fails, the old ones stay, and Describe has a trouble.
+  virtual void ReloadTokens() = 0;
 
   // Takes no new episode, and blocks until those under way have ended or gone quiet, or for
   // --drain-seconds. `wait` sleeps for a moment, and gives false to stop waiting.

@@ -36,6 +36,12 @@ void Health::Drain() {
   Publish();
 }
 
+void Health::SetComplaint(std::string complaint) {
+  const std::scoped_lock lock(mutex_);
+  complaint_ = std::move(complaint);
+  Publish();
+}
+
 bool Health::Rest(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   return !never_.wait_for(lock, stop, kPeriod, [&] { return stop.stop_requested(); });
@@ -48,6 +54,7 @@ void Health::Publish() {
   if (Clock::now() - answered_ > kPatience) troubles.emplace_back("its engine does not answer");
   const bool serving = troubles.empty();
   if (!storage_.ok()) troubles.push_back(storage_.error().message);
+  if (!complaint_.empty()) troubles.push_back(complaint_);
   const size_t before = gate_.troubles().size();
   if (troubles.size() > before && !draining_) spdlog::error("unhealthy: {}", troubles.back());
   if (troubles.empty() && before > 0) spdlog::info("healthy again");

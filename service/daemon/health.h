@@ -21,6 +21,9 @@ class Health {
 
   void Drain();
 
+  // A trouble that does not keep the daemon from serving, or "" for none.
+  void SetComplaint(std::string complaint);
+
  private:
   void Publish();
   void CheckEngine(const std::stop_token& stop);
@@ -37,6 +40,7 @@ class Health {
   bool draining_ = false;
   Status backends_;
   Status storage_;
+  std::string complaint_;
   Clock::time_point answered_ = Clock::now();  // When the engine last did.
   std::jthread engine_watch_;  // It hangs if the engine does, which the other then tells.
   std::jthread watch_;

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "absl/log/globals.h"
+#include "absl/log/log_sink_registry.h"
 #include "absl/time/time.h"
 #include "service/env/names.h"
 #include "spdlog/formatter.h"
@@ -28,6 +30,16 @@ class JsonLines final : public spdlog::formatter {
   std::unique_ptr<formatter> clone() const override { return std::make_unique<JsonLines>(); }
 };
 
+// gRPC logs through Abseil.
+class GrpcLog final : public absl::LogSink {
+ public:
+  void Send(const absl::LogEntry& entry) override {
+    const bool serious = entry.log_severity() >= absl::LogSeverity::kError;
+    spdlog::log(serious ? spdlog::level::err : spdlog::level::debug, "gRPC: {}",
+                entry.text_message());
+  }
+};
+
 Status CheckChoice(const char* kind, const std::string& name,
                    const std::vector<std::string>& known) {
   if (std::ranges::count(known, name) > 0) return {};
@@ -41,6 +53,9 @@ Status SetUpLogging(const std::string& level, const std::string& format) {
   OPTGYM_TRY(CheckChoice("log format", format, {"text", "json"}));
   spdlog::set_level(spdlog::level::from_str(level));
   if (format == "json") spdlog::set_formatter(std::make_unique<JsonLines>());
+  static auto* const grpc_log = new GrpcLog;
+  absl::AddLogSink(grpc_log);
+  absl::SetStderrThreshold(absl::LogSeverity::kFatal);
   return {};
 }
 

@@ -32,7 +32,8 @@ Result<std::map<std::string, std::string>> ReadTokens(std::string_view text) {
     const std::vector<std::string_view> words =
         absl::StrSplit(line, absl::ByAnyChar(" \t\r"), absl::SkipEmpty());
     if (words.empty() || words[0].starts_with('#')) continue;
-    if (words.size() != 2 || words[1].size() < kShortestToken ||
+    const bool two = words.size() == 2 || (words.size() > 2 && words[2].starts_with('#'));
+    if (!two || words[1].size() < kShortestToken ||
         !std::ranges::all_of(words[1], absl::ascii_isgraph)) {
       return BadTokens(where +
                        " needs a name, a space, and a token of 16 or more ASCII characters");
@@ -41,22 +42,23 @@ Result<std::map<std::string, std::string>> ReadTokens(std::string_view text) {
       return BadTokens(where + " repeats a token");
     }
   }
-  if (names.empty()) return BadTokens("the file has no token");
   return names;
 }
 
-Status Callers::LoadTokens(const std::string& path) {
-  OPTGYM_ASSIGN(const std::string text, ReadFile(path));
-  OPTGYM_ASSIGN(auto names, ReadTokens(text));
+Result<size_t> Callers::LoadTokens(const std::string& path) {
+  const Result<std::string> text = ReadFile(path);
+  if (!text.ok()) return BadTokens(text.error().message);
+  OPTGYM_ASSIGN(auto names, ReadTokens(*text));
   const std::scoped_lock lock(mutex_);
+  needs_token_ = true;
   names_ = std::move(names);
-  return {};
+  return names_.size();
 }
 
 Result<Caller> Callers::Identify(std::string_view authorization, std::string_view subject) {
   const std::scoped_lock lock(mutex_);
   std::string name(subject);
-  if (!names_.empty()) {
+  if (needs_token_) {
     if (!absl::StartsWithIgnoreCase(authorization, kScheme)) {
       return Refusal(
           "this daemon needs a token: set OPTGYM_TOKEN, or send the header "

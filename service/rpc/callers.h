@@ -16,8 +16,9 @@ Result<std::map<std::string, std::string>> ReadTokens(std::string_view text);
 // Who may call, and a number for each. Thread-safe.
 class Callers {
  public:
-  // From now on, only these tokens are taken. A name keeps its number, and so its sessions.
-  Status LoadTokens(const std::string& path);
+  // From now on, only these tokens are taken, even if there are none. A name keeps its number, and
+  // so its sessions. Gives how many there are.
+  Result<size_t> LoadTokens(const std::string& path);
 
   // `authorization` is that header's value. `subject` is that of a client certificate which TLS
   // has verified, or "". With tokens, the token decides.
@@ -25,6 +26,7 @@ class Callers {
 
  private:
   std::mutex mutex_;
+  bool needs_token_ = false;
   std::map<std::string, std::string> names_;  // By their tokens' digests.
   std::map<std::string, Caller> numbers_;
 };

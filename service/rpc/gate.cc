@@ -52,7 +52,10 @@ Clock::time_point Gate::BeginWork() {
 
 void Gate::EndWork(std::string_view method, const Error* error, Clock::time_point began) {
   const Clock::time_point now = Clock::now();
-  if (method != "Describe") worked_ = now;  // Watching a daemon must not keep it from stopping.
+  // Watching a daemon, or being turned away by it, must not keep it from stopping.
+  const bool refused = error != nullptr &&
+                       (error->code == Code::kUnavailable || error->code == Code::kUnauthenticated);
+  if (method != "Describe" && !refused) worked_ = now;
   --working_;
   if (listener_)
     listener_(method, error != nullptr ? static_cast<int>(error->code) : 0, now - began);

@@ -113,9 +113,12 @@ std::string AsUtf8(std::string text) {
 
 Status FromStatus(const grpc::Status& status) {
   if (status.ok()) return {};
-  const bool too_large = absl::StrContains(status.error_message(), "larger than max");
-  return Error{static_cast<Code>(status.error_code()), "RPC_FAILED",
-               status.error_message() + (too_large ? " (--max-message-mb)" : "")};
+  std::string message = status.error_message();
+  if (absl::StrContains(message, "larger than max")) message += " (--max-message-mb)";
+  if (message.starts_with("failed to connect") || message.starts_with("empty address list")) {
+    message += "; check the address, and with TLS the certificates and the key";
+  }
+  return Error{static_cast<Code>(status.error_code()), "RPC_FAILED", message};
 }
 
 Error FromMessage(const v1::Error& error) {

@@ -13,9 +13,10 @@ constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
 std::string FlagName(std::string_view name) { return absl::StrReplaceAll(name, {{"_", "-"}}); }
 
 Status CheckRange(std::string_view name, int64_t value, int64_t least) {
-  if (value >= least && value <= kMost) return {};
+  const int64_t most = name.ends_with("percent") ? 100 : kMost;
+  if (value >= least && value <= most) return {};
   return Error{Code::kInvalidArgument, "BAD_FLAG",
-               absl::StrCat("--", FlagName(name), " must be from ", least, " to ", kMost)};
+               absl::StrCat("--", FlagName(name), " must be from ", least, " to ", most)};
 }
 
 }  // namespace

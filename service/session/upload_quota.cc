@@ -15,6 +15,7 @@ Status UploadQuota::Charge(Caller caller, const fs::path& staged) {
   if (Clock::now() >= measure_at_) {
     bytes_ = 0;
     for (const fs::path& store : stores_) bytes_ += FolderBytes(store);
+    for (auto& [each, charged] : charged_) charged = std::min(charged, bytes_);
     measure_at_ = Clock::now() + kMeasureEvery;
   }
   constexpr std::string_view kWhat = "MB of uploads";

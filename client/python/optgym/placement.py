@@ -108,8 +108,8 @@ class Placement:
                 # An address that never worked is a mistake, and not worth waiting for.
                 if now > deadline or not self._connections():
                     raise daemon_lost(
-                        f"no daemon answers ({error}); check the address, or start one with "
-                        "`optgym serve`"
+                        f"no daemon answers ({error}); check the address and any TLS credentials, "
+                        "or start one with `optgym serve`"
                     ) from None
                 time.sleep(_RETRY_SECONDS)
 
