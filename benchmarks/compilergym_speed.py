@@ -25,7 +25,6 @@ PROGRAMS = [
     "builtin-v1/regex",
     "debian-v1/stb-sprintf",
     "debian-v1/gsm",
-    "debian-v1/bzip2",
 ]
 ACTIONS = list(range(124))
 ATTRIBUTOR = 6  # LLVM 10 has it switched off, and in LLVM 22 it is the dearest of all.
