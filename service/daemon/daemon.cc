@@ -104,6 +104,8 @@ class RunningDaemon final : public Daemon {
         *sandbox_, *scratch_,
         Executor::Bounds{std::chrono::milliseconds(limits.compile_timeout_ms),
                          limits.worker_memory_mb << 20, limits.run_output_mb << 20});
+    // A worker can only ever read folders that were there when it was confined.
+    OPTGYM_TRY(MakeFolder(data_dir / "models-v1"));
     models_ =
         std::make_unique<ModelStore>(installation.Models(), data_dir / "models-v1", *scratch_);
     engine_ = std::make_unique<Engine>(loop_, limits, *catalog_, *frontend_, *executor_, *models_,
