@@ -264,7 +264,7 @@ def test_unsafe_or_broken_settings_stop_the_daemon_before_it_listens(pem, tokens
         "could read the tokens": ["--listen=0.0.0.0:0", f"--tokens={tokens}"],
         "together": tls(pem)[:1],
         "holds no PRIVATE KEY": [*tls(pem), f"--tls-key={pem}/server.pem"],
-        "fits --tls-cert": [*tls(pem), f"--tls-key={pem}/one.key"],
+        "fit --tls-cert": [*tls(pem), f"--tls-key={pem}/one.key"],
         "line 1": [f"--tokens={tmp_path}/short"],
         "has no token": [f"--tokens={tmp_path}/empty"],
     }
