@@ -19,14 +19,14 @@ from optgym.v1 import gym_pb2_grpc
 class MeasuredProcess:
     process: psutil.Process
 
-    def _processes(self) -> list[psutil.Process]:
-        time.sleep(0.2)  # For the workers that are on their way out.
+    def _processes(self, wait: float = 0.2) -> list[psutil.Process]:
+        time.sleep(wait)  # For the workers that are on their way out.
         return [self.process, *self.process.children(recursive=True)]
 
-    def cpu_seconds(self) -> float:
+    def cpu_seconds(self, wait: float = 0.2) -> float:
         """Of the daemon and all its workers, those that have ended included."""
         total = 0.0
-        for process in self._processes():
+        for process in self._processes(wait):
             with contextlib.suppress(psutil.NoSuchProcess, OSError):
                 times = process.cpu_times()
                 clock = (~process.pid << 3) | 2  # Linux's exact CPU clock of a process.

@@ -1,18 +1,17 @@
 """Inlining and allocation beside stock opt and llc. docs/performance.md describes each figure."""
 
 import argparse
+import itertools
 import resource
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from measured_daemon import MeasuredDaemon, measured_daemon
 
-import optgym
-from optgym.scripts import Script, run_scripts
 from optgym.v1 import gym_pb2 as pb
 
 LOAD = Path(__file__).resolve().parent.parent / "bazel-bin/benchmarks/load"
@@ -116,26 +115,24 @@ def decisions(daemon: MeasuredDaemon, program: str, folder: Path, label: str) ->
     )
 
 
-def step_cost(daemon: MeasuredDaemon, program: str, names: list[str]) -> float:
-    """With no picks to list, and less what the episode costs unasked."""
+def step_costs(daemon: MeasuredDaemon, program: str, names: list[str]) -> Iterator[float]:
+    """CPU seconds a step, for each fifty in turn, episode after episode. There are no picks to
+    list. Reset and the last step are left out, since they run the rest of the code generator."""
     fields: dict[str, Any] = {
         "env": "llvm-regalloc",
         "benchmark": program,
         "options": {"heuristic_phases": "pick"},
     }
-    steps = evaluate(daemon, 200_000, **fields).step
-    unasked = seconds_of(daemon, lambda: evaluate(daemon, 0, **fields))
-
-    def episode() -> Script[None]:
-        timestep = yield pb.ResetRequest(observations=names, **fields)
-        while not timestep.done:
-            timestep = yield ["default"]
-
-    episodes = 8 * max(1, 4000 // steps)  # Always eight at a time.
-    before = daemon.cpu_seconds()
-    with optgym.Client(daemon.address) as client:
-        list(run_scripts(client, [episode() for _ in range(episodes)]))
-    return ((daemon.cpu_seconds() - before) / episodes - unasked) / steps
+    steps = evaluate(daemon, 200_000, **fields).step - 1
+    while True:
+        session = daemon.stub.Reset(pb.ResetRequest(observations=names, **fields)).session
+        step = pb.PlayItem(step=pb.StepRequest(session=session, actions=[{"name": "default"}]))
+        for _ in range(steps // 50):
+            before = daemon.cpu_seconds(wait=0)
+            replies = list(daemon.stub.Play(iter([pb.PlayRequest(items=[step] * 50)])))
+            assert not any(item.HasField("error") for each in replies for item in each.items)
+            yield (daemon.cpu_seconds(wait=0) - before) / 50
+        daemon.stub.Close(pb.CloseRequest(session=session))
 
 
 def long_function(daemon: MeasuredDaemon, statements: int) -> str:
@@ -172,8 +169,8 @@ def growth(daemon: MeasuredDaemon, folder: Path) -> None:
     for loops, program in programs.items():
         decisions(daemon, program, folder, f"a function of {loops} loops")
     for names in (["RangeIndex"], ["Range", "Choices"], ["Neighbourhood"]):
-        rounds = [[step_cost(daemon, each, names) for each in programs.values()] for _ in range(3)]
-        usual, large = map(statistics.median, zip(*rounds, strict=True))
+        turns = zip(*(step_costs(daemon, each, names) for each in programs.values()), strict=True)
+        usual, large = map(statistics.mean, zip(*itertools.islice(turns, 260), strict=True))
         print(
             f"A step with {', '.join(names)}: {usual * 1e6:.0f} µs, and {large * 1e6:.0f} µs "
             f"({large / usual:.2f}x) in a function ten times as long",

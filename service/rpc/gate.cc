@@ -6,7 +6,7 @@
 namespace optgym {
 namespace {
 
-std::string_view ViewOf(grpc::string_ref text) { return {text.data(), text.size()}; }
+std::string_view ViewOf(const grpc::string_ref& text) { return {text.data(), text.size()}; }
 
 // A certificate may leave its subject empty, and name its holder among the alternatives.
 std::string SubjectOf(const grpc::ServerContextBase& context) {
