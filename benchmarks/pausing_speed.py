@@ -135,16 +135,17 @@ def step_costs(daemon: MeasuredDaemon, program: str, names: list[str]) -> Iterat
         daemon.stub.Close(pb.CloseRequest(session=session))
 
 
-def long_function(daemon: MeasuredDaemon, statements: int) -> str:
-    """One function of that many loops, each with a call, over twenty variables."""
+def long_function(daemon: MeasuredDaemon, statements: int, parts: int = 1) -> str:
+    """One function. Each part has that many loops, each with a call, over its own variables."""
     lines = [
         f"for (long i = 0; i < v{n % 20}; ++i) v{(n * 7 + 1) % 20} += p[i] * "
         f"v{(n * 3 + 2) % 20}; v{n % 20} = g(v{(n + 5) % 20});"
         for n in range(statements)
     ]
-    head = "long g(long); long f(long* p) { " + "".join(f"long v{n} = p[{n}]; " for n in range(20))
-    tail = "return " + " + ".join(f"v{n}" for n in range(20)) + "; }"
-    file = pb.File(name="long.c", text="\n".join([head, *lines, tail]))
+    head = "{ long* p = next(); " + "".join(f"long v{n} = p[{n}]; " for n in range(20))
+    tail = "g(" + " + ".join(f"v{n}" for n in range(20)) + "); }"
+    body = "\n".join([head, *lines, tail] * parts)
+    file = pb.File(name="long.c", text=f"long g(long), *next(void); void f(void) {{ {body} }}")
     return str(daemon.stub.AddBenchmark(pb.AddBenchmarkRequest(files=[file])).benchmark)
 
 
@@ -165,15 +166,14 @@ def play(daemon: MeasuredDaemon, folder: Path) -> None:
 
 
 def growth(daemon: MeasuredDaemon, folder: Path) -> None:
-    programs = {loops: long_function(daemon, loops) for loops in (10, 100)}
-    for loops, program in programs.items():
-        decisions(daemon, program, folder, f"a function of {loops} loops")
-    for names in (["RangeIndex"], ["Range", "Choices"], ["Neighbourhood"]):
-        turns = zip(*(step_costs(daemon, each, names) for each in programs.values()), strict=True)
-        usual, large = map(statistics.mean, zip(*itertools.islice(turns, 260), strict=True))
+    """Longer ranges have more places to be split at, and a step lists those."""
+    programs = [long_function(daemon, *shape) for shape in [(10, 1), (10, 10), (100, 1)]]
+    for names in (["Range", "Choices"], ["Neighbourhood"]):
+        turns = zip(*(step_costs(daemon, each, names) for each in programs), strict=True)
+        usual, more, longer = map(statistics.mean, zip(*itertools.islice(turns, 180), strict=True))
         print(
-            f"A step with {', '.join(names)}: {usual * 1e6:.0f} µs, and {large * 1e6:.0f} µs "
-            f"({large / usual:.2f}x) in a function ten times as long",
+            f"A step with {', '.join(names)}: {usual * 1e6:.0f} µs; in ten times the function, "
+            f"{more / usual:.2f}x with more ranges, and {longer / usual:.2f}x with longer ones",
             flush=True,
         )
 
