@@ -27,6 +27,12 @@ def alive(process):
     return False
 
 
+def running(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_RUNNING
+    return False
+
+
 def signal_all(processes, number):
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -183,7 +189,7 @@ def test_cancelling_evaluate_stops_its_workers(start):
     call = daemon.stub.Evaluate(pb.EvaluateRequest(env="faulty", candidates=candidates))
     wait_until(lambda: daemon.stats()["workers"] > 2)
     call.cancel()
-    wait_until(lambda: all(each.status() != psutil.STATUS_RUNNING for each in daemon.descendants()))
+    wait_until(lambda: not any(map(running, daemon.descendants())))
 
 
 def test_a_hanging_batch_does_not_hold_up_its_first_action(start):
