@@ -41,7 +41,7 @@ namespace {
 using search::Finding;
 using search::Goal;
 
-constexpr const char* kDemoProgram = "libs-v1/rapidjson-pointer";
+constexpr const char* kDemoProgram = "libs-v1/xxhash";  // Of the test split.
 constexpr double kMostSeconds = 1e8;
 
 std::atomic<bool> interrupted = false;
