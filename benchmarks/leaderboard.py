@@ -11,6 +11,7 @@ from statistics import geometric_mean, mean
 from typing import Any
 
 import optgym
+from optgym.agents.sequences import as_plain_ir
 from optgym.leaderboard import opt_command
 
 STRATEGIES = ["random", "greedy", "epsilon-greedy", "learned", "evolve"]
@@ -24,16 +25,7 @@ def held_out(client: optgym.Client, options: argparse.Namespace) -> list[str]:
             :: options.every
         ]
     )
-    if not options.plain:
-        return names
-    starts = [
-        client.evaluate(name, [[]], observations=["Bitcode"], options={"level": "O1"})[0]
-        for name in names
-    ]
-    return [
-        client.add_benchmark(optgym.Program({"a.bc": start.observations["Bitcode"].data}))
-        for start in starts
-    ]
+    return [as_plain_ir(client, name) for name in names] if options.plain else names
 
 
 def entries(

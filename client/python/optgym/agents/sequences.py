@@ -29,7 +29,7 @@ _KEPT = 19  # With the baseline, twenty candidates.
 Actions = tuple[str, ...]
 
 
-def _as_plain_ir(client: optgym.Client, program: str) -> str:
+def as_plain_ir(client: optgym.Client, program: str) -> str:
     """The program as cBench's come: IR that no attribute marks as being for size."""
     [start] = client.evaluate(program, [[]], observations=["Bitcode"], options={"level": "O1"})
     return client.add_benchmark(optgym.Program({"plain.bc": start.observations["Bitcode"].data}))
@@ -94,7 +94,7 @@ def _learn(args: argparse.Namespace, client: optgym.Client) -> None:
     args.out.write_text(json.dumps(sets))
     names = list(programs(args, client, runnable=args.set == "speed"))
     if args.set != "speed":
-        names += [_as_plain_ir(client, each) for each in names[args.seed % 4 :: 4]]
+        names += [as_plain_ir(client, each) for each in names[args.seed % 4 :: 4]]
     address = client.run("", lambda connection: connection.address)
     known = [tuple(each) for name in {args.set, *args.also} for each in sets.get(name, [])]
     searched = names[args.seed % args.every :: args.every]
