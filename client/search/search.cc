@@ -96,7 +96,10 @@ class Run {
   }
 
   Status Conclude(Scored best) {
-    if (goal_.timed && best.candidate != first_.candidate) {
+    // A candidate whose edits all did nothing is the baseline, whatever time it was lucky to get.
+    if (best.candidate == first_.candidate) {
+      best = first_;
+    } else if (goal_.timed) {
       OPTGYM_ASSIGN(finding_.timing, judge_.Time(best.candidate, kFinalRuns));
       best.cost = finding_.timing->high < 1 ? finding_.timing->estimate : INFINITY;
     }
