@@ -1,12 +1,9 @@
 #include "client/cc/sequences.h"
 
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "datasets/paths.h"
 
 namespace optgym {
@@ -18,8 +15,7 @@ constexpr int kVersion = 1;
 }  // namespace
 
 bool Sequences::IsOne(std::string_view text) {
-  return absl::StripLeadingAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF"))
-      .starts_with('{');
+  return absl::StripLeadingAsciiWhitespace(WithoutByteOrderMark(text)).starts_with('{');
 }
 
 Result<Sequences> Sequences::Parse(std::string_view text) try {
@@ -46,11 +42,8 @@ Status Sequences::Save(const fs::path& path) const {
                                          {"options", options},
                                          {"compiler_version", compiler_version},
                                          {"files", files}};
-  const fs::path whole = RealPath(path);
-  const fs::path partial = absl::StrCat(whole.native(), ".", getpid(), ".partial");
   const std::string text = record.dump(1, ' ', false, nlohmann::json::error_handler_t::replace);
-  OPTGYM_TRY(WriteFile(partial, text + "\n", /*sync=*/true));
-  return Move(partial, whole);
+  return ReplaceFile(RealPath(path), text + "\n");
 }
 
 const std::vector<std::string>* Sequences::Find(const fs::path& source) const {

@@ -8,7 +8,6 @@
 
 #include "absl/flags/flag.h"
 #include "client/cli/subcommand.h"
-#include "datasets/paths.h"
 #include "service/daemon/daemon.h"
 #include "service/daemon/logging.h"
 #include "service/rpc/gym_service.h"
@@ -86,12 +85,8 @@ Status Announce(const Daemon& daemon) {
   std::cout << std::flush;
   const fs::path folder = absl::GetFlag(FLAGS_working_dir);
   if (folder.empty()) return {};
-  for (const auto& [name, text] : {std::pair("pid.txt", std::to_string(getpid())),
-                                   std::pair("port.txt", address.substr(address.rfind(':') + 1))}) {
-    OPTGYM_TRY(WriteFile(folder / "partial.txt", text + "\n"));
-    OPTGYM_TRY(Move(folder / "partial.txt", folder / name));
-  }
-  return {};
+  OPTGYM_TRY(ReplaceFile(folder / "pid.txt", std::to_string(getpid()) + "\n"));
+  return ReplaceFile(folder / "port.txt", address.substr(address.rfind(':') + 1) + "\n");
 }
 
 Status RunDaemon() {

@@ -4,7 +4,6 @@
 
 #include "absl/flags/flag.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/strip.h"
 #include "service/daemon/daemon.h"
 #include "service/runner/files.h"
 #include "service/runner/installation.h"
@@ -57,7 +56,7 @@ Result<std::shared_ptr<grpc::ChannelCredentials>> Credentials() {
 Result<std::string> Token() {
   OPTGYM_ASSIGN(std::string text, ReadIfGiven(FLAGS_token_file));
   if (text.empty()) text = Variable("OPTGYM_TOKEN");
-  std::string token(absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF")));
+  std::string token(absl::StripAsciiWhitespace(WithoutByteOrderMark(text)));
   if (std::ranges::all_of(token, absl::ascii_isgraph)) return token;
   return BadFlag("the token must be one word of ASCII characters, without its name");
 }

@@ -73,8 +73,4 @@ std::vector<std::string> ReadMakeRule(std::string_view rule) {
   return absl::StrSplit(lines, '\n', absl::SkipEmpty());
 }
 
-std::string_view WithoutByteOrderMark(std::string_view text) {
-  return absl::StripPrefix(text, "\xEF\xBB\xBF");
-}
-
 }  // namespace optgym

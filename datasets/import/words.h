@@ -19,8 +19,6 @@ Result<std::vector<std::string>> ExpandResponseFiles(const std::vector<std::stri
 // The files that the one rule in `clang -M`'s output depends on.
 std::vector<std::string> ReadMakeRule(std::string_view rule);
 
-std::string_view WithoutByteOrderMark(std::string_view text);
-
 }  // namespace optgym
 
 #endif  // OPTGYM_DATASETS_IMPORT_WORDS_H_

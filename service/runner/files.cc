@@ -60,6 +60,19 @@ Status WriteFile(const fs::path& path, std::string_view bytes, bool sync) {
   return {};
 }
 
+Status ReplaceFile(const fs::path& path, std::string_view bytes) {
+  const fs::path partial = path.native() + "." + std::to_string(getpid()) + ".partial";
+  const absl::Cleanup remover = [&] { unlink(partial.c_str()); };
+  OPTGYM_TRY(WriteFile(partial, bytes, /*sync=*/true));
+  if (std::rename(partial.c_str(), path.c_str()) != 0) return FileError("write", path, LastError());
+  return {};
+}
+
+std::string_view WithoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
 Status MakeFolder(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);

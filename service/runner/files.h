@@ -15,9 +15,13 @@ namespace fs = std::filesystem;
 Result<std::string> ReadFile(const fs::path& path);
 // Makes the folders above `path` too. With `sync`, the bytes survive a power cut.
 Status WriteFile(const fs::path& path, std::string_view bytes, bool sync = false);
+// The same, but whoever reads `path` sees all of the old bytes or all of the new.
+Status ReplaceFile(const fs::path& path, std::string_view bytes);
 Status MakeFolder(const fs::path& path);
 // A failure of the disk, as in: can't `verb` `path`: `error`.
 Error FileError(std::string_view verb, const fs::path& path, std::error_code error);
+
+std::string_view WithoutByteOrderMark(std::string_view text);
 
 // The disk that the files below `folder` take. Links are not followed.
 int64_t FolderBytes(const fs::path& folder);
