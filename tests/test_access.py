@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import os
+import re
 import signal
 import subprocess
 import urllib.request
@@ -106,6 +107,21 @@ def test_one_token_cannot_use_anothers_sessions_or_find_its_programs(start, toke
     assert failure(old.StartSession, by_name, **bearer(B))[0] == Code.NOT_FOUND
     old.EndSession(cg.EndSessionRequest(session_id=number), **bearer(B))
     assert old.Step(cg.StepRequest(session_id=number), **bearer(A)).action_had_no_effect
+
+
+def test_the_log_says_whose_step_crashed_and_holds_no_token(start, tokens, tmp_path):
+    with (tmp_path / "log").open("w") as log:
+        daemon = start(FAULTY, f"--tokens={tokens}", stderr=log)
+        daemon.stub.Describe(pb.DescribeRequest(), **bearer(A))
+        session = daemon.stub.Reset(pb.ResetRequest(env="faulty"), **bearer(B)).session
+        step = pb.StepRequest(session=session, actions=[action("crash")])
+        failure(daemon.stub.Step, step, **bearer(B))
+        daemon.stop()
+    said = (tmp_path / "log").read_text()
+    number = re.search(r'caller (\d+) is ".*second"', said)[1]
+    assert re.search(f"caller {number}: .*crashed", said)
+    assert A not in said
+    assert B not in said
 
 
 def test_one_token_cannot_starve_another(start, tokens):

@@ -15,5 +15,6 @@ cc_package(
         "//service/env",
         "//service/session",
         "@conda//:abseil",
+        "@conda//:spdlog",
     ],
 )

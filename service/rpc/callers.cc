@@ -6,8 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "service/env/names.h"
 #include "service/runner/files.h"
+#include "spdlog/spdlog.h"
 
 namespace optgym {
 namespace {
@@ -26,8 +27,7 @@ Error Refusal(const char* message) { return {Code::kUnauthenticated, "BAD_TOKEN"
 Result<std::map<std::string, std::string>> ReadTokens(std::string_view text) {
   std::map<std::string, std::string> names;
   int number = 0;
-  for (const std::string_view line :
-       absl::StrSplit(absl::StripPrefix(text, "\xEF\xBB\xBF"), '\n')) {
+  for (const std::string_view line : absl::StrSplit(WithoutByteOrderMark(text), '\n')) {
     const std::string where = absl::StrCat("line ", ++number);
     const std::vector<std::string_view> words =
         absl::StrSplit(line, absl::ByAnyChar(" \t\r"), absl::SkipEmpty());
@@ -71,7 +71,9 @@ Result<Caller> Callers::Identify(std::string_view authorization, std::string_vie
     name = found->second;
   }
   if (name.empty()) return kAnyone;
-  return numbers_.try_emplace(name, static_cast<Caller>(numbers_.size() + 1)).first->second;
+  const auto [entry, fresh] = numbers_.try_emplace(name, static_cast<Caller>(numbers_.size() + 1));
+  if (fresh) spdlog::info("caller {} is {}", entry->second, Quote(name));
+  return entry->second;
 }
 
 }  // namespace optgym

@@ -121,7 +121,7 @@ Task<Result<std::string>> Engine::AddBenchmark(const Upload& upload, Cancellatio
     return core_.catalog.uploads().Commit(staged);
   };
   OPTGYM_CO_TRY(co_await core_.blocking.Run(cancellation, commit));
-  spdlog::info("added {}", staged.benchmark->name);
+  spdlog::info("{}added {}", LogPrefix(cancellation.caller()), staged.benchmark->name);
   co_return staged.benchmark->name;
 }
 
@@ -130,7 +130,7 @@ Task<Result<std::string>> Engine::AddModel(std::string_view bytes, Cancellation&
   OPTGYM_CO_ASSIGN(const ModelStore::Staged staged,
                    co_await core_.blocking.Run(cancellation, stage));
   OPTGYM_CO_ASSIGN(const auto seat, co_await core_.pool.Seat(cancellation));
-  for (Retries retries(core_);;) {
+  for (Retries retries(core_, cancellation.caller());;) {
     const std::unique_ptr<Worker> worker = envs_.front().backend->NewWorker();
     const Reply reply = co_await worker->Call(InspectRequest{staged.path}, cancellation);
     if (std::holds_alternative<Inspected>(reply)) break;

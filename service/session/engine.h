@@ -36,7 +36,6 @@ class Engine {
 
   // Refuses new episodes from now on.
   void Drain() { draining_ = true; }
-  bool draining() const { return draining_; }
 
   // Fails if a backend can't give a working worker. It tries them only where one has died.
   Task<Status> CheckBackends(Cancellation& cancellation);

@@ -59,7 +59,7 @@ Task<Result<Worker*>> Lease::At(const Trail& trail) {
   }
   if (held_.worker && held_.state == problem_.Id(trail.state())) co_return held_.worker.get();
 
-  Retries retries(core_);
+  Retries retries(core_, problem_.caller);
   for (uint32_t misses = 0;;) {
     OPTGYM_CO_ASSIGN(const Path path, co_await Choose(trail, /*from_start=*/misses > 0));
     if (path.empty()) co_return held_.worker.get();

@@ -81,7 +81,7 @@ Task<Result<Template>> OpenTemplate(Core& core, const Problem& problem,
   if (problem.program) request.program = *problem.program;
   const std::string work =
       "loading " + Quote(problem.benchmark ? problem.benchmark->name : request.env);
-  for (Retries retries(core);;) {
+  for (Retries retries(core, cancellation.caller());;) {
     std::unique_ptr<Worker> worker = problem.env->backend->NewWorker();
     ++core.stats.workers_forked;
     Reply reply = co_await worker->Call(request, cancellation);

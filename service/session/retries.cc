@@ -10,6 +10,10 @@ constexpr int kMostKills = 20;
 
 }  // namespace
 
+std::string LogPrefix(Caller caller) {
+  return caller == kAnyone ? "" : absl::StrCat("caller ", caller, ": ");
+}
+
 Error Explain(const LastWords& words, const std::string& work, const Limits& limits) {
   const std::string where = words.activity.empty() ? "" : " in " + words.activity;
   if (words.cause == LastWords::Cause::kTimeout) {
@@ -41,7 +45,7 @@ Status Retries::After(const Reply& reply, const std::string& work) {
                                                 : stats.workers_out_of_memory);
   if (last.cause == LastWords::Cause::kCrash && ++crashes_ == 1) return {};
   const Error error = Explain(last, work, core_.limits);
-  spdlog::warn("{}", error.message);
+  spdlog::warn("{}{}", LogPrefix(caller_), error.message);
   return error;
 }
 

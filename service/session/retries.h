@@ -11,7 +11,7 @@ namespace optgym {
 // Decides, for one piece of work, whether to try again after its worker dies.
 class Retries {
  public:
-  explicit Retries(Core& core) : core_(core) {}
+  Retries(Core& core, Caller caller) : core_(core), caller_(caller) {}
 
   // `reply` is an Error or LastWords, and `work` names what was under way. Succeeds if the work
   // should be tried in another worker: after a kill from outside, or its first crash.
@@ -23,9 +23,13 @@ class Retries {
 
  private:
   Core& core_;
+  Caller caller_;
   int kills_ = 0;
   int crashes_ = 0;
 };
+
+// What a line of the log starts with, to say whose work it was.
+std::string LogPrefix(Caller caller);
 
 // Why `work` failed.
 Error Explain(const LastWords& words, const std::string& work, const Limits& limits);
