@@ -222,9 +222,9 @@ Status Search(const std::vector<std::string>& words) {
     OPTGYM_ASSIGN(const auto found, search::FindPrograms(connection, goal, word, inputs));
     programs.insert(programs.end(), found.begin(), found.end());
   }
-  return SearchAll(
-      connection, goal, programs,
-      {*strategy, seconds, absl::GetFlag(FLAGS_seed), std::move(learned), interrupted});
+  return SearchAll(connection, goal, programs,
+                   {*strategy, seconds, absl::GetFlag(FLAGS_seed), std::move(learned),
+                    !absl::GetFlag(FLAGS_report).empty(), interrupted});
 }
 
 Status Demo(const std::vector<std::string>& words) {

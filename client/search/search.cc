@@ -111,6 +111,7 @@ class Run {
       OPTGYM_ASSIGN(const auto end, judge_.Observe(best.candidate, {"Commandline"}));
       finding_.pipeline = end.observations().at("Commandline").text();
     }
+    if (!settings_.compare_functions) return {};
     OPTGYM_ASSIGN(finding_.functions, CompareFunctions(judge_, first_.candidate, best.candidate));
     return {};
   }

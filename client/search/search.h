@@ -15,6 +15,7 @@ struct Settings {
   double seconds;
   uint64_t seed;
   std::vector<Candidate> learned;
+  bool compare_functions;
   const std::atomic<bool>& interrupted;
   // Gets the seconds and candidates so far, and the best cost over the baseline's.
   std::function<void(double, int64_t, double)> show;
