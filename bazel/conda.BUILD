@@ -28,6 +28,8 @@ cc_library(
         "-l:libstdc++.a",
         "-l:libz.a",
         "-lzstd",
+        # Each segment starts a huge page: see service/worker/process/memory.cc.
+        "-Wl,-z,max-page-size=0x200000,-z,separate-loadable-segments",
     ],
 )
 

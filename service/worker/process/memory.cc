@@ -10,6 +10,7 @@
 #include <fstream>
 #include <memory>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,7 @@ constexpr uintptr_t kHugePage = 2 << 20;
 
 const char* heap_start = nullptr;
 
-uintptr_t RoundDown(uintptr_t address) { return address & ~(kHugePage - 1); }
-uintptr_t RoundUp(uintptr_t address) { return RoundDown(address + kHugePage - 1); }
+uintptr_t RoundUp(uintptr_t address) { return (address + kHugePage - 1) & ~(kHugePage - 1); }
 void* At(uintptr_t address) { return reinterpret_cast<void*>(address); }  // NOLINT(*-int-to-ptr)
 
 bool HugePagesOnRequest() {
@@ -30,29 +30,30 @@ bool HugePagesOnRequest() {
   return !setting.empty() && setting.find("[never]") == std::string::npos;
 }
 
-// Swaps the whole huge pages of a range of code for a copy, in one step.
-void CopyToHugePages(uintptr_t from, uintptr_t to) {
-  from = RoundUp(from);
-  if (RoundDown(to) <= from) return;
-  const size_t size = RoundDown(to) - from;
+// Swaps a segment, which has its huge pages to itself, for a copy, in one step.
+void CopyToHugePages(uintptr_t from, size_t bytes, int protection) {
+  const size_t size = RoundUp(bytes);
   void* room =
       mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (room == MAP_FAILED) return;
-  void* copy = At(RoundUp(reinterpret_cast<uintptr_t>(room)));
-  madvise(copy, size, MADV_HUGEPAGE);
-  std::memcpy(copy, At(from), size);
-  if (mprotect(copy, size, PROT_READ | PROT_EXEC) == 0) {
-    mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, At(from));
+  const uintptr_t copy = RoundUp(reinterpret_cast<uintptr_t>(room));
+  madvise(At(copy), size, MADV_HUGEPAGE);
+  std::memcpy(At(copy), At(from), bytes);
+  if (mprotect(At(copy), size, protection) == 0) {
+    mremap(At(copy), size, size, MREMAP_MAYMOVE | MREMAP_FIXED, At(from));
   }
   munmap(room, size + kHugePage);
 }
 
-int MoveCode(dl_phdr_info* program, size_t /*size*/, void* /*unused*/) {
-  for (int i = 0; i < program->dlpi_phnum; ++i) {
-    const auto& segment = program->dlpi_phdr[i];
-    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
+// A program that wants this is linked with its segments apart, as @conda//:llvm does.
+int MoveConstants(dl_phdr_info* program, size_t /*size*/, void* /*unused*/) {
+  for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
     const uintptr_t start = program->dlpi_addr + segment.p_vaddr;
-    CopyToHugePages(start, start + segment.p_memsz);
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0 && start % kHugePage == 0 &&
+        segment.p_align >= kHugePage) {
+      CopyToHugePages(start, segment.p_memsz,
+                      PROT_READ | ((segment.p_flags & PF_X) != 0 ? PROT_EXEC : 0));
+    }
   }
   return 1;  // Only the program, not its libraries.
 }
@@ -60,7 +61,7 @@ int MoveCode(dl_phdr_info* program, size_t /*size*/, void* /*unused*/) {
 }  // namespace
 
 void PrepareMemory() {
-  if (HugePagesOnRequest()) dl_iterate_phdr(MoveCode, nullptr);
+  if (HugePagesOnRequest()) dl_iterate_phdr(MoveConstants, nullptr);
   // Memory that is given back would have to be faulted in again by the next pass.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);

@@ -6,8 +6,8 @@
 // Runs in workers: the layout of their memory.
 namespace optgym {
 
-// Moves the program's code into huge pages, where the kernel gives them. Forks inherit those ready
-// mapped, and would otherwise each fault the code in again. Call once, first.
+// Moves the program's code and constants into huge pages, where the kernel gives them. Forks
+// inherit those ready mapped, and would otherwise each fault them in again. Call once, first.
 void PrepareMemory();
 
 // Changes the order of the addresses that the next allocations get.
