@@ -139,43 +139,6 @@ def test_counts_kept_through_an_episode_equal_fresh_ones(daemon, episode):
     assert fresh.observations == last.observations
 
 
-RARE = """
-#include <coroutine>
-struct Task { struct promise_type {
-  Task get_return_object() { return {}; }
-  std::suspend_never initial_suspend() { return {}; }
-  std::suspend_never final_suspend() noexcept { return {}; }
-  void return_void() {}
-  void unhandled_exception() {}
-}; };
-Task wait(int* n) { co_await std::suspend_always(); ++*n; }
-int first(int* p) { p = (int*)__builtin_assume_aligned(p, 64);
-  return __builtin_expect(*p, 1) ? 2 : 3; }
-"""
-
-
-@pytest.mark.parametrize("program", ["builtin-v1/nbody", "rare"])
-def test_compilergyms_actions_equal_stock_opts_even_where_they_are_skipped(daemon, program):
-    """Each alone, after what gives most of them something to do."""
-    if program == "rare":
-        program = daemon.add({"a.cc": RARE}, flags=["-std=c++20"])
-    options = {"actions": "compilergym", "level": "O2"}
-    actions = daemon.describe(options=options).envs[0].actions
-    before = ["sroa", "coro-early", "instcombine"]
-    [start] = daemon.evaluate([before], program, options=options, observations=["Bitcode", "Ir"])
-    ends = daemon.evaluate(
-        [[*before, each.name] for each in actions], program, options=options, observations=["Ir"]
-    )
-    unchanged = stock_opt(value(start, "Bitcode"), "no-op-module")
-    for action, end in zip(actions, ends, strict=True):
-        if not end.HasField("error"):
-            stock = stock_opt(
-                value(start, "Bitcode"), "require<profile-summary>," + action.pipeline
-            )
-            assert (stock == unchanged) == (value(end, "Ir") == value(start, "Ir")), action.name
-    assert sum(end.HasField("error") for end in ends) < 3
-
-
 def test_a_renaming_that_is_not_reported_replays(cramped):
     session = cramped.reset(observations=["Ir"]).session
     for each in ["sroa", pipeline("metarenamer"), "gvn"]:

@@ -33,6 +33,19 @@ struct Decision {
   std::optional<int32_t> default_index;
 };
 
+// Some of the first 128 indices.
+struct ActionSet {
+  void Add(int32_t index) {
+    if (index < 128) (index < 64 ? low : high) |= uint64_t{1} << (index % 64);
+  }
+  bool Has(int32_t index) const {
+    return index < 128 && (((index < 64 ? low : high) >> (index % 64)) & 1) != 0;
+  }
+
+  uint64_t low = 0;
+  uint64_t high = 0;
+};
+
 // All that the daemon knows of a compilation without observing it.
 struct State {
   // A hash of all that can affect the future, the same in every process. Episodes that reach one
@@ -47,6 +60,7 @@ struct State {
   std::string done_reason;
   std::optional<Error> forfeit;      // Why this state earns no reward.
   std::vector<std::string> notices;  // For the user: what happened on the way here.
+  ActionSet idle;  // Certain to change nothing, so the daemon need not ask. It may leave any out.
 };
 
 // Whether `action` may be taken in `state`.

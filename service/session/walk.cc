@@ -57,8 +57,10 @@ Status Walk::FollowCache(std::span<const Action>& actions, bool until_done) {
       break;
     }
     OPTGYM_TRY(CheckLegal(trail_->state(), actions.front()));
-    const Cache::Entry* entry = core_.cache.Find(KeyOf(actions.front()));
-    if (entry == nullptr) break;
+    const Action& action = actions.front();
+    const bool idle = action.kind == Action::Kind::kIndex && trail_->state().idle.Has(action.index);
+    const Cache::Entry* entry = idle ? nullptr : core_.cache.Find(KeyOf(action));
+    if (entry == nullptr && !idle) break;
     ++core_.stats.steps_cached;
     ++taken_;
     if (const auto* error = std::get_if<std::shared_ptr<const Error>>(entry)) return **error;
@@ -155,7 +157,7 @@ Task<Result<Value>> Walk::Observe(const ObservationSpec& spec) {
     if (known == &spec) co_return value;
   }
   const uint64_t key = KeyOf(spec);
-  for (Retries retries(core_);;) {
+  for (Retries retries(core_, problem_.caller);;) {
     if (const Cache::Entry* entry = core_.cache.Find(key)) {
       if (const auto* value = std::get_if<Value>(entry)) co_return *value;
       co_return *std::get<std::shared_ptr<const Error>>(*entry);

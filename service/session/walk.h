@@ -24,7 +24,7 @@ class Walk {
         cancellation_(cancellation),
         trail_(std::move(from)),
         lease_(core, problem, owner, cancellation),
-        retries_(core) {}
+        retries_(core, problem.caller) {}
 
   // `wanted` are the observations that will be asked for next. A worker that runs the last action
   // takes them at the same time. With `until_done`, actions past the episode's end are no error.

@@ -112,7 +112,8 @@ OPTGYM_WIRE_FIELDS(EnvSpec, name, description, compiler_version, takes_program, 
                    recipe_separator);
 OPTGYM_WIRE_FIELDS(Action, kind, index, text);
 OPTGYM_WIRE_FIELDS(Decision, phase, size, legal, default_index);
-OPTGYM_WIRE_FIELDS(State, key, look, outcome, decision, done_reason, forfeit, notices);
+OPTGYM_WIRE_FIELDS(ActionSet, low, high);
+OPTGYM_WIRE_FIELDS(State, key, look, outcome, decision, done_reason, forfeit, notices, idle);
 OPTGYM_WIRE_FIELDS(Program::File, name, path);
 OPTGYM_WIRE_FIELDS(Program, files, from_source, for_build);
 OPTGYM_WIRE_FIELDS(StartRequest, cpu_millis, memory_bytes, model_folders, confine, library_folders);

@@ -3,7 +3,6 @@
 #include <span>
 
 #include "llvm/IR/ValueSymbolTable.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Support/raw_ostream.h"
 #include "service/env/compilation_session.h"
 
@@ -70,20 +69,22 @@ Status ChangeTracker::Update(const Since& since) {
   look.Add(variables_, sharing.Add(rest_));
 
   Hash surroundings = look;
-  std::vector<const llvm::Function*> changed;
   for (const llvm::Function& function : module_) {
     Record& record = records_[&function];
     const uint64_t before = HashOf(record.header, record.body.look);
     record.header = sharing.Add(hasher_.Header(function));
     const bool was_visited = !visited.empty() && visited.front() == &function;
     if (was_visited) visited = visited.subspan(1);
+    bool hashed = false;
     if (was_visited || !since.visited || function.isDeclaration() || record.checksum == 0) {
       const uint64_t checksum = IrHasher::Checksum(function);
-      if (std::exchange(record.checksum, checksum) != checksum || everything) {
-        record.body = hasher_.Body(function);
-      }
+      hashed = std::exchange(record.checksum, checksum) != checksum || everything;
+      if (hashed) record.body = hasher_.Body(function);
     }
-    if (HashOf(record.header, record.body.look) != before) changed.push_back(&function);
+    if (since.verify && HashOf(record.header, record.body.look) != before) {
+      if (!hashed) hasher_.Body(function);
+      OPTGYM_TRY(verifier_.Check(function, record.header));
+    }
     look.Add(record.header, sharing.Add(record.body));
     order.Add(record.body.use_order);
     surroundings.Add(record.header);
@@ -91,8 +92,8 @@ Status ChangeTracker::Update(const Since& since) {
   surroundings_ = surroundings.value();
 
   const bool debug_info = !module_.debug_compile_units().empty();
-  if (since.verify) {
-    OPTGYM_TRY(Verify(changed, variables_ != old_variables || rest_.look != old_rest));
+  if (since.verify && (variables_ != old_variables || rest_.look != old_rest)) {
+    OPTGYM_TRY(verifier_.CheckGlobals());
   }
   // The hasher can't see into debug info, so a module that has some is printed, if it has changed.
   look.Add(sharing.value());
@@ -116,21 +117,6 @@ uint64_t ChangeTracker::KeyOf(const llvm::Function& function) const {
 uint64_t ChangeTracker::ChecksumOf(const llvm::Function& function) const {
   const auto found = records_.find(&function);
   return found == records_.end() ? 0 : found->second.checksum;
-}
-
-Status ChangeTracker::Verify(const std::vector<const llvm::Function*>& functions,
-                             bool whole_module) const {
-  std::string report;
-  llvm::raw_string_ostream stream(report);
-  const auto broken = [&](const llvm::Function* function) {
-    return llvm::verifyFunction(*function, &stream);
-  };
-  if (whole_module ? llvm::verifyModule(module_, &stream) : llvm::any_of(functions, broken)) {
-    return Error{
-        Code::kInternal, "INVALID_IR",
-        "it left the IR invalid: " + llvm::StringRef(report).take_front(1000).trim().str()};
-  }
-  return {};
 }
 
 }  // namespace optgym

@@ -8,6 +8,7 @@
 #include "llvm/IR/Module.h"
 #include "service/env/error.h"
 #include "service/llvm/ir/ir_hasher.h"
+#include "service/llvm/ir/quick_verifier.h"
 
 namespace optgym {
 
@@ -50,10 +51,9 @@ class ChangeTracker {
     IrHasher::Part body;
   };
 
-  Status Verify(const std::vector<const llvm::Function*>& functions, bool whole_module) const;
-
   const llvm::Module& module_;
   IrHasher hasher_;
+  QuickVerifier verifier_{module_, hasher_};
   llvm::DenseMap<const llvm::Function*, Record> records_;
   IrHasher::Part rest_;
   uint64_t names_ = 0;

@@ -8,6 +8,15 @@
 #include "llvm/Support/raw_ostream.h"
 
 namespace optgym {
+
+// An instruction's private place in its block. An explicit instantiation may name a private member.
+uint32_t OrderOf(const llvm::Instruction& instruction);
+template <auto Member>
+struct OrderAccess {
+  friend uint32_t OrderOf(const llvm::Instruction& instruction) { return instruction.*Member; }
+};
+template struct OrderAccess<&llvm::Instruction::Order>;
+
 namespace {
 
 using llvm::cast;
@@ -20,6 +29,14 @@ uint64_t PackedFields(const llvm::Instruction& instruction) {
     using llvm::Value::getSubclassDataFromValue;
   };
   return (instruction.*&Access::getSubclassDataFromValue)();
+}
+
+// Makes OrderOf count from 0. LLVM's cache of it may be stale or have gaps. It writes only if it
+// must, since a fork pays for each page that it changes.
+void NumberInstructions(const llvm::BasicBlock& block) {
+  uint32_t next = 0;
+  if (llvm::all_of(block, [&](const auto& each) { return OrderOf(each) == next++; })) return;
+  const_cast<llvm::BasicBlock&>(block).renumberInstructions();  // NOLINT(*-const-cast)
 }
 
 // Use::getOperandNo, inline.
@@ -58,7 +75,20 @@ void IrHasher::Begin(const llvm::Module& module, bool everything) {
   }
 }
 
+uint64_t IrHasher::PlaceOf(const llvm::Value* value) const {
+  const auto* instruction = dyn_cast<llvm::Instruction>(value);
+  const auto* block =
+      instruction != nullptr ? instruction->getParent() : dyn_cast<llvm::BasicBlock>(value);
+  // Until it is verified, a function may refer to anything.
+  if (block == nullptr || block->getNumber() >= block_places_.size()) return 0;
+  return (Word(block_places_[block->getNumber()]) << 32) |
+         (instruction != nullptr ? OrderOf(*instruction) + 1 : 0);
+}
+
 uint64_t IrHasher::OfType(const llvm::Type* type) {
+  if (type->isIntegerTy()) return type->getIntegerBitWidth();
+  if (type->isPointerTy()) return ~Word(type->getPointerAddressSpace());
+  if (type->isVoidTy()) return 0;
   return Remember(forever_, type, [&] { return OfText(*type); });
 }
 
@@ -133,7 +163,7 @@ uint64_t IrHasher::OfMetadata(const llvm::Metadata* metadata) {
     return hash;
   }
   if (const auto* local = dyn_cast<llvm::LocalAsMetadata>(metadata)) {
-    return numbers_.lookup(local->getValue());
+    return PlaceOf(local->getValue());
   }
   const auto* node = dyn_cast<llvm::MDTuple>(metadata);
   if (node == nullptr) return metadata->getMetadataID();
@@ -158,7 +188,7 @@ struct IrHasher::ByContent {
   uint64_t operator()(const llvm::Type* type) const { return hasher.OfType(type); }
   uint64_t operator()(llvm::AttributeList list) const { return hasher.OfAttributes(list); }
   uint64_t operator()(const llvm::Metadata* metadata) const { return hasher.OfMetadata(metadata); }
-  uint64_t operator()(const llvm::BasicBlock* block) const { return hasher.numbers_.lookup(block); }
+  uint64_t operator()(const llvm::BasicBlock* block) const { return hasher.PlaceOf(block); }
   uint64_t operator()(const llvm::Constant* constant) const { return hasher.OfConstant(*constant); }
 
   IrHasher& hasher;
@@ -178,31 +208,68 @@ void AddAttachments(const auto& holder, const auto& of, Hash& hash) {
   for (const auto& [kind, node] : attachments) hash.Add(kind + of(node));
 }
 
-// All of an instruction but its operands.
+// A phi's blocks are not among its operands.
+uint64_t WithBlocks(uint64_t fields, const llvm::Instruction& instruction, const auto& of) {
+  if (const auto* phi = dyn_cast<llvm::PHINode>(&instruction)) {
+    for (const llvm::BasicBlock* block : phi->blocks()) fields = HashOf(fields, of(block));
+  }
+  return fields;
+}
+
+// See IrHasher::fields.
 uint64_t OfFields(const llvm::Instruction& instruction, const auto& of) {
   Hash hash;
   hash.Add(instruction.getOpcode() | (instruction.getRawSubclassOptionalData() << 8) |
                (PackedFields(instruction) << 16) | (Word(instruction.getNumOperands()) << 32),
            of(instruction.getType()));
   AddAttachments(instruction, of, hash);
-  if (const auto scope = llvm::getAtomicSyncScopeID(&instruction)) hash.Add(*scope);
-  if (const auto* gep = dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
-    hash.Add(of(gep->getSourceElementType()));
-  } else if (const auto* call = dyn_cast<llvm::CallBase>(&instruction)) {
-    hash.Add(of(call->getFunctionType()), of(call->getAttributes()));
-    for (const auto& bundle : call->bundle_op_infos()) hash.Add(bundle.Tag->getKey(), bundle.End);
-  } else if (const auto* alloca = dyn_cast<llvm::AllocaInst>(&instruction)) {
-    hash.Add(of(alloca->getAllocatedType()));
-  } else if (const auto* phi = dyn_cast<llvm::PHINode>(&instruction)) {
-    for (const llvm::BasicBlock* block : phi->blocks()) hash.Add(of(block));
-  } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(&instruction)) {
-    for (const auto& each : choice->cases()) hash.Add(of(each.getCaseValue()));
-  } else if (const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&instruction)) {
-    for (const int lane : shuffle->getShuffleMask()) hash.Add(lane);
-  } else if (const auto* extract = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
-    for (const unsigned index : extract->indices()) hash.Add(index);
-  } else if (const auto* insert = dyn_cast<llvm::InsertValueInst>(&instruction)) {
-    for (const unsigned index : insert->indices()) hash.Add(index);
+  using llvm::Instruction;
+  switch (instruction.getOpcode()) {
+    case Instruction::Load:
+      if (const auto& load = cast<llvm::LoadInst>(instruction); load.isAtomic())
+        hash.Add(load.getSyncScopeID());
+      break;
+    case Instruction::Store:
+      if (const auto& store = cast<llvm::StoreInst>(instruction); store.isAtomic())
+        hash.Add(store.getSyncScopeID());
+      break;
+    case Instruction::Fence:
+    case Instruction::AtomicCmpXchg:
+    case Instruction::AtomicRMW:
+      hash.Add(llvm::getAtomicSyncScopeID(&instruction).value_or(0));
+      break;
+    case Instruction::GetElementPtr:
+      hash.Add(of(cast<llvm::GetElementPtrInst>(instruction).getSourceElementType()));
+      break;
+    case Instruction::Call:
+    case Instruction::Invoke:
+    case Instruction::CallBr: {
+      const auto& call = cast<llvm::CallBase>(instruction);
+      hash.Add(of(call.getFunctionType()), of(call.getAttributes()));
+      for (const auto& bundle : call.bundle_op_infos()) hash.Add(bundle.Tag->getKey(), bundle.End);
+      break;
+    }
+    case Instruction::Alloca:
+      hash.Add(of(cast<llvm::AllocaInst>(instruction).getAllocatedType()));
+      break;
+    case Instruction::Switch:
+      for (const auto& each : cast<llvm::SwitchInst>(instruction).cases())
+        hash.Add(of(each.getCaseValue()));
+      break;
+    case Instruction::ShuffleVector:
+      for (const int lane : cast<llvm::ShuffleVectorInst>(instruction).getShuffleMask())
+        hash.Add(lane);
+      break;
+    case Instruction::ExtractValue:
+      for (const unsigned index : cast<llvm::ExtractValueInst>(instruction).indices())
+        hash.Add(index);
+      break;
+    case Instruction::InsertValue:
+      for (const unsigned index : cast<llvm::InsertValueInst>(instruction).indices())
+        hash.Add(index);
+      break;
+    default:
+      break;
   }
   return hash.value();
 }
@@ -216,7 +283,7 @@ uint64_t IrHasher::Checksum(const llvm::Function& function) {
   for (const llvm::BasicBlock& block : function) {
     sum.Add(of(&block) + Word(block.hasAddressTaken()));
     for (const llvm::Instruction& instruction : block) {
-      uint64_t hash = OfFields(instruction, of) + of(&instruction);
+      uint64_t hash = WithBlocks(OfFields(instruction, of), instruction, of) + of(&instruction);
       // The links between uses are their order. Other functions change those of globals.
       for (const llvm::Use& use : instruction.operands()) {
         hash =
@@ -231,7 +298,8 @@ uint64_t IrHasher::Checksum(const llvm::Function& function) {
 // Leaves out the operands that are arguments, blocks or instructions: Body adds those.
 uint64_t IrHasher::OfInstruction(const llvm::Instruction& instruction, uint64_t site) {
   Hash hash;
-  hash.Add(OfFields(instruction, ByContent{*this}));
+  const ByContent of{*this};
+  hash.Add(WithBlocks(fields_.emplace_back(OfFields(instruction, of)), instruction, of));
   uint64_t position = 0;
   for (const llvm::Value* operand : instruction.operand_values()) {
     ++position;
@@ -248,18 +316,18 @@ uint64_t IrHasher::OfInstruction(const llvm::Instruction& instruction, uint64_t 
 }
 
 IrHasher::Part IrHasher::Body(const llvm::Function& function) {
-  numbers_.clear();
+  fields_.clear();
+  block_places_.assign(function.getMaxBlockNumber(), 0);
   uint32_t count = 0;
   for (const llvm::BasicBlock& block : function) {
-    numbers_[&block] = ++count;
-    for (const llvm::Instruction& instruction : block) numbers_[&instruction] = ++count;
+    block_places_[block.getNumber()] = ++count;
+    NumberInstructions(block);
   }
   // Each local operand is one use. Their sum is what prints, and their sequence the order.
   const auto add_uses = [&](const llvm::Value& value, Hash& order) {
     uint64_t sum = 0;
     for (const llvm::Use& use : value.uses()) {
-      const uint64_t edge =
-          HashOf((Word(numbers_.lookup(use.getUser())) << 32) | OperandNumber(use));
+      const uint64_t edge = HashOf(PlaceOf(use.getUser()), OperandNumber(use));
       sum += edge;
       order.Add(edge);
     }

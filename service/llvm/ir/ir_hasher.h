@@ -38,14 +38,21 @@ class IrHasher {
   // The order of all uses of globals. Follows Body for each function that changed.
   uint64_t GlobalUseOrder(const llvm::Module& module);
 
+  // For each instruction of the last Body: all but its operands, and the blocks of a phi.
+  const std::vector<uint64_t>& fields() const { return fields_; }
+  uint64_t OfType(const llvm::Type* type);
+  uint64_t OfAttributes(llvm::AttributeList attributes);
+  uint64_t OfConstant(const llvm::Constant& constant);
+  // Metadata that is passed to a call.
+  uint64_t OfArgument(const llvm::Metadata& metadata) { return Finish(OfMetadata(&metadata)).look; }
+
  private:
   struct ByContent;
 
-  uint64_t OfType(const llvm::Type* type);
+  // Counts the blocks and instructions of the function that Body is hashing.
+  uint64_t PlaceOf(const llvm::Value* value) const;
   uint64_t OfAttributes(llvm::AttributeSet attributes);
-  uint64_t OfAttributes(llvm::AttributeList attributes);
   uint64_t OfName(const llvm::GlobalValue& global);
-  uint64_t OfConstant(const llvm::Constant& constant);
   uint64_t OfMetadata(const llvm::Metadata* metadata);
   uint64_t OfInstruction(const llvm::Instruction& instruction, uint64_t site);
   uint64_t OfUses(const llvm::Constant& constant);
@@ -59,8 +66,9 @@ class IrHasher {
   llvm::DenseMap<const llvm::Constant*, uint64_t> constant_uses_;
   // Where each instruction that uses a global stands. Entries of deleted ones are never read.
   llvm::DenseMap<const llvm::User*, uint64_t> sites_;
+  std::vector<uint64_t> fields_;
   // For the current Part.
-  llvm::DenseMap<const llvm::Value*, uint32_t> numbers_;
+  std::vector<uint32_t> block_places_;  // By LLVM's number for the block.
   llvm::DenseMap<const llvm::MDNode*, uint64_t> nodes_;
   std::vector<const llvm::MDNode*> distinct_;
 };

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "service/llvm/ir/change_tracker.h"
+#include "service/llvm/ir/shared_set.h"
 
 namespace optgym {
 
@@ -14,8 +15,6 @@ namespace optgym {
 class IdleMemo {
  public:
   IdleMemo(const llvm::Module& module, const ChangeTracker& tracker);
-  IdleMemo(const IdleMemo&) = delete;
-  ~IdleMemo();
 
   // Whether it is of use for this module.
   bool applies() const;
@@ -34,14 +33,13 @@ class IdleMemo {
     uint64_t checksum;
   };
 
-  uint64_t& SlotOf(uint64_t state) const;
   uint64_t StateOf(const llvm::Function& function) const;
   // What a function pass may change outside its function, such as a global's alignment.
   uint64_t Outside() const;
 
   const llvm::Module& module_;
   const ChangeTracker& tracker_;
-  uint64_t* slots_;
+  SharedSet idle_;
   uint64_t pipeline_ = 0;
   uint64_t outside_ = 0;
   bool unchecked_ = false;  // A function has been run since Outside was last compared.

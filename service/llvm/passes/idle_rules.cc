@@ -1,63 +1,77 @@
 #include "service/llvm/passes/idle_rules.h"
 
-#include "llvm/ADT/SmallPtrSet.h"
-#include "llvm/ADT/StringSwitch.h"
-#include "llvm/IR/CFG.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace optgym {
 namespace {
 
-using llvm::StringRef;
+// These act only on a command-line flag of `opt`, a GPU, or the names of local values.
+constexpr Traits kNever = 0;
 
-// The start of the name of the only intrinsics that a pass acts on, or "".
-StringRef IntrinsicsOf(StringRef pipeline) {
-  return llvm::StringSwitch<StringRef>(pipeline)
-      .Cases({"coro-early", "coro-cleanup", "function(coro-elide)", "cgscc(coro-split)"},
-             "llvm.coro.")
-      .Cases({"function(guard-widening)", "function(lower-guard-intrinsic)",
-              "function(lower-widenable-condition)"},
-             "llvm.experimental.")
-      .Case("function(alignment-from-assumptions)", "llvm.assume")
-      .Case("function(lower-expect)", "llvm.expect")
-      .Case("function(lower-matrix-intrinsics)", "llvm.matrix.")
-      .Default("");
-}
-
-bool NeedsLoops(const Pipeline& pipeline) {
-  return pipeline.per_loop ||
-         llvm::StringSwitch<bool>(pipeline.text)
-             .Cases(
-                 {"function(irce)", "function(lcssa)", "function(loop-data-prefetch)",
-                  "function(loop-distribute)", "function(loop-fusion)", "function(loop-load-elim)",
-                  "function(loop-simplify)", "function(loop-sink)", "function(loop-unroll)",
-                  "function(loop-vectorize)", "function(loop-versioning)"},
-                 true)
-             .Default(false);
-}
-
-// Every cycle has an edge that leads backwards in the order of the blocks.
-bool MayHaveLoop(const llvm::Function& function) {
-  llvm::SmallPtrSet<const llvm::BasicBlock*, 32> earlier;
-  return llvm::any_of(function, [&](const llvm::BasicBlock& block) {
-    earlier.insert(&block);
-    return llvm::any_of(llvm::successors(&block),
-                        [&](const llvm::BasicBlock* next) { return earlier.contains(next); });
-  });
+const llvm::StringMap<Traits>& Needs() {
+  static const auto* const needs = new llvm::StringMap<Traits>{
+      {"add-discriminators", trait::kDebugInfo},
+      {"alignment-from-assumptions", trait::kAssume},
+      {"called-value-propagation", trait::kIndirectCall},
+      {"canonicalize-aliases", trait::kAlias},
+      {"coro-cleanup", trait::kCoroutine},
+      {"coro-early", trait::kCoroutine},
+      {"coro-elide", trait::kCoroutine},
+      {"coro-split", trait::kCoroutine},
+      {"cross-dso-cfi", trait::kCrossDsoCfi},
+      {"div-rem-pairs", trait::kRemainder},
+      {"drop-unnecessary-assumes", trait::kAssume},
+      {"ee-instrument", trait::kHooks},
+      {"elim-avail-extern", trait::kAvailableExternally},
+      {"float2int", trait::kFromFloat},
+      {"forceattrs", kNever},
+      {"globalsplit", trait::kTypeTest},
+      {"guard-widening", trait::kGuard},
+      {"infer-address-spaces", kNever},
+      {"inject-tli-mappings", kNever},
+      {"instnamer", kNever},
+      {"irce", trait::kLoop},
+      {"jump-table-to-switch", trait::kIndirectCall},
+      {"lcssa", trait::kLoop},
+      {"libcalls-shrinkwrap", trait::kFloatCall},
+      {"loop-data-prefetch", trait::kLoop},
+      {"loop-distribute", trait::kLoopHint},
+      {"loop-fusion", trait::kLoop},
+      {"loop-load-elim", trait::kLoop},
+      {"loop-simplify", trait::kLoop},
+      {"loop-sink", trait::kProfile},
+      {"loop-unroll", trait::kLoop},
+      {"loop-vectorize", trait::kLoop},
+      {"loop-versioning", trait::kLoop},
+      {"lower-atomic", trait::kAtomic},
+      {"lower-constant-intrinsics", trait::kConstantQuery},
+      {"lower-expect", trait::kExpect},
+      {"lower-guard-intrinsic", trait::kGuard},
+      {"lower-invoke", trait::kInvoke},
+      {"lower-matrix-intrinsics", trait::kMatrix},
+      {"lower-switch", trait::kSwitch},
+      {"lower-widenable-condition", trait::kGuard},
+      {"mem2reg", trait::kAlloca},
+      {"mergeicmps", trait::kBooleanPhi},
+      {"name-anon-globals", trait::kUnnamedGlobal},
+      {"no-op-module", kNever},
+      {"partially-inline-libcalls", trait::kFloatCall},
+      {"pgo-memop-opt", trait::kProfile},
+      {"redundant-dbg-inst-elim", trait::kDebugInfo},
+      {"rewrite-statepoints-for-gc", trait::kCollector},
+      {"sancov-module", kNever},
+      {"sroa", trait::kAlloca},
+      {"strip-debug-declare", trait::kDebugInfo},
+  };
+  return *needs;
 }
 
 }  // namespace
 
-bool IsIdleOn(const Pipeline& pipeline, const llvm::Module& module) {
-  if (pipeline.text == "no-op-module") return true;
-  const StringRef prefix = IntrinsicsOf(pipeline.text);
-  return !prefix.empty() && llvm::none_of(module, [&](const llvm::Function& function) {
-    return function.isPresplitCoroutine() ||
-           (function.isIntrinsic() && function.getName().starts_with(prefix));
-  });
-}
-
-bool IsIdleOn(const Pipeline& pipeline, const llvm::Function& function) {
-  return NeedsLoops(pipeline) && !MayHaveLoop(function);
+Traits NeedsOf(const Pipeline& pipeline) {
+  if (pipeline.per_loop) return trait::kLoop;  // Any loop pass first puts loops in a normal form.
+  const auto found = Needs().find(pipeline.pass);
+  return found == Needs().end() ? trait::kAnything : found->second;
 }
 
 }  // namespace optgym

@@ -1,17 +1,14 @@
 #ifndef OPTGYM_SERVICE_LLVM_PASSES_IDLE_RULES_H_
 #define OPTGYM_SERVICE_LLVM_PASSES_IDLE_RULES_H_
 
-#include "llvm/IR/Module.h"
 #include "service/llvm/passes/pipeline.h"
+#include "service/llvm/passes/traits.h"
 
 namespace optgym {
 
-// Where a pipeline is certain to change nothing, by tests that cost far less than running it.
-
-bool IsIdleOn(const Pipeline& pipeline, const llvm::Module& module);
-
-// For one that is `per_function`.
-bool IsIdleOn(const Pipeline& pipeline, const llvm::Function& function);
+// `pipeline` does nothing to code that has none of these traits. The rules come from reading the
+// passes, so check them with each new LLVM: tests/test_idle_passes.py compares with stock `opt`.
+Traits NeedsOf(const Pipeline& pipeline);
 
 }  // namespace optgym
 

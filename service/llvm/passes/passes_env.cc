@@ -9,6 +9,7 @@
 #include "service/llvm/observations/derived.h"
 #include "service/llvm/observations/module_view.h"
 #include "service/llvm/observations/registry.h"
+#include "service/llvm/passes/idle_finder.h"
 #include "service/llvm/passes/idle_memo.h"
 #include "service/llvm/passes/idle_rules.h"
 #include "service/llvm/passes/pass_runner.h"
@@ -30,13 +31,15 @@ class PassesSession final : public CompilationSession {
 
   Result<std::string> Apply(const Action& action) override {
     OPTGYM_ASSIGN(const Pipeline pipeline, PipelineOf(action));
-    if (IsIdleOn(pipeline, *module_)) return pipeline.text;
+    const Traits needs = NeedsOf(pipeline);
     const bool remember = pipeline.per_function && memo_.applies();
     if (stale_ && (remember || remembering_)) OPTGYM_TRY(Track(/*verify=*/false));  // In a replay.
+    if (!stale_ && finder_.IsIdle(needs)) return pipeline.text;
     if (remember) memo_.Begin(pipeline.text);
     std::vector<const llvm::Function*> visited;
     const auto skip = [&](const llvm::Function& function) {
-      if (IsIdleOn(pipeline, function) || (remember && memo_.CanSkip(function))) return true;
+      if (!stale_ && finder_.IsIdleOn(needs, function)) return true;
+      if (remember && memo_.CanSkip(function)) return true;
       visited.push_back(&function);
       return false;
     };
@@ -53,7 +56,10 @@ class PassesSession final : public CompilationSession {
 
   Result<State> CurrentState(bool verify) override {
     if (stale_) OPTGYM_TRY(Track(verify));
-    if (tracker_.look() != state_.look) state_.forfeit = exports_.FindLost(*module_);
+    if (tracker_.look() != state_.look) state_.idle = finder_.IdleActions();
+    if (std::exchange(surroundings_, tracker_.surroundings()) != tracker_.surroundings()) {
+      state_.forfeit = exports_.FindLost(*module_);
+    }
     state_.key = tracker_.key();
     state_.look = tracker_.look();
     return state_;
@@ -77,6 +83,7 @@ class PassesSession final : public CompilationSession {
     since_.verify = verify;
     OPTGYM_TRY(tracker_.Update(std::exchange(since_, {.bodies_only = true, .reported = false})));
     if (std::exchange(remembering_, false)) memo_.End();
+    finder_.Update();
     stale_ = false;
     return {};
   }
@@ -88,7 +95,9 @@ class PassesSession final : public CompilationSession {
   ChangeTracker::Since since_;
   Exports exports_{*module_};
   ChangeTracker tracker_{*module_};
-  bool stale_ = true;  // Passes have run since the tracker last looked.
+  bool stale_ = true;          // Passes have run since the tracker last looked.
+  uint64_t surroundings_ = 0;  // When the exports were last checked.
+  IdleFinder finder_{*module_, tracker_, actions_};
   IdleMemo memo_{*module_, tracker_};
   bool remembering_ = false;
   ModuleView view_;

@@ -115,15 +115,16 @@ Pipeline Nest(const std::string& passes, Nesting nesting) {
   return {"function(" + adaptor + "(" + passes + "))", true, true};
 }
 
-}  // namespace
+// The name of the one pass inside plain adaptors, or "".
+StringRef OnlyPass(llvm::ArrayRef<Token> tokens) {
+  const auto is_adaptor = [](const Token& token) {
+    return token.punctuation == "(" &&
+           llvm::is_contained({"module", "cgscc", "function", "loop", "loop-mssa"}, token.pass);
+  };
+  return llvm::all_of(tokens.drop_back(), is_adaptor) ? tokens.back().pass.split('<').first : "";
+}
 
-Result<Pipeline> ReadPipeline(std::string_view text) {
-  std::string compact(text);
-  std::erase_if(compact, llvm::isSpace);
-  if (compact.empty())
-    return BadPipeline("the pipeline is empty; give passes such as \"sroa,gvn\"");
-  OPTGYM_ASSIGN(const std::vector<Token> tokens, Tokenize(compact));
-
+Pipeline Assemble(const std::vector<Token>& tokens) {
   // The top passes share one pass manager, at the outermost level that any of them needs.
   Nesting top = Nesting::kLoopMssa;
   bool needs_mssa = false;
@@ -153,6 +154,19 @@ Result<Pipeline> ReadPipeline(std::string_view text) {
   // `opt` takes the level of a bare list from its first pass.
   if (top == Nesting::kModule && tokens[0].level != top) return Pipeline{"module(" + passes + ")"};
   return Nest(passes, top);
+}
+
+}  // namespace
+
+Result<Pipeline> ReadPipeline(std::string_view text) {
+  std::string compact(text);
+  std::erase_if(compact, llvm::isSpace);
+  if (compact.empty())
+    return BadPipeline("the pipeline is empty; give passes such as \"sroa,gvn\"");
+  OPTGYM_ASSIGN(const std::vector<Token> tokens, Tokenize(compact));
+  Pipeline pipeline = Assemble(tokens);
+  pipeline.pass = OnlyPass(tokens);
+  return pipeline;
 }
 
 std::vector<std::string> SplitActionList(std::string_view list) {

@@ -14,6 +14,7 @@ struct Pipeline {
   std::string text;  // Means the same alone, or in a comma-separated list, to `opt -passes=`.
   bool per_function = false;  // It is one `function(...)`.
   bool per_loop = false;      // It is one `function(loop(...))`, or the same with `loop-mssa`.
+  std::string pass;           // If there is only one: its name, without parameters.
 };
 
 // Reads a pipeline as `opt -passes=` does, but more kindly: white space is ignored, passes
