@@ -12,7 +12,7 @@ install -m 755 "$built/client/cli/optgym" "$work/stage/bin/optgym"
 # Prebuilt gRPC, Protobuf and Abseil neither mark their containers nor show their locks.
 export ASAN_OPTIONS=log_path=$work/report:allow_user_poisoning=0:detect_container_overflow=0
 export UBSAN_OPTIONS=log_path=$work/report:print_stacktrace=1
-export TSAN_OPTIONS=log_path=$work/report:ignore_noninstrumented_modules=1:exitcode=0:suppressions=$PWD/tools/tsan.supp
+export TSAN_OPTIONS=log_path=$work/report:ignore_noninstrumented_modules=1:exitcode=0
 status=0
 PATH=$work/stage/bin:$PATH python -m pytest "$@" || status=1
 if compgen -G "$work/report.*" >/dev/null; then
