@@ -1,4 +1,5 @@
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from gymnasium.utils.env_checker import data_equivalence
 
 import optgym
 from harness import COUNT, wait_until
+from optgym.errors import daemon_lost
 
 
 @pytest.fixture
@@ -141,3 +143,16 @@ def test_with_no_daemon_left_the_error_names_the_address(make, make_vec, start):
                 call()
     with pytest.raises(optgym.DaemonLostError, match="optgym serve"):
         optgym.make(address=daemon.address)
+
+
+def test_long_work_on_a_daemon_that_is_lost_uses_up_no_patience(daemon):
+    attempts = []
+
+    def work(_):
+        attempts.append(time.sleep(0.7 if len(attempts) == 1 else 0))
+        if len(attempts) < 3:
+            raise daemon_lost("it is gone")
+
+    with optgym.Client(daemon.address, patience=0.6) as client:
+        client.placement.run("program", work)
+    assert len(attempts) == 3

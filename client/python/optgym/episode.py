@@ -11,7 +11,7 @@ from google.protobuf import json_format
 from grpc import StatusCode
 
 from optgym import actions
-from optgym.errors import OptgymError
+from optgym.errors import OptgymError, check_version
 from optgym.program import Program
 from optgym.session import Step
 from optgym.v1 import gym_pb2 as pb
@@ -63,13 +63,7 @@ class Episode:
             record = json.loads(Path(path).read_bytes())
             if record["format"] != FORMAT:
                 raise ValueError(f'its format is not "{FORMAT}"')
-            if record["version"] > VERSION:
-                raise OptgymError(
-                    "NEWER_FORMAT",
-                    f"{path} has version {record['version']}, and this optgym reads up to "
-                    f"{VERSION}; upgrade optgym",
-                    StatusCode.FAILED_PRECONDITION,
-                )
+            check_version(path, record["version"], VERSION)
             return cls._from_record(record)
         except (ValueError, KeyError, TypeError, json_format.ParseError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)

@@ -40,6 +40,16 @@ def daemon_lost(message: str) -> DaemonLostError:
     return DaemonLostError("NO_DAEMON", message, StatusCode.UNAVAILABLE)
 
 
+def check_version(path: object, found: int, newest: int) -> None:
+    """Refuses a stored file that a later release wrote."""
+    if found > newest:
+        raise OptgymError(
+            "NEWER_FORMAT",
+            f"{path} has version {found}, and this optgym reads up to {newest}; upgrade optgym",
+            StatusCode.FAILED_PRECONDITION,
+        )
+
+
 def from_message(error: pb.Error) -> OptgymError:
     kind = DaemonLostError if error.reason in _LEAVING else OptgymError
     return kind(error.reason, error.message, _CODES[error.code])

@@ -98,13 +98,18 @@ class Placement:
         """Does `work` on the best daemon, and again on the next whenever that one is lost."""
         deadline = None
         while True:
+            began = None
             try:
-                return work(self.connect(program))
+                connection = self.connect(program)
+                began = time.monotonic()
+                return work(connection)
             except DaemonLostError as error:
                 now = time.monotonic()
                 if deadline is None:
                     _log.info("lost a daemon (%s)", error)
                     deadline = now + self._patience
+                elif began is not None:
+                    deadline += now - began  # That was work, and no waiting.
                 # An address that never worked is a mistake, and not worth waiting for.
                 if now > deadline or not self._connections():
                     raise daemon_lost(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import optgym
 from optgym.agents.command import CommandLine, positive, programs
+from optgym.errors import from_message
 
 
 def _train(args: argparse.Namespace, client: optgym.Client) -> None:
@@ -44,6 +45,8 @@ def _search(args: argparse.Namespace, client: optgym.Client) -> None:
             observations=["Commandline", "OutputCheck"],
             options={"actions": trained.problem.actions},
         )
+        if end.HasField("error"):
+            raise from_message(end.error)
         check = end.errors["OutputCheck"].reason if "OutputCheck" in end.errors else "passed"
         pipeline = end.observations["Commandline"].text
         if args.json:

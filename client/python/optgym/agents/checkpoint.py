@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import torch
 
 from optgym.agents.problem import Problem
-from optgym.errors import OptgymError
+from optgym.errors import OptgymError, check_version
 
 VERSION = 1
 FILE_NAME = "checkpoint.pt"
@@ -48,8 +48,7 @@ class Checkpoint:
         if not path.exists():
             raise OptgymError("BAD_RECORD", f"there is no {path}; `train --out {folder}` writes it")
         record = torch.load(path, weights_only=True)
-        if record.pop("version") > VERSION:
-            raise OptgymError("NEWER_FORMAT", f"a newer optgym wrote {path}; upgrade this one")
+        check_version(path, record.pop("version"), VERSION)
         record["problem"] = Problem(**record["problem"])
         record["curve"] = [Point(*point) for point in record["curve"]]
         return cls(**record)

@@ -67,5 +67,10 @@ def search(
             rounds += 1
     finally:
         envs.close()
-    actions = [problem.actions[index] for index in best]
+    actions: list[str] = []
+    for name in (problem.actions[index] for index in best):
+        # An action that failed left the episode as it was.
+        [end] = client.evaluate(program, [[*actions, name]], options={"actions": problem.actions})
+        if not end.HasField("error"):
+            actions.append(name)
     return Guided(program, start, oz, least, actions, rounds * _AT_ONCE, time.monotonic() - began)

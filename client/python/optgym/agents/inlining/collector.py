@@ -18,7 +18,7 @@ from optgym import views
 from optgym.agents.inlining.rollouts import ENV, GOALS
 from optgym.agents.measuring import BROKEN
 from optgym.client import Client
-from optgym.errors import OptgymError
+from optgym.errors import OptgymError, check_version
 from optgym.scripts import Script, observe, run_scripts
 from optgym.v1 import gym_pb2 as pb
 
@@ -99,8 +99,8 @@ def read(path: Path) -> list[Sample]:
     """Leaves out a last line that was cut short."""
     *lines, _ = path.read_text(encoding="utf-8-sig").split("\n")
     samples = [json.loads(line) for line in lines if line.strip()]
-    if any(sample["version"] > VERSION for sample in samples):
-        raise OptgymError("NEWER_FORMAT", f"a newer optgym wrote {path}; upgrade this one")
+    for sample in samples:
+        check_version(path, sample["version"], VERSION)
     return samples
 
 

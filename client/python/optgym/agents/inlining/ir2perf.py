@@ -28,7 +28,7 @@ class Network(torch.nn.Module):
     """Calls times the cost of one, corrected by a small network.
 
     Static frequencies are guesses that swing as code moves, so their root is taken, and the whole
-    is raised to a learned power. Both did better on training programs that were left out in turn.
+    is raised to a learned power.
     """
 
     def __init__(self, examples: torch.Tensor) -> None:

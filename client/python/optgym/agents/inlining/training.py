@@ -16,7 +16,7 @@ from optgym.agents.inlining import network
 from optgym.agents.inlining.rollouts import ENV, Chooser, Goal, Trace, Trial, deviate, follow
 from optgym.agents.summary import geomean
 from optgym.client import Client
-from optgym.errors import OptgymError
+from optgym.errors import check_version
 from optgym.scripts import Script, run_scripts
 
 _WIDTH = 4
@@ -42,8 +42,7 @@ class _Progress:
     @staticmethod
     def load(path: Path) -> "_Progress":
         record = torch.load(path, weights_only=True)
-        if record["version"] > _VERSION:
-            raise OptgymError("NEWER_FORMAT", f"a newer optgym wrote {path}; upgrade this one")
+        check_version(path, record["version"], _VERSION)
         trials = [
             Trial(list(rows.numpy()), action, gain) for rows, action, gain in record["trials"]
         ]
