@@ -1,5 +1,6 @@
 """`optgym cc` and `optgym c++`, beside stock clang."""
 
+import json
 import shutil
 import subprocess
 
@@ -126,6 +127,18 @@ def test_a_server_can_order_passes(folder):
         )
     assert b"shl" in ir
     assert b"alloca" not in ir
+
+
+def test_a_headers_always_inline_function_links_where_no_pass_inlined_it(folder):
+    (folder / "a.c").write_text(
+        "extern inline __attribute__((always_inline, gnu_inline)) int six(void) { return 6; }\n"
+        "int main(void) { return six() - 6; }"
+    )
+    policy = json.loads((ROOT / "tests/data/sequences-v1.json").read_text())
+    (folder / "policy.json").write_text(json.dumps(policy | {"files": {"a.c": ["sroa"]}}))
+    run(OPTGYM, "cc", "--policy=policy.json", "-Oz", "a.c")
+    run("./a.out")
+    assert b" t six" in run("llvm-nm", "a.out")
 
 
 def test_optnone_is_honoured(folder):

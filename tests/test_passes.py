@@ -77,6 +77,7 @@ def test_pipeline_text_is_nested_for_opt(daemon, text, nested):
         ("sroa,,gvn", "missing"),
         ("", "empty"),
         ("gvn<nonsense>", "nonsense"),
+        ("lower-invoke<nonsense>", "nonsense"),
         ("function(globaldce)", "globaldce"),
         ("dot-cfg", "uses files"),
     ],

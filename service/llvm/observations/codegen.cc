@@ -17,8 +17,8 @@ Error Failed(const std::string& why) {
   return {Code::kFailedPrecondition, "CODEGEN_FAILED", "code generation failed: " + why};
 }
 
-// Headers count on `always_inline` at every level, so no library defines those functions. The
-// object needs its own copies of the ones that are still called.
+}  // namespace
+
 void KeepAlwaysInlined(llvm::Module& module) {
   for (llvm::Function& function : module) {
     if (function.hasAvailableExternallyLinkage() && !function.use_empty() &&
@@ -27,8 +27,6 @@ void KeepAlwaysInlined(llvm::Module& module) {
     }
   }
 }
-
-}  // namespace
 
 Result<std::string> Emit(llvm::Module& module, llvm::TargetMachine& machine,
                          const CodePasses& add) {

@@ -13,6 +13,10 @@
 // Code generation rewrites the module, so all of this is for a throw-away fork.
 namespace optgym {
 
+// Headers count on `always_inline` at every level, so no library defines those functions. This
+// gives the module its own copies of the ones that are still called. Emit does it.
+void KeepAlwaysInlined(llvm::Module& module);
+
 // Adds a code generator's passes, up to its printer. False if it can't.
 using CodePasses = std::function<bool(llvm::legacy::PassManager&, llvm::raw_pwrite_stream&)>;
 

@@ -6,6 +6,7 @@
 #include "service/llvm/ir/exports.h"
 #include "service/llvm/ir/load.h"
 #include "service/llvm/ir/stock_tools.h"
+#include "service/llvm/observations/codegen.h"
 #include "service/llvm/observations/derived.h"
 #include "service/llvm/observations/module_view.h"
 #include "service/llvm/observations/registry.h"
@@ -22,8 +23,9 @@ class PassesSession final : public CompilationSession {
  public:
   PassesSession(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
                 std::unique_ptr<PassRunner> runner, std::vector<PassAction> actions,
-                const Options& options)
-      : context_(std::move(context)),
+                const Options& options, bool for_build)
+      : for_build_(for_build),
+        context_(std::move(context)),
         module_(std::move(module)),
         runner_(std::move(runner)),
         actions_(std::move(actions)),
@@ -34,7 +36,10 @@ class PassesSession final : public CompilationSession {
     const Traits needs = NeedsOf(pipeline);
     const bool remember = pipeline.per_function && memo_.applies();
     if (stale_ && (remember || remembering_)) OPTGYM_TRY(Track(/*verify=*/false));  // In a replay.
-    if (!stale_ && finder_.IsIdle(needs)) return pipeline.text;
+    if (!stale_ && finder_.IsIdle(needs)) {
+      if (action.kind == Action::Kind::kPipeline) OPTGYM_TRY(CheckPipeline(pipeline));
+      return pipeline.text;
+    }
     if (remember) memo_.Begin(pipeline.text);
     std::vector<const llvm::Function*> visited;
     const auto skip = [&](const llvm::Function& function) {
@@ -65,7 +70,14 @@ class PassesSession final : public CompilationSession {
     return state_;
   }
 
-  Result<Observation> Observe(std::string_view name) override { return ObserveModule(name, view_); }
+  Result<Observation> Observe(std::string_view name) override {
+    if (for_build_ && name == "Bitcode") {  // clang generates the code from it.
+      KeepAlwaysInlined(*module_);
+      since_ = {};
+      stale_ = true;
+    }
+    return ObserveModule(name, view_);
+  }
 
   std::optional<Reproducer> Reproduce(const std::optional<Action>& action) override {
     if (!action) return CodeGeneratorRun(WriteBitcode(*module_), view_.option("level"));
@@ -88,6 +100,7 @@ class PassesSession final : public CompilationSession {
     return {};
   }
 
+  const bool for_build_;
   std::unique_ptr<llvm::LLVMContext> context_;
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<PassRunner> runner_;
@@ -141,7 +154,7 @@ Result<std::unique_ptr<CompilationSession>> Open(const Program& program, const O
   }
   OPTGYM_ASSIGN(auto runner, PassRunner::For(*module));
   return {std::make_unique<PassesSession>(std::move(context), std::move(module), std::move(runner),
-                                          std::move(actions), options)};
+                                          std::move(actions), options, program.for_build)};
 }
 
 }  // namespace
