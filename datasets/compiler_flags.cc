@@ -100,7 +100,7 @@ std::string_view PrefixOf(std::string_view flag, Names prefixes) {
 }
 
 Error Refuse(const std::string& flag, const std::string& why) {
-  return {Code::kInvalidArgument, "BAD_FLAG", "compiler flag " + Quote(flag) + " " + why};
+  return BadFlag("compiler flag " + Quote(flag) + " " + why);
 }
 
 }  // namespace

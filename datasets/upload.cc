@@ -105,10 +105,17 @@ Status UploadStore::Commit(const StagedUpload& staged) const {
 Result<std::shared_ptr<const Benchmark>> UploadStore::Find(std::string_view name) const {
   std::error_code ignored;
   if (!IsDigest(name) || !fs::exists(folder_ / name, ignored)) return {nullptr};
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = parsed_.find(name); known != parsed_.end()) {
+    if (auto benchmark = known->second.lock()) return benchmark;
+  }
   OPTGYM_ASSIGN(const nlohmann::json record,
                 ReadVersioned(folder_ / name / "benchmark.json", kUploadVersion));
   OPTGYM_ASSIGN(Benchmark benchmark, FromRecord(record));
-  return Place(std::move(benchmark), name, folder_ / name);
+  auto found = Place(std::move(benchmark), name, folder_ / name);
+  std::erase_if(parsed_, [](const auto& entry) { return entry.second.expired(); });
+  parsed_.emplace(name, found);
+  return found;
 }
 
 std::vector<std::string> UploadStore::List(std::string_view after, size_t count,

@@ -1,7 +1,9 @@
 #ifndef OPTGYM_DATASETS_UPLOAD_H_
 #define OPTGYM_DATASETS_UPLOAD_H_
 
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,6 +51,9 @@ class UploadStore final : public Dataset {
  private:
   const fs::path folder_;
   const ScratchSpace& scratch_;
+  // Those in use are parsed once: Find is called under the daemon's lock, and stdin may be long.
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, std::weak_ptr<const Benchmark>, std::less<>> parsed_;
 };
 
 }  // namespace optgym

@@ -3,6 +3,7 @@ cc_binary(
     srcs = ["faulty_backend.cc"],
     deps = [
         "//service/env",
+        "//service/worker:protocol",
         "//service/worker/process",
     ],
 )

@@ -1,6 +1,7 @@
 // A counter whose other actions and observations go wrong in every way that a compiler can.
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,9 +11,12 @@
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
+#include <map>
 #include <memory>
+#include <utility>
 
 #include "service/worker/process/backend_main.h"
+#include "service/worker/protocol.h"
 
 namespace optgym {
 namespace {
@@ -27,8 +31,14 @@ enum Fault : uint8_t {
   kSleep,
   kHoard,
   kBreak,
-  kAddPid
+  kAddPid,
+  kFlake,
+  kForge
 };
+
+// The counts at which `flake` has crashed, in any fork.
+auto* const flaked = static_cast<bool*>(
+    mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 
 // NOLINTNEXTLINE(misc-no-recursion)
 int64_t Recurse(int64_t depth) {
@@ -55,6 +65,19 @@ Ints Trespass(const Options& options) {
   return Ints::Of({done.begin(), done.end()});
 }
 
+// Sends a reply that decodes, but is no answer to a request for one action.
+[[noreturn]] void Forge(const std::string& kind) {
+  const std::map<std::string, Ran> replies = {
+      {"no step", {}},
+      {"more steps", {.steps = {{}, {}}}},
+      {"late failure", {.steps = {{}}, .failure = Error{Code::kInternal, "INVALID_IR", ""}}},
+      {"more observations", {.steps = {{}}, .observations = {"", "", "", ""}}}};
+  std::string frame;
+  AppendFrame(Reply(replies.at(kind)), frame);
+  send(kSocketFd, frame.data(), frame.size(), 0);
+  _exit(0);
+}
+
 class Faulty final : public CompilationSession {
  public:
   explicit Faulty(Options options) : options_(std::move(options)) {}
@@ -68,6 +91,8 @@ class Faulty final : public CompilationSession {
     if (action.index == kRecurse) count_ = Recurse(0);
     if (action.index == kSpin) Spin(600 * CLOCKS_PER_SEC);
     if (action.index == kSleep) sleep(600);
+    if (action.index == kFlake && !std::exchange(flaked[count_], true)) std::abort();
+    if (action.index == kForge) Forge(options_.at("forgery"));
     while (action.index == kHoard) hoard_.emplace_back(1 << 20, 'x');
     return std::string();
   }
@@ -76,7 +101,7 @@ class Faulty final : public CompilationSession {
     if (broken_) return Error{Code::kInternal, "INVALID_IR", "it left the counter invalid"};
     const auto key = static_cast<uint64_t>(count_);
     return State{
-        .key = key, .look = key, .decision = Decision{.phase = "count", .size = kAddPid + 1}};
+        .key = key, .look = key, .decision = Decision{.phase = "count", .size = kForge + 1}};
   }
 
   Result<Observation> Observe(std::string_view name) override {
@@ -100,7 +125,7 @@ int main() {
   const optgym::EnvSpec spec{
       .name = "faulty",
       .takes_program = false,
-      .options = {{"file"}, {"process"}},
+      .options = {{"file"}, {"process"}, {"forgery"}},
       .actions = {{"add"},
                   {"slow-add"},
                   {"crash"},
@@ -110,7 +135,9 @@ int main() {
                   {"sleep"},
                   {"hoard"},
                   {"break"},
-                  {"add-pid"}},
+                  {"add-pid"},
+                  {"flake"},
+                  {"forge"}},
       .observations = {{"Count"},
                        {"Crash"},
                        {.name = "Trespass", .type = optgym::ObservationType::kInts},

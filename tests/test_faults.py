@@ -73,6 +73,33 @@ def test_a_fault_fails_only_its_step(start, name, code, reason):
     assert (daemon.get(other, "Count"), daemon.get(other, "Pid")) == (10, others_worker)
 
 
+@pytest.mark.parametrize("kind", ["no step", "more steps", "late failure", "more observations"])
+def test_a_reply_that_does_not_fit_its_request_fails_only_its_step(start, kind):
+    daemon = start(FAULTY)
+    session = daemon.reset("", env="faulty", options={"forgery": kind}).session
+    failed = failure(daemon.step, session, "forge", timeout=20)
+    assert failed[:2] == (Code.INTERNAL, "CRASH")
+    assert "garbled" in failed[2]
+    daemon.step(session, "add")
+    assert daemon.get(session, "Count") == 1
+
+
+def test_crashes_that_do_not_repeat_fail_nothing(start):
+    daemon = start(FAULTY)
+    reply = daemon.step(counter(daemon), "flake", "add", "flake", "flake")
+    assert value(reply, "Count") == 5
+    assert daemon.stats()["workers_crashed"] == 3
+
+
+def test_forking_does_not_count_against_a_templates_time_limit(start):
+    daemon = start(FAULTY, "--step-timeout-ms=100", "--cache-mb=0")
+    first = psutil.Process(daemon.get(counter(daemon), "Pid"))
+    template = first.parent()
+    while sum(template.cpu_times()[:2]) < 0.2:
+        daemon.evaluate([["add"]] * 100, "", env="faulty")
+        assert alive(template)
+
+
 @pytest.mark.parametrize(
     ("text", "reason", "named"),
     [

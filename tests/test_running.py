@@ -98,9 +98,12 @@ def test_programs_that_cannot_be_checked_say_why(daemon):
         check(daemon, runnable(daemon, "int main(void) { __builtin_trap(); }")) == "PROGRAM_CRASHED"
     )
     assert check(daemon, daemon.add({"main.c": "int main(void) {}"})) == "NOT_RUNNABLE"
-    assert (
-        check(daemon, "builtin-v1/crc32", options={"target": "aarch64-linux-gnu"}) == "NOT_RUNNABLE"
-    )
+
+
+def test_a_target_that_cannot_run_leaves_the_host_runnable(daemon):
+    program = runnable(daemon, "int main(void) { return 41; }")
+    assert check(daemon, program, options={"target": "aarch64-linux-gnu"}) == "NOT_RUNNABLE"
+    assert check(daemon, program) is None
 
 
 @pytest.mark.parametrize(

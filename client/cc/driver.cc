@@ -7,9 +7,9 @@
 #include "absl/strings/str_split.h"
 #include "client/cc/decider.h"
 #include "client/cc/job.h"
-#include "client/cc/spawn.h"
 #include "service/env/names.h"
 #include "service/runner/installation.h"
+#include "service/runner/spawn.h"
 
 namespace optgym {
 namespace {
@@ -41,8 +41,8 @@ class Build {
                                                        : ModelDecider(*solo_, where, folders)));
       decider->name = name;
       if (!deciders_.empty() && deciders_.back()->env->spec.stage == Stage::kCodeGenerator) {
-        return Error{Code::kInvalidArgument, "BAD_FLAG",
-                     deciders_.back()->name + " generates the code, so it must be the last policy"};
+        return BadFlag(deciders_.back()->name +
+                       " generates the code, so it must be the last policy");
       }
       deciders_.push_back(std::move(decider));
     }

@@ -17,6 +17,7 @@ cc_binary(
         "//service/env",
         "//service/rpc",
         "//service/runner",
+        "//service/session",
         "@conda//:abseil",
         "@conda//:json",
         "@conda//:spdlog",

@@ -19,13 +19,13 @@ Status Compile(const std::vector<std::string>& words) {
     const std::string flag = word->substr(0, word->find('='));
     if (flag != "--policy" && flag != "--policy-server") break;
     const bool apart = flag == *word;
-    if (apart && ++word == words.end()) return UsageError(flag + " needs a value");
+    if (apart && ++word == words.end()) return BadFlag(flag + " needs a value");
     command.policies.push_back({flag != "--policy", word->substr(apart ? 0 : flag.size() + 1)});
   }
   command.arguments = {word, words.end()};
   if (std::any_of(word, words.end(),
                   [](const std::string& each) { return each.starts_with("--policy"); })) {
-    return UsageError("--policy and --policy-server must come before clang's arguments");
+    return BadFlag("--policy and --policy-server must come before clang's arguments");
   }
   OPTGYM_ASSIGN(const int status, Drive(command));
   if (status != 0) std::exit(status);  // clang has said why.

@@ -116,9 +116,9 @@ Status InstallOne(const Context& context, const std::string& name) {
 Status Install(const Context& context, const Words& names) {
   const Words known = InstallableNames();
   for (const std::string& name : names) {
-    if (context.catalog.IsBuiltIn(name)) return UsageError(name + " is built in; use it as it is");
+    if (context.catalog.IsBuiltIn(name)) return BadFlag(name + " is built in; use it as it is");
     if (std::ranges::count(known, name) == 0) {
-      return UsageError(UnknownName("dataset", name, known, "`optgym datasets list` shows them"));
+      return BadFlag(UnknownName("dataset", name, known, "`optgym datasets list` shows them"));
     }
   }
   for (const std::string& name : names) OPTGYM_TRY(InstallOne(context, name));
@@ -138,8 +138,7 @@ Result<ImportRequest> RequestFromFlags(const std::string& name, Words paths) {
   OPTGYM_TRY(CheckSplit(request.split));
   for (const char* flag :
        {"modules", "link_files", "libraries", "args", "stdin_file", "input_files"}) {
-    if (request.link.empty() && IsGiven(flag))
-      return UsageError(Spelt(flag) + " needs --link=NAME");
+    if (request.link.empty() && IsGiven(flag)) return BadFlag(Spelt(flag) + " needs --link=NAME");
   }
   for (const std::string& each : request.libraries) OPTGYM_TRY(ReadCompilerFlags({"-l", each}));
   OPTGYM_ASSIGN(request.cflags, SplitWords(absl::GetFlag(FLAGS_cflags)));
@@ -148,7 +147,7 @@ Result<ImportRequest> RequestFromFlags(const std::string& name, Words paths) {
     request.run = {.files = absl::GetFlag(FLAGS_input_files)};
     OPTGYM_ASSIGN(request.run->args, SplitWords(absl::GetFlag(FLAGS_args)));
     for (const std::string& input : request.run->files) {
-      if (!IsFile(input) && !IsFolder(input)) return UsageError("there is no input file " + input);
+      if (!IsFile(input) && !IsFolder(input)) return BadFlag("there is no input file " + input);
     }
   }
   if (IsGiven("stdin_file")) {
@@ -160,10 +159,10 @@ Result<ImportRequest> RequestFromFlags(const std::string& name, Words paths) {
 Status ImportOwn(const Context& context, const Words& arguments) {
   const std::string& name = arguments[0];
   if (!IsDatasetName(name)) {
-    return UsageError(Quote(name) + " can't name a dataset; use letters, digits, -, _ and .");
+    return BadFlag(Quote(name) + " can't name a dataset; use letters, digits, -, _ and .");
   }
   if (context.catalog.IsBuiltIn(name) || std::ranges::count(InstallableNames(), name) > 0) {
-    return UsageError(Quote(name) + " is one of optgym's own datasets; choose another name");
+    return BadFlag(Quote(name) + " is one of optgym's own datasets; choose another name");
   }
   OPTGYM_ASSIGN(const ImportRequest request,
                 RequestFromFlags(name, {arguments.begin() + 1, arguments.end()}));
@@ -180,7 +179,7 @@ Status ImportOwn(const Context& context, const Words& arguments) {
 
 Status Remove(const Context& context, const Words& names) {
   for (const std::string& name : names) {
-    if (context.catalog.IsBuiltIn(name)) return UsageError(name + " is built in, and stays");
+    if (context.catalog.IsBuiltIn(name)) return BadFlag(name + " is built in, and stays");
     OPTGYM_TRY(context.store.Remove(name));
     absl::PrintF("removed %s\n", name);
   }
@@ -200,8 +199,8 @@ Status CheckFlags(const Verb& verb) {
     if (!flag->Filename().ends_with(__FILE__) || !IsGiven(std::string(name))) continue;
     const std::string help = flag->Help();
     if (help.find(verb.name) > help.find(':')) {
-      return UsageError(Spelt(std::string(name)) + " is not a flag of `datasets " + verb.name +
-                        "`; see --help");
+      return BadFlag(Spelt(std::string(name)) + " is not a flag of `datasets " + verb.name +
+                     "`; see --help");
     }
   }
   return {};
@@ -212,11 +211,11 @@ Status Datasets(const Words& words) {
                                    {"install", "DATASET...", 1, Install},
                                    {"import", "DATASET PATH...", 2, ImportOwn},
                                    {"remove", "DATASET...", 1, Remove}};
-  if (words.empty()) return UsageError("say list, install, import or remove; see --help");
+  if (words.empty()) return BadFlag("say list, install, import or remove; see --help");
   const auto verb = std::ranges::find(verbs, words[0], &Verb::name);
-  if (verb == verbs.end()) return UsageError(UnknownName("command", words[0], NamesOf(verbs), ""));
+  if (verb == verbs.end()) return BadFlag(UnknownName("command", words[0], NamesOf(verbs), ""));
   if (words.size() <= verb->least_arguments) {
-    return UsageError("usage: optgym datasets " + verb->name + " [FLAGS] " + verb->arguments);
+    return BadFlag("usage: optgym datasets " + verb->name + " [FLAGS] " + verb->arguments);
   }
   OPTGYM_TRY(CheckFlags(*verb));
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in the locale's encoding.

@@ -61,7 +61,7 @@ Status Run(const Subcommand& command, std::vector<std::string> words) {
     if (found == flags.end()) {
       std::vector<std::string> known;
       for (const auto& [each, flag] : flags) known.push_back(each);
-      return UsageError(UnknownName("flag", name, known, "--help lists them"));
+      return BadFlag(UnknownName("flag", name, known, "--help lists them"));
     }
     const bool value_follows = name == *word && !found->second->IsOfType<bool>();
     word->replace(2, name.size() - 2, found->second->Name());
@@ -73,7 +73,7 @@ Status Run(const Subcommand& command, std::vector<std::string> words) {
   const std::vector<char*> rest =
       absl::ParseCommandLine(static_cast<int>(argv.size()), argv.data());
   if (command.arguments.empty() && rest.size() > 1) {
-    return UsageError("unexpected argument " + Quote(rest[1]) + "; see --help");
+    return BadFlag("unexpected argument " + Quote(rest[1]) + "; see --help");
   }
   return command.run({rest.begin() + 1, rest.end()});
 }
@@ -95,7 +95,7 @@ Status Main(const std::vector<std::string>& words) {
   }
   const auto command = std::ranges::find(commands, first, &Subcommand::name);
   if (command != commands.end()) return Run(*command, words);
-  return UsageError(UnknownName("command", first, NamesOf(commands), "`optgym help` lists them"));
+  return BadFlag(UnknownName("command", first, NamesOf(commands), "`optgym help` lists them"));
 }
 
 }  // namespace

@@ -71,6 +71,10 @@ Result<Record> ReadRecord(const std::string& path) try {
   return NoEpisode(path, error.what());
 }
 
+// These say nothing of whether the episode would replay.
+constexpr std::array kNotTheEpisodesFault = {Code::kUnavailable, Code::kCancelled, Code::kNotFound,
+                                             Code::kResourceExhausted, Code::kDeadlineExceeded};
+
 Error Differs(const std::string& message) { return {Code::kDataLoss, "REPLAY_DIVERGED", message}; }
 
 Status CheckEnd(const Connection& connection, const Record& record, const std::string& session) {
@@ -98,6 +102,8 @@ Result<double> Play(const Connection& connection, const Record& record, const st
     request.set_session(session);
     const Result<v1::Timestep> timestep = connection.Call(&Stub::Step, request);
     if (!timestep.ok()) {
+      if (std::ranges::count(kNotTheEpisodesFault, timestep.error().code) > 0)
+        return timestep.error();
       return Differs(absl::StrCat("step ", i + 1, " fails: ", timestep.error().message));
     }
     const auto earned = timestep->rewards().find(record.reset.rewards(0));
@@ -165,7 +171,7 @@ Status ReplayAll(const std::vector<std::string>& given) {
       if (name.ends_with(".json")) paths.push_back(path / name);
     }
   }
-  if (paths.empty()) return UsageError("name episode files, or folders that hold some; see --help");
+  if (paths.empty()) return BadFlag("name episode files, or folders that hold some; see --help");
   OPTGYM_ASSIGN(const Connection connection, Connection::Open());
   int invalid = 0;
   for (const std::string& path : paths) {

@@ -82,7 +82,7 @@ Result<Options> ReadOptions() {
   Options options;
   for (const std::string& word : words) {
     if (word.find('=') == std::string::npos)
-      return UsageError("--options: " + Quote(word) + " is not NAME=VALUE");
+      return BadFlag("--options: " + Quote(word) + " is not NAME=VALUE");
     options.insert(
         std::pair<std::string, std::string>(absl::StrSplit(AsUtf8(word), absl::MaxSplits('=', 1))));
   }
@@ -96,7 +96,7 @@ Result<search::Inputs> ReadInputs() {
   if (const std::string file = absl::GetFlag(FLAGS_stdin_file); !file.empty()) {
     OPTGYM_ASSIGN(inputs.input, ReadFile(file));
     if (!IsUtf8(inputs.input)) {
-      return UsageError(
+      return BadFlag(
           "--stdin-file is not UTF-8; for binary input, use `optgym datasets import` first");
     }
   }
@@ -108,13 +108,13 @@ Status CheckOutputs(const Goal& goal, const std::vector<std::string>& words) {
   const std::string save = absl::GetFlag(FLAGS_save);
   const std::string report = absl::GetFlag(FLAGS_report);
   if (!report.empty() && (!absl::EndsWithIgnoreCase(report, ".html") || report == save)) {
-    return UsageError("--report is " + Quote(report) + "; give it a .html file of its own");
+    return BadFlag("--report is " + Quote(report) + "; give it a .html file of its own");
   }
   if (save.empty()) return {};
-  if (IsFolder(save)) return UsageError("--save: " + Quote(save) + " is a folder; name a file");
+  if (IsFolder(save)) return BadFlag("--save: " + Quote(save) + " is a folder; name a file");
   for (const std::string& word : words) {
     if (IsFile(word) && LanguageOf(word) == Language::kIr) {
-      return UsageError("--save: a policy applies to source files, and " + Quote(word) + " is IR");
+      return BadFlag("--save: a policy applies to source files, and " + Quote(word) + " is IR");
     }
   }
   if (goal.cost.starts_with("IrInstruction")) {
@@ -135,9 +135,9 @@ Result<Sequences> OpenPolicy(const Goal& goal) {
   if (text.empty()) return fresh;
   const Result<Sequences> old = Sequences::Parse(text);
   if (!old.ok() || old->env != fresh.env || old->options != fresh.options) {
-    return UsageError("--save: " + path +
-                      " is there already, and is no policy for this environment and its options; "
-                      "remove it, or choose another name");
+    return BadFlag("--save: " + path +
+                   " is there already, and is no policy for this environment and its options; "
+                   "remove it, or choose another name");
   }
   fresh.files = old->files;
   return fresh;
@@ -191,15 +191,14 @@ Status SearchAll(const Connection& connection, const Goal& goal,
 }
 
 Status Search(const std::vector<std::string>& words) {
-  if (words.empty())
-    return UsageError("name a file, a benchmark or a dataset to search; see --help");
+  if (words.empty()) return BadFlag("name a file, a benchmark or a dataset to search; see --help");
   const double seconds = absl::GetFlag(FLAGS_seconds);
   if (!(seconds > 0 && seconds < kMostSeconds))
-    return UsageError("--seconds must be above 0, and under three years");
+    return BadFlag("--seconds must be above 0, and under three years");
   const std::string name = absl::GetFlag(FLAGS_strategy);
   const auto* strategy = std::ranges::find(search::kStrategies, name, &search::StrategyEntry::name);
   if (strategy == search::kStrategies.end())
-    return UsageError(UnknownName("strategy", name, NamesOf(search::kStrategies), ""));
+    return BadFlag(UnknownName("strategy", name, NamesOf(search::kStrategies), ""));
   OPTGYM_ASSIGN(const Options options, ReadOptions());
   OPTGYM_ASSIGN(const search::Inputs inputs, ReadInputs());
   OPTGYM_ASSIGN(const Connection connection, Connection::Open());
@@ -207,8 +206,8 @@ Status Search(const std::vector<std::string>& words) {
                                            absl::GetFlag(FLAGS_reward), options));
   OPTGYM_ASSIGN(auto learned, search::LoadLearned(goal, absl::GetFlag(FLAGS_sequences)));
   if (name == "learned" && learned.empty()) {
-    return UsageError("there are no learned sequences for " + goal.reward + " in " +
-                      goal.env.name() + "; see --sequences, or use another strategy");
+    return BadFlag("there are no learned sequences for " + goal.reward + " in " + goal.env.name() +
+                   "; see --sequences, or use another strategy");
   }
   OPTGYM_TRY(CheckOutputs(goal, words));
   for (const std::string& flag : search::IgnoredFlags(goal, inputs)) {

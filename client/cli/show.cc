@@ -155,7 +155,7 @@ Status Show(const std::vector<std::string>& arguments) {
   v1::ForkRequest fork;
   fork.set_session(absl::GetFlag(FLAGS_session));
   if (arguments.size() != (fork.session().empty() ? 1 : 0)) {
-    return UsageError("give one benchmark or file, such as builtin-v1/qsort, or else --session");
+    return BadFlag("give one benchmark or file, such as builtin-v1/qsort, or else --session");
   }
   OPTGYM_ASSIGN(const Connection connection, Connection::Open());
   OPTGYM_ASSIGN(const auto described, connection.Call(&Stub::Describe, v1::DescribeRequest()));
@@ -165,8 +165,7 @@ Status Show(const std::vector<std::string>& arguments) {
   for (const v1::ObservationSpace& each : described.envs(0).observations()) {
     if (each.type() == "graph" && graphs.emplace_back(each.name()) == name) space = &each;
   }
-  if (space == nullptr)
-    return UsageError(UnknownName("graph", name, graphs, "Describe lists them"));
+  if (space == nullptr) return BadFlag(UnknownName("graph", name, graphs, "Describe lists them"));
 
   std::string session;
   if (arguments.empty()) {
@@ -183,7 +182,7 @@ Status Show(const std::vector<std::string>& arguments) {
     const std::vector<std::string> names(graph.names().begin(), graph.names().end());
     only = std::ranges::find(names, function) - names.begin();
     if (only == std::ssize(names)) {
-      return UsageError(UnknownName("function", function, names, "--graph=CallGraph shows them"));
+      return BadFlag(UnknownName("function", function, names, "--graph=CallGraph shows them"));
     }
   }
   Drawing(graph, *space).Print(only);

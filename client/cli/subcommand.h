@@ -37,11 +37,6 @@ Subcommand ReplayCommand();
 // service.
 std::vector<std::string> AsManagedService(const std::vector<std::string>& words);
 
-// A mistake in the command line.
-inline Error UsageError(const std::string& message) {
-  return {Code::kInvalidArgument, "BAD_FLAG", message};
-}
-
 }  // namespace optgym
 
 #endif  // OPTGYM_CLIENT_CLI_SUBCOMMAND_H_

@@ -6,6 +6,7 @@ cc_package(
     deps = [
         "//proto:gym",
         "//service/daemon",
+        "//service/env",
         "//service/rpc",
         "//service/runner",
         "@conda//:abseil",

@@ -32,8 +32,6 @@ ABSL_FLAG(std::string, client_key, Variable("OPTGYM_CLIENT_KEY"), "Its PEM key."
 namespace optgym {
 namespace {
 
-Error BadFlag(const std::string& message) { return {Code::kInvalidArgument, "BAD_FLAG", message}; }
-
 // "" for no file.
 Result<std::string> ReadIfGiven(const absl::Flag<std::string>& flag) {
   const std::string path = absl::GetFlag(flag);

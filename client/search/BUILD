@@ -8,7 +8,6 @@ cc_package(
         "//tests:__subpackages__",
     ],
     deps = [
-        "//client/cc",
         "//client/connection",
         "//datasets",
         "//proto:gym",

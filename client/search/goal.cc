@@ -57,8 +57,7 @@ Result<Goal> Goal::For(const Connection& connection, const std::string& env,
     FindBaseline(goal, each);
     return goal;
   }
-  return Error{Code::kInvalidArgument, "BAD_FLAG",
-               UnknownName("reward", reward, known, "Describe lists them")};
+  return BadFlag(UnknownName("reward", reward, known, "Describe lists them"));
 }
 
 bool Goal::Offers(const std::string& observation) const {

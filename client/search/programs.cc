@@ -4,12 +4,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "client/cc/spawn.h"
 #include "datasets/benchmark.h"
 #include "datasets/compiler_flags.h"
 #include "datasets/paths.h"
 #include "service/env/names.h"
 #include "service/runner/clang.h"
+#include "service/runner/spawn.h"
 
 namespace optgym::search {
 namespace {

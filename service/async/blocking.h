@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <stop_token>
+#include <system_error>
 #include <thread>
 #include <type_traits>
 
@@ -22,13 +23,18 @@ class BlockingPool {
     std::optional<R> result;
     Signal finished(loop_);
     std::stop_source stop;
-    std::thread([&, &loop = loop_] {
-      R value = work(stop.get_token());
-      loop.Enter([&] {
-        result = std::move(value);
-        finished.NotifyAll();
-      });
-    }).detach();
+    try {
+      std::thread([&, &loop = loop_] {
+        R value = work(stop.get_token());
+        loop.Enter([&] {
+          result = std::move(value);
+          finished.NotifyAll();
+        });
+      }).detach();
+    } catch (const std::system_error&) {
+      co_return Error{Code::kUnavailable, "NO_THREAD",
+                      "no thread can be started; the machine may be out of memory or processes"};
+    }
     if (!co_await finished.Wait(cancellation)) {
       stop.request_stop();
       if (!result) co_await finished.Wait();

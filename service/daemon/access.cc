@@ -17,8 +17,6 @@
 namespace optgym {
 namespace {
 
-Error BadFlag(const std::string& message) { return {Code::kInvalidArgument, "BAD_FLAG", message}; }
-
 bool IsLoopback(const std::string& host) {
   in_addr address{};
   return host == "localhost" || host == "[::1]" ||

@@ -55,8 +55,7 @@ class RunningDaemon final : public Daemon {
     gate_ = std::make_unique<Gate>(*engine_);
     tokens_ = config.access.tokens;
     OPTGYM_ASSIGN(const size_t tokens, tokens_.empty() ? 1 : gate_->callers().LoadTokens(tokens_));
-    if (tokens == 0)
-      return Error{Code::kInvalidArgument, "BAD_FLAG", "--tokens: the file has no token"};
+    if (tokens == 0) return BadFlag("--tokens: the file has no token");
     if (!config.metrics_listen.empty()) {
       OPTGYM_ASSIGN(metrics_, Metrics::Start(config.metrics_listen, *gate_));
       metrics_address_ = metrics_->address();

@@ -43,7 +43,7 @@ class GrpcLog final : public absl::LogSink {
 Status CheckChoice(const char* kind, const std::string& name,
                    const std::vector<std::string>& known) {
   if (std::ranges::count(known, name) > 0) return {};
-  return Error{Code::kInvalidArgument, "BAD_FLAG", UnknownName(kind, name, known, "")};
+  return BadFlag(UnknownName(kind, name, known, ""));
 }
 
 }  // namespace

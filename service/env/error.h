@@ -33,6 +33,11 @@ struct Error {
   std::string message;  // The thing, the cause and the way out.
 };
 
+// A command line that can't be used.
+inline Error BadFlag(std::string message) {
+  return {Code::kInvalidArgument, "BAD_FLAG", std::move(message)};
+}
+
 // A value, or the error that prevented it.
 template <typename T>
 class [[nodiscard]] Result {

@@ -13,6 +13,7 @@ cc_package(
         "//proto:gym",
         "//service/async",
         "//service/env",
+        "//service/runner",
         "//service/session",
         "@conda//:abseil",
         "@conda//:spdlog",

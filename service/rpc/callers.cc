@@ -16,9 +16,7 @@ namespace {
 constexpr size_t kShortestToken = 16;
 constexpr std::string_view kScheme = "Bearer ";
 
-Error BadTokens(const std::string& message) {
-  return {Code::kInvalidArgument, "BAD_FLAG", "--tokens: " + message};
-}
+Error BadTokens(const std::string& message) { return BadFlag("--tokens: " + message); }
 
 Error Refusal(const char* message) { return {Code::kUnauthenticated, "BAD_TOKEN", message}; }
 

@@ -7,7 +7,9 @@ cc_package(
     visibility = [
         "//client:__subpackages__",
         "//datasets:__subpackages__",
-        "//service:__subpackages__",
+        "//service/daemon:__pkg__",
+        "//service/rpc:__subpackages__",
+        "//service/session:__pkg__",
     ],
     deps = [
         "//service/env",

@@ -4,6 +4,7 @@ cc_package(
     name = "session",
     visibility = [
         "//client/cc:__pkg__",
+        "//client/cli:__pkg__",
         "//service/daemon:__pkg__",
         "//service/rpc:__subpackages__",
     ],

@@ -37,7 +37,7 @@ struct Stats {
 
 // What all episodes share. Lives in the Loop.
 struct Core {
-  static constexpr int64_t kProblemsKept = 4096;
+  static constexpr int64_t kProblemBytes = 1 << 30;
 
   Loop& loop;
   const Limits limits;
@@ -53,7 +53,7 @@ struct Core {
   // Many more threads than cores, so that slow compilations don't hold up a quick one.
   BlockingPool blocking{loop, 8 * Cores()};
   Semaphore timing{loop, 1};  // Timed runs take turns on one reserved core.
-  LruMap<std::shared_ptr<const Problem>> problems{kProblemsKept};
+  LruMap<std::shared_ptr<const Problem>> problems{kProblemBytes};
   Stats stats;
   Background background{loop};
 };

@@ -24,7 +24,7 @@ int Number(const Problem& problem, const std::string& option) {
 constexpr auto kFailureMemory = std::chrono::minutes(5);
 
 uint64_t ReferenceKey(const Problem& problem) {
-  return HashOf("reference", problem.benchmark->digest, problem.caller);
+  return HashOf("reference", problem.benchmark->digest, problem.caller, problem.Option("target"));
 }
 
 bool NeedsBaseline(const ObservationSpec* spec) {
@@ -137,7 +137,7 @@ Task<Result<Reference>> Execution::FindReference() {
   }
   if (const Cache::Entry* entry = core_.cache.Find(key)) {
     if (const auto* error = std::get_if<std::shared_ptr<const Error>>(entry)) co_return **error;
-    co_return *wire::Decode<Reference>(std::get<Data>(std::get<Value>(*entry).Decode()).bytes);
+    co_return *wire::Decode<Reference>(std::get<Value>(*entry).As<Data>().bytes);
   }
   const Cache::Claim claim = core_.cache.MakeClaim(key);
   const ObservationSpec& object = problem.env->Observation(kObjectObservation);
@@ -168,7 +168,7 @@ Task<Result<Executable>> Execution::Link(Result<Value> object, std::string sanit
                               .sanitizer = std::move(sanitizer),
                               .trusted = benchmark.trusted};
   const auto link = [&](const std::stop_token& stop) {
-    return core_.executor.Link(std::get<Data>(object->Decode()).bytes, settings, stop);
+    return core_.executor.Link(object->As<Data>().bytes, settings, stop);
   };
   co_return co_await Blocking(link);
 }

@@ -15,8 +15,7 @@ std::string FlagName(std::string_view name) { return absl::StrReplaceAll(name, {
 Status CheckRange(std::string_view name, int64_t value, int64_t least) {
   const int64_t most = name.ends_with("percent") ? 100 : kMost;
   if (value >= least && value <= most) return {};
-  return Error{Code::kInvalidArgument, "BAD_FLAG",
-               absl::StrCat("--", FlagName(name), " must be from ", least, " to ", most)};
+  return BadFlag(absl::StrCat("--", FlagName(name), " must be from ", least, " to ", most));
 }
 
 }  // namespace

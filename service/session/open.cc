@@ -1,5 +1,7 @@
 #include "service/session/open.h"
 
+#include <algorithm>
+
 #include "service/env/names.h"
 #include "service/session/crash_reports.h"
 #include "service/session/retries.h"
@@ -17,13 +19,22 @@ uint64_t HashOfProblem(const Problem& problem) {
   return hash.value();
 }
 
-int64_t MegabytesOf(const Program& program) {
+int64_t BytesOf(const Program& program) {
   uintmax_t bytes = 0;
   for (const Program::File& file : program.files) {
     std::error_code missing;  // The worker will say so.
     if (const uintmax_t size = fs::file_size(file.path, missing); !missing) bytes += size;
   }
-  return static_cast<int64_t>((bytes + (1 << 20) - 1) >> 20);
+  return static_cast<int64_t>(bytes);
+}
+
+// What keeping it holds on disk and in memory. Small ones are bounded in number, and the largest
+// still fit.
+int64_t WeightOf(const Problem& problem) {
+  int64_t bytes = problem.program ? BytesOf(*problem.program) : 0;
+  if (problem.benchmark && problem.benchmark->run)
+    bytes += std::ssize(problem.benchmark->run->input);
+  return std::clamp(bytes, Core::kProblemBytes / 4096, Core::kProblemBytes / 4);
 }
 
 Task<Status> Load(Core& core, Problem& problem, Cancellation& cancellation) {
@@ -35,8 +46,8 @@ Task<Status> Load(Core& core, Problem& problem, Cancellation& cancellation) {
       return core.frontend.Prepare(*problem.benchmark, settings, stop);
     };
     OPTGYM_CO_ASSIGN(problem.program, co_await core.blocking.Run(cancellation, compile));
-    OPTGYM_CO_TRY(CheckLimit("MB of IR", MegabytesOf(*problem.program), core.limits.max_program_mb,
-                             "max-program-mb"));
+    const int64_t megabytes = (BytesOf(*problem.program) + (1 << 20) - 1) >> 20;
+    OPTGYM_CO_TRY(CheckLimit("MB of IR", megabytes, core.limits.max_program_mb, "max-program-mb"));
   } else if (!problem.env->spec.takes_program) {
     problem.program = std::make_shared<Program>();
   }
@@ -71,7 +82,7 @@ Task<Result<std::shared_ptr<const Problem>>> OpenProblem(Core& core, const Env& 
   OPTGYM_CO_TRY(co_await Load(core, problem, cancellation));
   if (problem.benchmark) spdlog::debug("opened {} in {}", problem.benchmark->name, env.spec.name);
   auto opened = std::make_shared<const Problem>(std::move(problem));
-  core.problems.Put(opened->hash, opened, 1);
+  core.problems.Put(opened->hash, opened, WeightOf(*opened));
   co_return opened;
 }
 

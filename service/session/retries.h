@@ -19,7 +19,6 @@ class Retries {
 
   // Forgets earlier deaths, because the work has got further.
   void Progress() { kills_ = crashes_ = 0; }
-  bool crashed() const { return crashes_ > 0; }
 
  private:
   Core& core_;

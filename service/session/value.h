@@ -17,6 +17,13 @@ class Value {
   static Value Of(const Observation& observation);
 
   Observation Decode() const;
+  // Empty if it has another type, as a worker that was taken over could send.
+  template <typename T>
+  T As() const {
+    Observation observation = Decode();
+    T* held = std::get_if<T>(&observation);
+    return held != nullptr ? std::move(*held) : T();
+  }
   // An integer, a real, or the median of Floats.
   double AsNumber() const;
   int64_t size() const { return std::ssize(*encoded_); }

@@ -91,17 +91,18 @@ Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
     const size_t position = words != nullptr ? words->position : 0;
     one_by_one_ |= words != nullptr;
     if (position >= slice.size()) co_return Status();  // An observation's fault, not the step's.
+    if (words != nullptr) crashed_at_ = taken_ + static_cast<int64_t>(position);
     const Status retry = retries_.After(reply, problem_.actions->Describe(slice[position]));
     if (retry.ok() || position != 0) co_return retry;
     ReportCrash(core_, problem_, trail_, slice[0], retry.error());
     co_return Fail(KeyOf(slice[0]), retry.error());
   }
 
-  if (!retries_.crashed()) retries_.Progress();
   for (Ran::Step& step : ran->steps) {
     Record(actions.front(), std::move(step));
     actions = actions.subspan(1);
   }
+  if (taken_ > crashed_at_) retries_.Progress();
   if (ran->failure) {
     lease_.Drop();
     Error error = *ran->failure;

@@ -10,7 +10,7 @@ cc_library(
     hdrs = _PROTOCOL,
     visibility = [
         ":__subpackages__",
-        "//tests/fuzz:__pkg__",
+        "//tests:__subpackages__",
     ],
     deps = ["//service/env"],
 )

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -79,10 +78,9 @@ std::unique_ptr<Worker> Backend::NewWorker() {
 }
 
 Status Backend::Launch() {
-  std::array<int, 2> sockets{-1, -1};
+  const std::array<int, 2> sockets = Worker::NewSockets();
   std::array<int, 2> lifeline{-1, -1};
-  const bool made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
-                    pipe2(lifeline.data(), O_CLOEXEC) == 0;
+  const bool made = sockets[0] >= 0 && pipe2(lifeline.data(), O_CLOEXEC) == 0;
   const int error = made ? Spawn(path_, sockets[1], lifeline[0], reaper_) : errno;
   close(sockets[1]);
   close(lifeline[0]);

@@ -59,9 +59,8 @@ struct ReproduceRequest {
 using Request = std::variant<StartRequest, ForkRequest, OpenRequest, ReplayRequest, RunRequest,
                              InspectRequest, ReproduceRequest>;
 
-struct Hello {
-  int32_t pid = 0;
-};
+// The kernel tells the daemon which process sent it.
+struct Hello {};
 // Sent by a worker that is dying of its own work. One that was killed from outside sends nothing.
 struct LastWords {
   enum class Cause : uint8_t { kCrash, kTimeout, kMemory };
@@ -124,7 +123,6 @@ OPTGYM_WIRE_FIELDS(Inspected, env, options);
 OPTGYM_WIRE_FIELDS(OpenRequest, env, options, program);
 OPTGYM_WIRE_FIELDS(ReplayRequest, actions, shuffle);
 OPTGYM_WIRE_FIELDS(RunRequest, actions, observations, slice_micros);
-OPTGYM_WIRE_FIELDS(Hello, pid);
 OPTGYM_WIRE_FIELDS(LastWords, cause, position, activity, detail);
 OPTGYM_WIRE_FIELDS(Environments, specs);
 OPTGYM_WIRE_FIELDS(Opened, actions, state, memory_bytes);

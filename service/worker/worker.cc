@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <csignal>
 #include <fstream>
+#include <span>
 
 namespace optgym {
 namespace {
@@ -33,7 +34,41 @@ bool SendWithSocket(int to, std::string frame, int socket) {
   return sendmsg(to, &message, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
 }
 
+// The daemon signals `sender`, so that comes from the kernel: a worker could name anyone.
+ssize_t ReceiveWithSender(int from, std::span<char> bytes, ucred& sender) {
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof sender)> control{};
+  iovec part{bytes.data(), bytes.size()};
+  msghdr message{.msg_iov = &part,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+  const ssize_t received = recvmsg(from, &message, MSG_DONTWAIT);
+  std::memcpy(&sender, CMSG_DATA(reinterpret_cast<cmsghdr*>(control.data())), sizeof sender);
+  return received;
+}
+
+// Whether `ran` has the steps and observations that `request` asked for, which callers rely on.
+bool Fits(const Ran& ran, const Request& request) {
+  const auto* run = std::get_if<RunRequest>(&request);
+  if (run == nullptr) return ran.steps.size() == 1 && ran.steps[0].state;
+  const size_t tried = ran.steps.size() + (ran.failure ? 1 : 0);
+  const bool finished = ran.steps.size() == run->actions.size();
+  return tried <= run->actions.size() && (tried > 0 || finished) &&
+         ran.observations.size() == (finished ? run->observations.size() : 0);
+}
+
+LastWords Garbled() { return {.detail = "its reply was garbled"}; }
+
 }  // namespace
+
+std::array<int, 2> Worker::NewSockets() {
+  std::array<int, 2> ends{-1, -1};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) {
+    const int on = 1;
+    setsockopt(ends[0], SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
+  }
+  return ends;
+}
 
 Worker::Worker(Family& family, int socket, int depth)
     : family_(family), socket_(socket), depth_(depth), dead_(socket < 0), replied_(family.loop) {
@@ -60,8 +95,8 @@ Worker::~Worker() {
 }
 
 std::unique_ptr<Worker> Worker::Fork() {
-  std::array<int, 2> ends{-1, -1};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) {
+  const std::array<int, 2> ends = NewSockets();
+  if (ends[0] >= 0) {
     std::string frame;
     AppendFrame(Request(ForkRequest()), frame);
     // If this fails, or the fork does, the new socket closes, as if its worker had been killed.
@@ -89,7 +124,10 @@ Task<Reply> Worker::Call(const Request& request, Cancellation& cancellation) {
     if (!answered) co_return Cancelled();
     calling_ = false;
   }
-  if (reply_) co_return *std::exchange(reply_, std::nullopt);
+  if (std::optional<Reply> reply = std::exchange(reply_, std::nullopt)) {
+    const auto* ran = std::get_if<Ran>(&*reply);
+    co_return ran == nullptr || Fits(*ran, request) ? *std::move(reply) : Garbled();
+  }
   co_return Error{Code::kUnavailable, kKilled,
                   "its workers keep being killed, or can't be started; the machine may be out of "
                   "memory or processes"};
@@ -116,13 +154,14 @@ void Worker::Flush() {
 
 void Worker::Receive() {
   std::array<char, 64 << 10> bytes;
-  const ssize_t received = recv(socket_, bytes.data(), bytes.size(), MSG_DONTWAIT);
+  ucred sender{};
+  const ssize_t received = ReceiveWithSender(socket_, bytes, sender);
   if (received < 0 && errno == EAGAIN) return;
   dead_ = received <= 0;
   if (!dead_) inbox_.append(bytes.data(), received);
   while (const std::optional<std::string_view> frame = FirstFrame(inbox_)) {
     std::optional<Reply> reply = wire::Decode<Reply>(*frame);
-    Take(reply ? *std::move(reply) : LastWords{.detail = "its reply was garbled"});
+    Take(reply ? *std::move(reply) : Garbled(), sender.pid);
     inbox_ = inbox_.substr(sizeof(FrameLength) + frame->size());
     inbox_.shrink_to_fit();
   }
@@ -132,9 +171,9 @@ void Worker::Receive() {
   }
 }
 
-void Worker::Take(Reply reply) {
-  if (const auto* hello = std::get_if<Hello>(&reply)) {
-    pid_ = hello->pid;
+void Worker::Take(Reply reply, pid_t sender) {
+  if (std::holds_alternative<Hello>(reply)) {
+    pid_ = sender;
     if (depth_ == 0) family_.group = pid_;
     return;
   }

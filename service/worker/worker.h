@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -23,7 +24,10 @@ class Worker {
     pid_t group = 0;
   };
 
-  // Owns `socket`. With -1, the worker is dead from the start.
+  // The daemon's end and the worker's, or -1 twice.
+  static std::array<int, 2> NewSockets();
+
+  // Owns `socket`, the daemon's end. With -1, the worker is dead from the start.
   Worker(Family& family, int socket, int depth);
   Worker(const Worker&) = delete;
   ~Worker();
@@ -46,7 +50,7 @@ class Worker {
  private:
   void Flush();
   void Receive();
-  void Take(Reply reply);
+  void Take(Reply reply, pid_t sender);
   void CheckOnSlowCall(Clock::time_point last_awake);
 
   Family& family_;

@@ -22,12 +22,6 @@ const char* NativeOf(const Space& space, const Program& program) {
   return builds && space.baseline == nullptr ? kBitcode : nullptr;
 }
 
-std::string BytesOf(const Value& value) {
-  Observation observation = value.Decode();
-  auto* data = std::get_if<Data>(&observation);
-  return data != nullptr ? std::move(data->bytes) : "";
-}
-
 }  // namespace
 
 EpisodeRequest EpisodeOf(const Program* program, std::vector<std::string> observations) {
@@ -113,7 +107,7 @@ Task<Result<Value>> Observing::Build(const Space& space, Value bitcode, const Se
                                      Cancellation& cancellation) {
   Core& core = engine_.core();
   const cg::BenchmarkDynamicConfig& commands = settings.program.commands;
-  const std::string bytes = BytesOf(bitcode);
+  const std::string bytes = bitcode.As<Data>().bytes;
   const uint64_t key = HashOf(space.origin == kBuiltSize ? "built size" : "", cancellation.caller(),
                               bytes, commands.build_cmd().SerializeAsString());
   if (const Cache::Entry* entry = core.cache.Find(key)) co_return std::get<Value>(*entry);
@@ -143,7 +137,7 @@ Task<Result<Value>> Observing::PutInFile(Value bitcode, Cancellation& cancellati
   constexpr const char* kName = "module.bc";
   const auto write = [&](const std::stop_token&) -> Result<std::shared_ptr<TempFolder>> {
     OPTGYM_ASSIGN(auto folder, core.executor.scratch().NewFolder());
-    OPTGYM_TRY(WriteFile(folder->path() / kName, BytesOf(bitcode)));
+    OPTGYM_TRY(WriteFile(folder->path() / kName, bitcode.As<Data>().bytes));
     return folder;
   };
   OPTGYM_CO_ASSIGN(const auto folder, co_await core.blocking.Run(cancellation, write));

@@ -124,8 +124,7 @@ Result<std::unique_ptr<grpc::Service>> MakeCompilerGymService(
   std::vector<fs::path> folders;
   for (const std::string& folder : readable) {
     if (!IsFolder(folder)) {
-      return Error{Code::kInvalidArgument, "BAD_FLAG",
-                   "--readable-dirs: " + Quote(folder) + " is no folder"};
+      return BadFlag("--readable-dirs: " + Quote(folder) + " is no folder");
     }
     folders.push_back(RealPath(folder));
   }

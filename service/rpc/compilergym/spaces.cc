@@ -70,13 +70,6 @@ void WriteTokens(const std::string& json, cg::Event& out) try {
   out.Clear();
 }
 
-// A worker that was taken over could send any type.
-template <typename T>
-T As(Observation observation) {
-  T* held = std::get_if<T>(&observation);
-  return held != nullptr ? std::move(*held) : T();
-}
-
 }  // namespace
 
 std::span<const Space> Spaces() { return kSpaces; }
@@ -120,25 +113,25 @@ void Write(const Space& space, const std::optional<Value>& value, cg::Event& out
     case kText:
     case kDigest:
     case kPath:
-      return out.set_string_value(AsUtf8(As<std::string>(value->Decode())));
+      return out.set_string_value(AsUtf8(value->As<std::string>()));
     case kBytes: {
       cg::ByteTensor& tensor = *out.mutable_byte_tensor();
-      tensor.set_value(As<Data>(value->Decode()).bytes);
+      tensor.set_value(value->As<Data>().bytes);
       return tensor.add_shape(tensor.value().size());
     }
     case kVector:
-      return Fill(As<Ints>(value->Decode()).values, *out.mutable_int64_tensor());
+      return Fill(value->As<Ints>().values, *out.mutable_int64_tensor());
     case kGraph:
     case kJson:
-      return WriteJson(space, As<std::string>(value->Decode()), out);
+      return WriteJson(space, value->As<std::string>(), out);
     case kTokens:
-      return WriteTokens(As<std::string>(value->Decode()), out);
+      return WriteTokens(value->As<std::string>(), out);
     case kCount:
-      return out.set_int64_value(As<int64_t>(value->Decode()));
+      return out.set_int64_value(value->As<int64_t>());
     case kFlag:
       return out.set_boolean_value(value->AsNumber() != 0);
     case kSeconds:
-      return Fill(As<Floats>(value->Decode()).values, *out.mutable_double_tensor());
+      return Fill(value->As<Floats>().values, *out.mutable_double_tensor());
   }
 }
 

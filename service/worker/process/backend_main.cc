@@ -24,7 +24,7 @@ namespace {
 // A worker's end of its socket. When the daemon has closed it, the process exits.
 class Connection {
  public:
-  Connection() { Send(Hello{getpid()}); }
+  Connection() { Send(Hello()); }
 
   void Send(const Reply& reply) {
     std::string frame;
@@ -57,7 +57,7 @@ class Connection {
     for (const int inherited : sockets_) close(inherited);
     sockets_.clear();
     inbox_.clear();
-    Send(Hello{getpid()});
+    Send(Hello());
   }
 
  private:

@@ -76,4 +76,9 @@ void BeginWork(uint32_t position) {
   errno = 0;
 }
 
+void EndWork() {
+  const itimerval never{};
+  setitimer(ITIMER_PROF, &never, nullptr);
+}
+
 }  // namespace optgym

@@ -14,6 +14,9 @@ void InstallLastWords(const StartRequest& limits);
 // Starts the time limit afresh for the action or observation at `position` of a request.
 void BeginWork(uint32_t position);
 
+// Stops the time limit, which a worker that is forked again and again would otherwise reach.
+void EndWork();
+
 }  // namespace optgym
 
 #endif  // OPTGYM_SERVICE_WORKER_PROCESS_LAST_WORDS_H_

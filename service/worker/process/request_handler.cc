@@ -39,6 +39,7 @@ std::optional<Reply> RequestHandler::Handle(const Request& request) {
     BeginWork(0);
     return session_->Reproduce(crash->action).value_or(Reproducer());
   }
+  EndWork();
   return std::nullopt;
 }
 

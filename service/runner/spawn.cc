@@ -1,4 +1,4 @@
-#include "client/cc/spawn.h"
+#include "service/runner/spawn.h"
 
 #include <fcntl.h>
 #include <spawn.h>

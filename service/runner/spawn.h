@@ -1,5 +1,5 @@
-#ifndef OPTGYM_CLIENT_CC_SPAWN_H_
-#define OPTGYM_CLIENT_CC_SPAWN_H_
+#ifndef OPTGYM_SERVICE_RUNNER_SPAWN_H_
+#define OPTGYM_SERVICE_RUNNER_SPAWN_H_
 
 #include <string>
 #include <vector>
@@ -14,4 +14,4 @@ Result<int> Spawn(std::vector<std::string> words, const fs::path& errors = {});
 
 }  // namespace optgym
 
-#endif  // OPTGYM_CLIENT_CC_SPAWN_H_
+#endif  // OPTGYM_SERVICE_RUNNER_SPAWN_H_
