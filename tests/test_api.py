@@ -169,7 +169,8 @@ def test_one_candidates_error_leaves_the_others(daemon):
 
 def test_evaluate_computes_a_shared_prefix_once(start):
     daemon = start()
-    prefix, endings = ["sroa", "instcombine", "simplifycfg", "inline", "gvn"], range(20)
+    prefix = ["sroa", "instcombine", "simplifycfg", "inline", "gvn"]
+    endings = ["adce", "bdce", "dce", "dse", "early-cse", "globalopt", "reassociate", "sccp"]
     candidates = [[*prefix, ending] for ending in endings]
     daemon.evaluate(candidates, observations=[COUNT])
     before = daemon.stats()

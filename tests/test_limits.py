@@ -1,5 +1,6 @@
 """Past each limit: a quick refusal that names it, from a daemon with little memory."""
 
+import os
 import queue
 import re
 import threading
@@ -18,6 +19,11 @@ PROGRAM = "define i32 @f() {\n  ret i32 0\n}\n"
 def peak_mb(daemon):
     status = open(f"/proc/{daemon.process.pid}/status").read()  # noqa: SIM115
     return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
+
+
+def assert_grew_under(daemon, before, megabytes):
+    if "ASAN_OPTIONS" not in os.environ:  # `./dev sanitize` multiplies memory.
+        assert peak_mb(daemon) - before < megabytes
 
 
 def test_the_operators_page_lists_every_limit(daemon):
@@ -44,7 +50,7 @@ def test_each_size_past_its_default_is_refused_at_once(start, tmp_path):
     ]:
         code, reason, message = failure(call)
         assert (code, reason, f"--{flag}" in message) == (Code.RESOURCE_EXHAUSTED, "LIMIT", True)
-    assert peak_mb(daemon) - before < 200
+    assert_grew_under(daemon, before, 200)
     assert daemon.step(session, "dce").step == 1
 
 
@@ -95,7 +101,7 @@ def test_a_client_that_stops_reading_costs_bounded_memory_and_loses_nothing(star
         return process.cpu_times() == used
 
     wait_until(resting, 60)
-    assert peak_mb(daemon) - before < 100
+    assert_grew_under(daemon, before, 100)
     assert daemon.reset().session
     batches.put(None)
     assert sum(len(reply.items) for reply in replies) == 3000
