@@ -19,6 +19,7 @@ cc_binary(
         "//service/runner",
         "//service/session",
         "@conda//:abseil",
+        "@conda//:crypto",
         "@conda//:json",
         "@conda//:spdlog",
     ],

@@ -1,5 +1,7 @@
 // The `optgym` command.
 
+#include <openssl/crypto.h>
+
 #include <algorithm>
 #include <iostream>
 
@@ -102,6 +104,8 @@ Status Main(const std::vector<std::string>& words) {
 }  // namespace optgym
 
 int main(int argc, char** argv) {
+  // gRPC's threads outlive main, so OpenSSL must not free their state at exit.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   absl::InitializeLog();  // Keeps gRPC's own notes off the terminal.
   spdlog::set_default_logger(spdlog::stderr_color_mt("optgym"));
   const optgym::Status status = optgym::Main({argv + 1, argv + argc});
