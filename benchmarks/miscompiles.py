@@ -1,5 +1,5 @@
 """Every pass action on every program, and random episodes on generated ones, with outputs checked.
-It lists each crash and miscompile, with the shortest start of its episode that has it."""
+It lists each crash and miscompile, with the actions of its episode that it needs."""
 
 import argparse
 import collections
@@ -30,6 +30,16 @@ class Hunt:
     def _fault(self, end: pb.EvaluateResponse) -> pb.Error | None:
         return end.error if end.HasField("error") else end.errors.get("OutputCheck")
 
+    def shorten(self, program: str, episode: Sequence[str], checked: bool) -> list[str]:
+        """Drops runs of actions, and then single ones, while the episode still goes wrong."""
+        kept = list(episode)
+        for run in (8, 3, 1):
+            for end in range(len(kept), 0, -run):
+                shorter = kept[: max(end - run, 0)] + kept[end:]
+                if self._fault(self._ends(program, [shorter], checked)[0]):
+                    kept = shorter
+        return kept
+
     def try_all(self, program: str, episodes: Sequence[Sequence[str]]) -> None:
         """Outputs are checked if the program can be run as it is."""
         checked = self._fault(self._ends(program, [[]], True)[0]) is None
@@ -38,14 +48,9 @@ class Hunt:
         for episode, end in zip(episodes, self._ends(program, episodes, checked), strict=True):
             if fault := self._fault(end):
                 self.counts[fault.reason] += 1
-                good, bad = 0, len(episode)
-                while bad - good > 1:
-                    middle = (good + bad) // 2
-                    earlier = self._fault(self._ends(program, [episode[:middle]], checked)[0])
-                    good, bad = (good, middle) if earlier else (middle, bad)
+                needed = self.shorten(program, episode, checked)
                 print(
-                    f"{program}: {' '.join(episode[:bad])}\n    {fault.reason}: "
-                    f"{fault.message[:200]!r}",
+                    f"{program}: {' '.join(needed)}\n    {fault.reason}: {fault.message[:200]!r}",
                     flush=True,
                 )
 

@@ -204,7 +204,7 @@ def test_tls_with_a_token_works_from_every_client(start, pem, tokens, tmp_path, 
         client.describe()
     assert caught.value.reason == "BAD_TOKEN"
     monkeypatch.setenv("OPTGYM_TLS_CA", str(pem / "ca.pem"))
-    monkeypatch.setenv("OPTGYM_TOKEN", A)
+    monkeypatch.setenv("OPTGYM_TOKEN", f"\ufeff{A}\r")
     envs = optgym.make_vec("llvm-v0", 2, address=address)
     envs.reset()
     assert (envs.step([envs.action_names.index("sroa")] * 2)[1] > 0).all()

@@ -30,8 +30,9 @@ size_t Distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string Quote(std::string_view text) {
-  return '"' + std::string(text.substr(0, kLongestQuote)) +
-         (text.size() > kLongestQuote ? "...\"" : "\"");
+  std::string quoted(text.substr(0, kLongestQuote));
+  std::ranges::replace_if(quoted, [](char c) { return c == '\n' || c == '\r'; }, ' ');  // For logs.
+  return '"' + quoted + (text.size() > kLongestQuote ? "...\"" : "\"");
 }
 
 std::string UnknownName(std::string_view kind, std::string_view name,

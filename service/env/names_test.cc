@@ -19,5 +19,7 @@ TEST_CASE("With no near name, a short list is given, and otherwise the help") {
 
 TEST_CASE("A long text is quoted in part") { CHECK(Quote(std::string(100'000, 'x')).size() < 300); }
 
+TEST_CASE("A quoted text stays on its line of the log") { CHECK(Quote("a\r\nb") == "\"a  b\""); }
+
 }  // namespace
 }  // namespace optgym

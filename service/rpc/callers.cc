@@ -70,7 +70,8 @@ Result<Caller> Callers::Identify(std::string_view authorization, std::string_vie
   }
   if (name.empty()) return kAnyone;
   const auto [entry, fresh] = numbers_.try_emplace(name, static_cast<Caller>(numbers_.size() + 1));
-  if (fresh) spdlog::info("caller {} is {}", entry->second, Quote(name));
+  if (fresh)
+    spdlog::info("caller {} is {}", entry->second, Quote(absl::StripAsciiWhitespace(name)));
   return entry->second;
 }
 

@@ -84,7 +84,7 @@ Task<Result<Sessions::Turn>> Sessions::TakeTurn(const std::string& name,
       Code::kNotFound, "UNKNOWN_SESSION",
       absl::StrCat("no session ", Quote(name), ": it was closed, expired after ",
                    core_.limits.session_idle_seconds,
-                   " idle seconds, or belongs to another daemon or token; Reset to open one")};
+                   " idle seconds, or belongs to another daemon or caller; Reset to open one")};
 }
 
 Status Sessions::CheckRoom(Caller caller) {

@@ -1,6 +1,8 @@
 """Runnable benchmarks, and the two ways in which this protocol could reach the daemon's files."""
 
 import itertools
+import os
+from pathlib import Path
 
 import pytest
 from compiler_gym import wrappers
@@ -136,3 +138,27 @@ def test_file_uris_are_read_only_under_the_operators_folders(make, compile_c, re
     ]:
         with pytest.raises(BenchmarkInitError, match=text):
             make(benchmark=benchmark(File(uri=f"file:///{path}"))).reset()
+
+
+@pytest.fixture
+def new_tools():
+    link = Path(os.environ["COMPILER_GYM_SITE_DATA"]) / "llvm-v0/bin"
+    old = link.readlink()
+    link.unlink()
+    link.symlink_to(Path(os.environ["OPTGYM_PREFIX"]) / "bin")
+    yield
+    link.unlink()
+    link.symlink_to(old)
+
+
+def test_the_clients_validation_runs_our_bitcode_with_our_tools(env, tmp_path, new_tools):
+    from compiler_gym.envs.llvm.datasets.cbench import _compile_and_run_bitcode_file
+
+    def output():
+        bitcode = env.write_bitcode(tmp_path / "benchmark.bc")
+        return _compile_and_run_bitcode_file(bitcode, "$BIN", tmp_path, ["-lm"], {}, 1).output
+
+    before = output()
+    env.step(env.action_space["-mem2reg"])
+    assert output() == before
+    assert "checksum" in before

@@ -26,7 +26,7 @@ class Credentials:
     def __post_init__(self) -> None:
         if (self.client_cert or self.client_key) and not all(self._files):
             raise ValueError("mutual TLS needs all of tls_ca, client_cert and client_key")
-        token = self.token.strip()
+        token = self._token
         if not (token.isascii() and token.isprintable()) or " " in token:
             raise ValueError("the token must be one word of ASCII characters, without its name")
 
@@ -38,13 +38,18 @@ class Credentials:
 
     @property
     def metadata(self) -> tuple[tuple[str, str], ...]:
-        return (("authorization", "Bearer " + self.token.strip()),) if self.token else ()
+        return (("authorization", "Bearer " + self._token),) if self.token else ()
 
     def channel(self, address: str, options: Any) -> grpc.Channel:
         if not self.tls_ca:
             return grpc.insecure_channel(address, options)
         texts = [Path(file).read_bytes() if file else None for file in self._files]
         return grpc.secure_channel(address, grpc.ssl_channel_credentials(*texts), options)
+
+    @property
+    def _token(self) -> str:
+        """As it may come from a file that an editor saved."""
+        return self.token.removeprefix("\ufeff").strip()
 
     @property
     def _files(self) -> tuple[File, File, File]:
