@@ -38,7 +38,7 @@ Status Retries::After(const Reply& reply, const std::string& work) {
     return Error{error->code, error->reason, work + " failed: " + error->message};
   }
   const auto* words = std::get_if<LastWords>(&reply);
-  const LastWords last = words != nullptr ? *words : LastWords{.detail = "its reply was garbled"};
+  const LastWords last = words != nullptr ? *words : Worker::Garbled();
   Stats& stats = core_.stats;
   ++(last.cause == LastWords::Cause::kCrash     ? stats.workers_crashed
      : last.cause == LastWords::Cause::kTimeout ? stats.workers_timed_out

@@ -57,8 +57,6 @@ bool Fits(const Ran& ran, const Request& request) {
          ran.observations.size() == (finished ? run->observations.size() : 0);
 }
 
-LastWords Garbled() { return {.detail = "its reply was garbled"}; }
-
 }  // namespace
 
 std::array<int, 2> Worker::NewSockets() {

@@ -41,6 +41,8 @@ class Worker {
   // Sends a request whose answer is not wanted.
   void Post(const Request& request);
   static constexpr const char* kKilled = "WORKER_KILLED";
+  // Stands for a reply that is not what was asked for.
+  static LastWords Garbled() { return {.detail = "its reply was garbled"}; }
 
   bool dead() const { return dead_; }
   pid_t pid() const { return pid_; }

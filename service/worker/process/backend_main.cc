@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <deque>
 
+#include "service/worker/process/heap.h"
 #include "service/worker/process/memory.h"
 #include "service/worker/process/request_handler.h"
 #include "service/worker/protocol.h"
@@ -53,6 +54,7 @@ class Connection {
       sockets_.pop_front();
       return;
     }
+    LeaveParentsPages();
     dup2(socket, kSocketFd);
     for (const int inherited : sockets_) close(inherited);
     sockets_.clear();

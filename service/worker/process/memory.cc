@@ -14,6 +14,8 @@
 #include <string>
 #include <vector>
 
+#include "service/worker/process/heap.h"
+
 namespace optgym {
 namespace {
 
@@ -79,6 +81,6 @@ void ShuffleHeap(uint32_t seed) {
   *kept = std::move(blocks);
 }
 
-int64_t HeapBytes() { return static_cast<const char*>(sbrk(0)) - heap_start; }
+int64_t HeapBytes() { return static_cast<const char*>(sbrk(0)) - heap_start + ListedBytes(); }
 
 }  // namespace optgym

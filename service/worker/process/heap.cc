@@ -1,0 +1,182 @@
+#include "service/worker/process/heap.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <numeric>
+#include <utility>
+
+// The linker's --wrap gives these names to the C library's functions.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+void* __real_malloc(size_t size);
+void* __real_calloc(size_t count, size_t size);
+void* __real_realloc(void* memory, size_t size);
+void __real_free(void* memory);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+namespace optgym {
+namespace {
+
+constexpr size_t kPage = 4 << 10;
+constexpr size_t kHugePage = 2 << 20;
+constexpr size_t kGrain = 16;
+constexpr size_t kSmall = 1 << 10;
+constexpr size_t kLargest = 256 << 10;
+constexpr size_t kHeapBytes = size_t{4} << 30;  // Beyond it, the C library does it all.
+// In a larger heap, a fork would give up too much with its parent's free blocks.
+constexpr size_t kMostToLeave = 64 << 20;
+
+// Sizes go up by grains to kSmall, and then by four steps for each doubling.
+constexpr size_t kSmallKinds = kSmall / kGrain;
+constexpr size_t KindOf(size_t size) {
+  if (size <= kSmall) return (size + kGrain - 1) / kGrain;
+  const size_t doublings = std::bit_width((size - 1) / kSmall) - 1;
+  return kSmallKinds + (4 * doublings) + ((size - 1) / (kSmall / 4) >> doublings) - 3;
+}
+constexpr size_t SizeOf(size_t kind) {
+  if (kind <= kSmallKinds) return kind * kGrain;
+  const size_t steps = kind - kSmallKinds;
+  return (kSmall / 4) * (4 + (steps % 4)) << (steps / 4);
+}
+
+struct Block {
+  Block* next;
+};
+
+char* heap = nullptr;
+size_t used_bytes = 0;
+size_t writable_bytes = 0;  // Only these count against the limit on memory.
+std::array<Block*, KindOf(kLargest) + 1> free_blocks;
+std::array<uint8_t, kHeapBytes / kPage> kind_of_page;
+
+bool Reserve() {
+  void* room = mmap(nullptr, kHeapBytes + kHugePage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return false;
+  heap = static_cast<char*>(room) + (-reinterpret_cast<uintptr_t>(room) % kHugePage);
+  madvise(heap, kHeapBytes, MADV_HUGEPAGE);
+  return true;
+}
+
+char* TakePages(size_t bytes) {
+  if (heap == nullptr && !Reserve()) return nullptr;
+  if (used_bytes + bytes > writable_bytes) {
+    if (writable_bytes == kHeapBytes ||
+        mprotect(heap + writable_bytes, kHugePage, PROT_READ | PROT_WRITE) != 0) {
+      return nullptr;
+    }
+    writable_bytes += kHugePage;
+  }
+  return heap + std::exchange(used_bytes, used_bytes + bytes);
+}
+
+[[gnu::noinline]] bool Refill(size_t kind) {
+  const size_t size = SizeOf(kind);
+  const size_t bytes = size <= kSmall ? kPage : std::lcm(size, kPage);
+  char* pages = TakePages(bytes);
+  if (pages == nullptr) return false;
+  std::fill_n(&kind_of_page[(pages - heap) / kPage], bytes / kPage, kind);
+  for (size_t end = bytes / size * size; end > 0; end -= size) {
+    free_blocks[kind] = new (pages + end - size) Block{free_blocks[kind]};
+  }
+  return true;
+}
+
+// Null for what the C library must do.
+[[gnu::always_inline]] inline void* TakeBlock(size_t size) {
+  if (size - 1 >= kLargest) return nullptr;
+  const size_t kind = KindOf(size);
+  if (free_blocks[kind] == nullptr && !Refill(kind)) return nullptr;
+  Block* block = free_blocks[kind];
+  free_blocks[kind] = block->next;
+  __builtin_prefetch(block->next, 1);
+  return block;
+}
+
+// 0 for the C library's memory.
+size_t KindAt(const void* memory) {
+  const size_t offset = reinterpret_cast<uintptr_t>(memory) - reinterpret_cast<uintptr_t>(heap);
+  return offset < kHeapBytes ? kind_of_page[offset / kPage] : 0;
+}
+
+void Release(void* memory) {
+  const size_t kind = KindAt(memory);
+  if (kind == 0) return __real_free(memory);
+  free_blocks[kind] = new (memory) Block{free_blocks[kind]};
+}
+
+[[gnu::noinline]] void* NewFromLibrary(size_t size, size_t alignment) {
+  while (true) {
+    void* memory = alignment <= kGrain ? __real_malloc(size) : std::aligned_alloc(alignment, size);
+    if (memory != nullptr) return memory;
+    const std::new_handler handler = std::get_new_handler();
+    if (handler == nullptr) std::abort();
+    handler();
+  }
+}
+
+[[gnu::always_inline]] inline void* New(size_t size, size_t alignment = kGrain) {
+  void* block = alignment <= kGrain ? TakeBlock(size) : nullptr;
+  return block != nullptr ? block : NewFromLibrary(size, alignment);
+}
+
+}  // namespace
+
+void LeaveParentsPages() {
+  if (writable_bytes > kMostToLeave) return;
+  free_blocks = {};
+  used_bytes = writable_bytes;
+}
+
+int64_t ListedBytes() { return static_cast<int64_t>(writable_bytes); }
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+
+void* __wrap_malloc(size_t size) {
+  void* block = TakeBlock(size);
+  return block != nullptr ? block : __real_malloc(size);
+}
+
+void* __wrap_calloc(size_t count, size_t size) {
+  void* block = std::max(count, size) <= kLargest ? TakeBlock(count * size) : nullptr;
+  return block != nullptr ? std::memset(block, 0, count * size) : __real_calloc(count, size);
+}
+
+void* __wrap_realloc(void* memory, size_t size) {
+  const size_t kind = KindAt(memory);
+  if (kind == 0) return __real_realloc(memory, size);
+  if (size <= SizeOf(kind)) return memory;
+  void* larger = __wrap_malloc(size);
+  if (larger == nullptr) return nullptr;
+  std::memcpy(larger, memory, SizeOf(kind));
+  Release(memory);
+  return larger;
+}
+
+void __wrap_free(void* memory) { Release(memory); }
+
+}  // extern "C"
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+}  // namespace optgym
+
+// The other forms call these.
+void* operator new(size_t size) { return optgym::New(size); }
+void* operator new(size_t size, std::align_val_t alignment) {
+  return optgym::New(size, static_cast<size_t>(alignment));
+}
+void operator delete(void* memory) noexcept { optgym::Release(memory); }
+void operator delete(void* memory, size_t /*size*/) noexcept { optgym::Release(memory); }
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+  optgym::Release(memory);
+}
+void operator delete(void* memory, size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+  optgym::Release(memory);
+}

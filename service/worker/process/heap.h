@@ -1,0 +1,20 @@
+#ifndef OPTGYM_SERVICE_WORKER_PROCESS_HEAP_H_
+#define OPTGYM_SERVICE_WORKER_PROCESS_HEAP_H_
+
+#include <cstdint>
+
+// A worker's `new` and `malloc`. Passes make and drop small objects all the time, and with one
+// thread a free list for each size does that in a few instructions. What is too large for those
+// goes to the C library.
+namespace optgym {
+
+// Call in a new fork. It then allocates from huge pages of its own: the free blocks of its parent
+// are scattered, and each page of them would have to be copied.
+void LeaveParentsPages();
+
+// The size of all that has been set aside for free lists.
+int64_t ListedBytes();
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_WORKER_PROCESS_HEAP_H_
