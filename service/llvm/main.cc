@@ -12,5 +12,6 @@ int main() {
   optgym::InitializeTargets();
   optgym::CatchFatalErrors();
   return optgym::BackendMain({optgym::PassesEnvironment(), optgym::InliningEnvironment(),
-                              optgym::RegallocEnvironment(), optgym::EvictionEnvironment()});
+                              optgym::RegallocEnvironment(), optgym::EvictionEnvironment()},
+                             /*in_heap=*/{"llvm-passes"});
 }

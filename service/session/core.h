@@ -23,6 +23,7 @@ struct Stats {
   int64_t steps_computed = 0;
   int64_t steps_replayed = 0;
   int64_t workers_forked = 0;
+  int64_t images_loaded = 0;
   int64_t workers_killed = 0;  // From outside.
   int64_t workers_crashed = 0;
   int64_t workers_timed_out = 0;
@@ -47,8 +48,10 @@ struct Core {
   const ModelStore& models;
   const fs::path data_dir;
   Cache cache{loop, limits.cache_mb << 20};
+  // By state and origin. They have a quarter of the memory for idle workers.
+  LruMap<std::shared_ptr<const Image>> images{(limits.idle_workers_mb << 20) / 4};
   WorkerPool pool{loop,
-                  {limits.max_workers, limits.idle_workers_mb << 20,
+                  {limits.max_workers, (limits.idle_workers_mb << 20) / 4 * 3,
                    std::chrono::seconds(limits.worker_idle_seconds), limits.caller_workers}};
   // Many more threads than cores, so that slow compilations don't hold up a quick one.
   BlockingPool blocking{loop, 8 * Cores()};

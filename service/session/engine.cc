@@ -59,6 +59,7 @@ Task<Status> Engine::CheckBackends(Cancellation& cancellation) {
 
 void Engine::Sweep() {
   core_.pool.DropExpired();
+  if (core_.pool.size() == 0) core_.images.Clear();
   sessions_.DropExpired();
   core_.loop.After(std::chrono::seconds(1), [this] { Sweep(); });
 }
@@ -154,13 +155,14 @@ std::map<std::string, int64_t> Engine::Statistics() const {
           {"steps_computed", stats.steps_computed},
           {"steps_replayed", stats.steps_replayed},
           {"workers_forked", stats.workers_forked},
+          {"images_loaded", stats.images_loaded},
           {"worker_deaths", stats.worker_deaths()},
           {"workers_killed", stats.workers_killed},
           {"workers_crashed", stats.workers_crashed},
           {"workers_timed_out", stats.workers_timed_out},
           {"workers_out_of_memory", stats.workers_out_of_memory},
           {"crash_reports", stats.crash_reports},
-          {"idle_worker_bytes", core_.pool.idle_bytes()},
+          {"idle_worker_bytes", core_.pool.idle_bytes() + core_.images.weight()},
           {"cores", Cores()},
           {"replays_reordered", stats.replays_reordered}};
 }

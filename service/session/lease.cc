@@ -15,9 +15,6 @@ constexpr int kDeepestFork = 10;
 // Now and then a pass's result depends on heap addresses. Another layout may give it again.
 constexpr uint32_t kReplayTries = 8;
 
-// About what a fork of `worker` costs, with its page faults and its exit.
-int64_t ForkMicros(const Worker& worker) { return 1500 + (worker.memory_bytes() >> 11); }
-
 int64_t ReplayMicros(const std::vector<const Trail*>& path) {
   int64_t micros = 0;
   for (const Trail* link : path) micros += link->last().micros;
@@ -42,9 +39,10 @@ Lease::Lease(Core& core, const Problem& problem, uint64_t owner, Cancellation& c
 Lease::~Lease() {
   if (lasting_) {
     Pause();
-  } else {
-    core_.pool.Take(owner_);
+    return;
   }
+  if (!held_.worker) held_ = core_.pool.Take(owner_);
+  if (core_.cache.enabled()) core_.pool.Retire(std::move(held_.worker));
 }
 
 void Lease::Pause() {
@@ -57,12 +55,18 @@ Task<Result<Worker*>> Lease::At(const Trail& trail) {
     OPTGYM_CO_ASSIGN(seat_, co_await core_.pool.Seat(cancellation_));
     held_ = core_.pool.Take(owner_);
   }
-  if (held_.worker && held_.state == problem_.Id(trail.state())) co_return held_.worker.get();
+  SnapshotPolicy& snapshots = problem_.snapshots;
+  if (held_.worker && held_.state == problem_.Id(trail.state())) {
+    if (snapshots.OnNewWay(held_.unsaved_micros)) co_await LeaveSnapshot();
+    co_return held_.worker.get();
+  }
 
   Retries retries(core_, problem_.caller);
   for (uint32_t misses = 0;;) {
-    OPTGYM_CO_ASSIGN(const Path path, co_await Choose(trail, /*from_start=*/misses > 0));
+    OPTGYM_CO_ASSIGN(Path path, co_await Choose(trail, /*from_start=*/misses > 0));
     if (path.empty()) co_return held_.worker.get();
+    if (misses == 0) Shorten(path);
+    const Trail& goal = *path.front();
 
     ReplayRequest request{.shuffle = misses};
     for (const Trail* link : std::views::reverse(path))
@@ -76,12 +80,17 @@ Task<Result<Worker*>> Lease::At(const Trail& trail) {
       continue;
     }
     const State& reached = *ran->steps.at(0).state;
-    if (reached.look == trail.state().look) {
-      if (reached.key != trail.state().key) ++core_.stats.replays_reordered;
-      MovedTo(trail.state());
-      // Where one episode leaves a shared way, others are likely to.
-      if (trail.last().shared && ReplayMicros(path) > ForkMicros(*held_.worker)) LeaveSnapshot();
-      co_return held_.worker.get();
+    if (reached.look == goal.state().look) {
+      if (reached.key != goal.state().key) ++core_.stats.replays_reordered;
+      const int64_t micros = ReplayMicros(path);
+      held_.state = problem_.Id(goal.state());
+      held_.unsaved_micros += micros;
+      if (goal.last().shared) {
+        snapshots.NoteReplayed(micros);
+        if (snapshots.AtBranch(micros)) co_await LeaveSnapshot();
+      }
+      if (&goal == &trail) co_return held_.worker.get();
+      continue;
     }
     Drop();
     if (++misses < kReplayTries) continue;
@@ -93,42 +102,93 @@ Task<Result<Worker*>> Lease::At(const Trail& trail) {
   }
 }
 
-Task<Result<Lease::Path>> Lease::Choose(const Trail& trail, bool from_start) {
-  Path path;
-  Worker* nearest = nullptr;
-  const Trail* nearest_link = nullptr;
-  size_t nearest_length = 0;
-  int64_t allowance = 0;  // How much more replay the own worker may need, and still beat that fork.
-  bool searching = core_.cache.enabled() && !from_start;
-  for (const Trail* link = &trail; link != nullptr && allowance >= 0; link = link->earlier()) {
-    const uint64_t state = problem_.Id(link->state());
-    if (held_.worker && held_.state == state) co_return path;
-    if (Worker* found = searching ? core_.pool.Find(state) : nullptr) {
-      searching = false;
-      if (found->depth() < kDeepestFork) {
-        std::tie(nearest, nearest_link, nearest_length) = std::tuple(found, link, path.size());
-        allowance = held_.worker ? ForkMicros(*found) : -1;
-      }
-    }
-    if (link->earlier() != nullptr) path.push_back(link);
-    if (nearest != nullptr) allowance -= link->last().micros;
-  }
-  if (nearest == nullptr) {
-    OPTGYM_CO_TRY(co_await ForkStart());
-  } else {
-    path.resize(nearest_length);
-    held_ = {core_.pool.Fork(*nearest), problem_.Id(nearest_link->state())};
-  }
-  ++core_.stats.workers_forked;
-  co_return path;
+void Lease::MovedTo(const State& state, int64_t micros) {
+  held_.state = problem_.Id(state);
+  held_.unsaved_micros += micros;
+  problem_.snapshots.NoteComputed(micros);
 }
 
-Task<Status> Lease::ForkStart() {
+void Lease::Shorten(Path& path) const {
+  if (!CanLeaveSnapshot()) return;
+  int64_t micros = 0;
+  for (size_t left = path.size() - 1; left > 0 && path[left]->last().shared; --left) {
+    micros += path[left]->last().micros;
+    if (!problem_.snapshots.OnSharedWay(micros)) continue;
+    path.erase(path.begin(), path.begin() + static_cast<ptrdiff_t>(left));
+    return;
+  }
+}
+
+Task<Result<Lease::Path>> Lease::Choose(const Trail& trail, bool from_start) {
   const uint64_t start = problem_.Id(problem_.start->state());
   // Whoever holds this claim has a seat already, so waiting with ours is safe.
   while (Signal* other = core_.cache.Claimed(start)) {
     if (!co_await other->Wait(cancellation_)) co_return Cancelled();
   }
+  Worker* const first = core_.pool.Find(start);
+  Path path;
+  Source nearest;
+  size_t nearest_length = 0;
+  int64_t allowance =
+      0;  // How much more replay the own worker may need, and still beat that source.
+  bool searching = core_.cache.enabled() && !from_start;
+  for (const Trail* link = &trail; link != nullptr && allowance >= 0; link = link->earlier()) {
+    const uint64_t state = problem_.Id(link->state());
+    if (held_.worker && held_.state == state) co_return path;
+    if (const Source found = searching ? FindSource(state, first) : Source()) {
+      searching = false;
+      if (found.image || found.worker->depth() < kDeepestFork) {
+        std::tie(nearest, nearest_length) = std::tuple(found, path.size());
+        allowance = held_.worker ? problem_.snapshots.fork_micros() / (found.image ? 4 : 1) : -1;
+      }
+    }
+    if (link->earlier() != nullptr) path.push_back(link);
+    if (nearest) allowance -= link->last().micros;
+  }
+  if (!nearest) {
+    OPTGYM_CO_TRY(co_await ForkStart());
+    ++core_.stats.workers_forked;
+    co_return path;
+  }
+  path.resize(nearest_length);
+  co_await Copy(nearest);
+  co_return path;
+}
+
+Lease::Source Lease::FindSource(uint64_t state, Worker* first) const {
+  if (const auto* image = first != nullptr && first->fits_image()
+                              ? core_.images.Find(HashOf(state, first->origin()))
+                              : nullptr) {
+    return {state, first, *image};
+  }
+  return {state, core_.pool.Find(state)};
+}
+
+Task<std::monostate> Lease::Copy(const Source& source) {
+  const uint64_t origin = source.worker->origin();
+  std::unique_ptr<Worker> worker = std::move(held_.worker);
+  if (!source.image || !worker || !worker->fits_image() || worker->origin() != origin) {
+    worker = source.image ? core_.pool.TakeSpare(origin) : nullptr;
+  }
+  if (!worker) {
+    worker = core_.pool.Fork(*source.worker);
+    ++core_.stats.workers_forked;
+  }
+  held_ = {std::move(worker), source.state};
+  if (source.image) {
+    held_.worker->Load(*source.image);
+    ++core_.stats.images_loaded;
+  } else if (held_.worker->fits_image() && core_.pool.HasSpare(origin)) {
+    // Others that come for the start meanwhile wait for its image.
+    const bool at_start = source.state == problem_.Id(problem_.start->state());
+    const Cache::Claim claim = at_start ? core_.cache.MakeClaim(source.state) : nullptr;
+    co_await LeaveSnapshot();
+  }
+  co_return {};
+}
+
+Task<Status> Lease::ForkStart() {
+  const uint64_t start = problem_.Id(problem_.start->state());
   if (Worker* found = core_.pool.Find(start); found != nullptr && found->depth() < kDeepestFork) {
     held_ = {core_.pool.Fork(*found), start};
     co_return Status();
@@ -144,11 +204,22 @@ Task<Status> Lease::ForkStart() {
   co_return Status();
 }
 
-void Lease::LeaveSnapshot() {
-  if (!core_.cache.enabled() || held_.worker->depth() >= kDeepestFork) return;
-  ++core_.stats.workers_forked;
-  WorkerPool::Placed child{held_.worker->Fork(), held_.state};
-  core_.pool.Put(std::exchange(held_, std::move(child)), WorkerPool::kNobody);
+bool Lease::CanLeaveSnapshot() const {
+  return core_.cache.enabled() &&
+         (held_.worker->fits_image() || held_.worker->depth() < kDeepestFork);
+}
+
+Task<std::monostate> Lease::LeaveSnapshot() {
+  if (!CanLeaveSnapshot()) co_return {};
+  held_.unsaved_micros = 0;
+  if (!held_.worker->fits_image()) {
+    ++core_.stats.workers_forked;
+    WorkerPool::Placed child{held_.worker->Fork(), held_.state};
+    core_.pool.Put(std::exchange(held_, std::move(child)), WorkerPool::kNobody);
+  } else if (const std::shared_ptr<const Image> image = co_await held_.worker->Save()) {
+    core_.images.Put(HashOf(held_.state, held_.worker->origin()), image, image->SavedBytes());
+  }
+  co_return {};
 }
 
 }  // namespace optgym

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <variant>
 #include <vector>
 
 #include "service/session/core.h"
@@ -10,7 +11,7 @@
 namespace optgym {
 
 // The use of one worker during one call. It finds the cheapest way to have a worker at the end of a
-// trail: the owner's own, or a fork of the nearest one on the way, and then a replay.
+// trail: the owner's own, or a copy of the nearest snapshot on the way, and then a replay.
 class Lease {
  public:
   // The worker is kept for `owner` between calls. With kNobody, it ends with the lease.
@@ -20,8 +21,9 @@ class Lease {
 
   // A worker in the last state of `trail`, valid until the next call of any method.
   Task<Result<Worker*>> At(const Trail& trail);
-  // Notes that the worker has gone on to `state`.
-  void MovedTo(const State& state) { held_.state = problem_.Id(state); }
+  // Notes that the worker has gone on to `state`, by new steps that a replay would need `micros`
+  // for.
+  void MovedTo(const State& state, int64_t micros);
   // Ends a worker that is of no more use.
   void Drop() { held_ = {}; }
   // Puts the worker by, to free the seat during a wait.
@@ -30,10 +32,26 @@ class Lease {
  private:
   using Path = std::vector<const Trail*>;  // Newest first.
 
+  // Where a worker in `state` can come from: a fork of `worker`, or a load of `image`. For the
+  // second, `worker` is any of the same origin that fits an image.
+  struct Source {
+    explicit operator bool() const { return worker != nullptr; }
+
+    uint64_t state = 0;
+    Worker* worker = nullptr;
+    std::shared_ptr<const Image> image;
+  };
+
   // Takes a worker somewhere on `trail`, and gives the transitions that it lacks.
   Task<Result<Path>> Choose(const Trail& trail, bool from_start);
+  // `first` is an idle worker at the start, or null.
+  Source FindSource(uint64_t state, Worker* first) const;
+  Task<std::monostate> Copy(const Source& source);
   Task<Status> ForkStart();
-  void LeaveSnapshot();
+  // Drops the newest of `path`, if a snapshot should be left before them.
+  void Shorten(Path& path) const;
+  bool CanLeaveSnapshot() const;
+  Task<std::monostate> LeaveSnapshot();
 
   Core& core_;
   const Problem& problem_;

@@ -39,6 +39,10 @@ class LruMap {
     }
   }
 
+  void Clear() {
+    while (!entries_.empty()) Erase(entries_.front().key);
+  }
+
   int64_t weight() const { return weight_; }
 
  private:

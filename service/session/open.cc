@@ -58,6 +58,7 @@ Task<Status> Load(Core& core, Problem& problem, Cancellation& cancellation) {
                                          : problem.env->actions;
   problem.start = std::make_shared<Trail>(
       nullptr, std::make_shared<Transition>(Transition{.state = first.opened.state}));
+  problem.snapshots = SnapshotPolicy(first.opened.memory_bytes);
   if (problem.program) {
     core.pool.Put({std::move(first.worker), problem.Id(first.opened.state)}, WorkerPool::kNobody);
   }

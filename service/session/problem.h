@@ -15,6 +15,7 @@
 #include "service/async/signal.h"
 #include "service/env/compilation_session.h"
 #include "service/env/hash.h"
+#include "service/session/snapshot_policy.h"
 #include "service/session/trail.h"
 
 namespace optgym {
@@ -70,6 +71,7 @@ struct Problem {
   std::shared_ptr<const Program> program;  // Null if only the action list was wanted.
   std::shared_ptr<const ActionList> actions;
   Trail::Ptr start;
+  mutable SnapshotPolicy snapshots;
 
   // The value of an option, or "" if the environment has none of that name.
   std::string Option(const std::string& name) const;

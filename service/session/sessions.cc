@@ -158,7 +158,8 @@ Sessions::Answer Sessions::Fork(const std::string& name, Cancellation& cancellat
 Sessions::Answer Sessions::Close(const std::string& name, Cancellation& cancellation) {
   OPTGYM_CO_ASSIGN(const Turn session, co_await TakeTurn(name, cancellation));
   session->closed = true;
-  core_.pool.Take(session->owner);
+  std::unique_ptr<Worker> worker = core_.pool.Take(session->owner).worker;
+  if (core_.cache.enabled()) core_.pool.Retire(std::move(worker));
   session->attachment.reset();
   --counts_[session->caller()];
   sessions_.erase(name);

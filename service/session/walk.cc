@@ -98,7 +98,9 @@ Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
     co_return Fail(KeyOf(slice[0]), retry.error());
   }
 
+  int64_t micros = 0;
   for (Ran::Step& step : ran->steps) {
+    if (step.state) micros += step.micros;
     Record(actions.front(), std::move(step));
     actions = actions.subspan(1);
   }
@@ -110,7 +112,7 @@ Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
     ReportCrash(core_, problem_, trail_, actions.front(), error);
     co_return Fail(KeyOf(actions.front()), std::move(error));
   }
-  lease_.MovedTo(trail_->state());
+  lease_.MovedTo(trail_->state(), micros);
   for (size_t i = 0; i < ran->observations.size(); ++i) {
     std::ignore = Record(problem_.env->Observation(names[i]), std::move(ran->observations[i]));
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "service/env/hash.h"
+
 namespace optgym {
 
 // Half the workers may be busy, so that a burst of calls can't push out every snapshot.
@@ -51,6 +53,20 @@ Worker* WorkerPool::Find(uint64_t state) {
     return position->placed.worker.get();
   }
   return nullptr;
+}
+
+uint64_t WorkerPool::SpareState(uint64_t origin) { return HashOf("spare", origin); }
+
+void WorkerPool::Retire(std::unique_ptr<Worker> worker) {
+  if (!worker || !worker->fits_image()) return;
+  const uint64_t state = SpareState(worker->origin());
+  const auto spares = by_state_.find(state);
+  if (spares != by_state_.end() && std::ssize(spares->second) >= bounds_.workers / 4) return;
+  Put({std::move(worker), state}, kNobody);
+}
+
+std::unique_ptr<Worker> WorkerPool::TakeSpare(uint64_t origin) {
+  return HasSpare(origin) ? Remove(by_state_[SpareState(origin)].back()).worker : nullptr;
 }
 
 void WorkerPool::DropExpired() {

@@ -24,6 +24,7 @@ class WorkerPool {
   struct Placed {
     std::unique_ptr<Worker> worker;
     uint64_t state = 0;
+    int64_t unsaved_micros = 0;  // Of its steps since it was forked.
   };
   // The owner of a snapshot: a worker that stays where it is, for anyone to fork.
   static constexpr uint64_t kNobody = 0;
@@ -43,6 +44,12 @@ class WorkerPool {
   // Forks `source`, and makes room for the new process.
   std::unique_ptr<Worker> Fork(Worker& source);
 
+  // Keeps a worker whose work is over as a spare, if it can load an Image. Otherwise ends it.
+  void Retire(std::unique_ptr<Worker> worker);
+  bool HasSpare(uint64_t origin) { return Find(SpareState(origin)) != nullptr; }
+  // Null if there is none.
+  std::unique_ptr<Worker> TakeSpare(uint64_t origin);
+
   void DropExpired();
   int64_t idle_bytes() const { return idle_bytes_; }
   int64_t size() const { return std::ssize(idle_) + seat_count_ - seats_.free(); }
@@ -56,6 +63,8 @@ class WorkerPool {
   };
   using Position = std::list<Idle>::iterator;
 
+  // What spares are kept under.
+  static uint64_t SpareState(uint64_t origin);
   Placed Remove(Position position);
   void Trim();
 

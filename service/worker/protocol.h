@@ -13,7 +13,8 @@
 #include "service/worker/wire.h"
 
 // What the daemon and a worker say over their socket. Each message is a frame: a four-byte length,
-// then a Request or a Reply. A worker starts with Hello, and answers each request but Fork once.
+// then a Request or a Reply. A worker starts with Hello, and answers each request once,
+// but for those that come with a descriptor.
 namespace optgym {
 
 // The descriptors that a backend program starts with.
@@ -30,6 +31,10 @@ struct StartRequest {
 };
 // Comes with a socket, on which a copy of the process then serves.
 struct ForkRequest {};
+// These come with a file for an Image, and only to a worker whose last answer had `fits_image`.
+struct SaveRequest {};
+struct LoadRequest {};
+inline constexpr int64_t kLargestImage = 16 << 20;
 struct OpenRequest {
   std::string env;
   Options options;
@@ -57,7 +62,7 @@ struct ReproduceRequest {
 };
 
 using Request = std::variant<StartRequest, ForkRequest, OpenRequest, ReplayRequest, RunRequest,
-                             InspectRequest, ReproduceRequest>;
+                             InspectRequest, ReproduceRequest, SaveRequest, LoadRequest>;
 
 // The kernel tells the daemon which process sent it.
 struct Hello {};
@@ -76,6 +81,7 @@ struct Opened {
   std::optional<std::vector<ActionSpec>> actions;  // Where they are not the spec's.
   State state;
   int64_t memory_bytes = 0;
+  bool fits_image = false;
 };
 struct Ran {
   struct Step {
@@ -87,6 +93,7 @@ struct Ran {
   std::optional<Error> failure;  // Of the action after `steps`. The worker is then of no more use.
   std::vector<std::variant<std::string, Error>> observations;  // Each an encoded Observation.
   int64_t memory_bytes = 0;
+  bool fits_image = false;
 };
 // What a model says that it is for. See docs/policies.md.
 struct Inspected {
@@ -125,9 +132,9 @@ OPTGYM_WIRE_FIELDS(ReplayRequest, actions, shuffle);
 OPTGYM_WIRE_FIELDS(RunRequest, actions, observations, slice_micros);
 OPTGYM_WIRE_FIELDS(LastWords, cause, position, activity, detail);
 OPTGYM_WIRE_FIELDS(Environments, specs);
-OPTGYM_WIRE_FIELDS(Opened, actions, state, memory_bytes);
+OPTGYM_WIRE_FIELDS(Opened, actions, state, memory_bytes, fits_image);
 OPTGYM_WIRE_FIELDS(Ran::Step, state, recipe, micros);
-OPTGYM_WIRE_FIELDS(Ran, steps, failure, observations, memory_bytes);
+OPTGYM_WIRE_FIELDS(Ran, steps, failure, observations, memory_bytes, fits_image);
 
 using FrameLength = uint32_t;
 

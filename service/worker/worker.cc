@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <fstream>
@@ -14,24 +15,12 @@ namespace {
 
 constexpr auto kWatchdogPeriod = std::chrono::milliseconds(500);
 
+std::atomic<uint64_t> templates_made = 0;
+
 bool IsAsleep(pid_t pid) {
   std::string stat;
   std::getline(std::ifstream("/proc/" + std::to_string(pid) + "/stat"), stat);
   return stat.find(") S ") != std::string::npos;
-}
-
-bool SendWithSocket(int to, std::string frame, int socket) {
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof socket)> control{};
-  iovec part{frame.data(), frame.size()};
-  const msghdr message{.msg_iov = &part,
-                       .msg_iovlen = 1,
-                       .msg_control = control.data(),
-                       .msg_controllen = control.size()};
-  cmsghdr* header = CMSG_FIRSTHDR(&message);
-  *header = {
-      .cmsg_len = CMSG_LEN(sizeof socket), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-  std::memcpy(CMSG_DATA(header), &socket, sizeof socket);
-  return sendmsg(to, &message, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
 }
 
 // The daemon signals `sender`, so that comes from the kernel: a worker could name anyone.
@@ -95,15 +84,48 @@ Worker::~Worker() {
 std::unique_ptr<Worker> Worker::Fork() {
   const std::array<int, 2> ends = NewSockets();
   if (ends[0] >= 0) {
-    std::string frame;
-    AppendFrame(Request(ForkRequest()), frame);
     // If this fails, or the fork does, the new socket closes, as if its worker had been killed.
-    if (!SendWithSocket(socket_, std::move(frame), ends[1]) && errno != EAGAIN) Receive();
+    PostWith(ends[1], ForkRequest());
     close(ends[1]);
   }
   auto child = std::make_unique<Worker>(family_, ends[0], depth_ + 1);
+  child->origin_ = depth_ == 0 ? ++templates_made : origin_;
   child->memory_bytes_ = memory_bytes_;
+  child->fits_image_ = fits_image_;
   return child;
+}
+
+Task<std::shared_ptr<const Image>> Worker::Save() {
+  const auto image = std::make_shared<const Image>(memory_bytes_);
+  if (image->file() < 0 || !PostWith(image->file(), SaveRequest())) co_return nullptr;
+  Cancellation never;
+  const Request nothing = RunRequest();  // It is answered once the image is saved.
+  co_await Call(nothing, never);
+  co_return image->SavedBytes() > 0 ? image : nullptr;
+}
+
+void Worker::Load(const Image& image) {
+  memory_bytes_ = image.heap_bytes();
+  // It must not go on in its old state.
+  if (!PostWith(image.file(), LoadRequest())) shutdown(socket_, SHUT_RDWR);
+}
+
+bool Worker::PostWith(int descriptor, const Request& request) {
+  std::string frame;
+  AppendFrame(request, frame);
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof descriptor)> control{};
+  iovec part{frame.data(), frame.size()};
+  const msghdr message{.msg_iov = &part,
+                       .msg_iovlen = 1,
+                       .msg_control = control.data(),
+                       .msg_controllen = control.size()};
+  cmsghdr* header = CMSG_FIRSTHDR(&message);
+  *header = {
+      .cmsg_len = CMSG_LEN(sizeof descriptor), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
+  if (sendmsg(socket_, &message, MSG_DONTWAIT | MSG_NOSIGNAL) > 0) return true;
+  if (errno != EAGAIN) Receive();
+  return false;
 }
 
 void Worker::Post(const Request& request) {
@@ -175,8 +197,14 @@ void Worker::Take(Reply reply, pid_t sender) {
     if (depth_ == 0) family_.group = pid_;
     return;
   }
-  if (const auto* ran = std::get_if<Ran>(&reply)) memory_bytes_ = ran->memory_bytes;
-  if (const auto* opened = std::get_if<Opened>(&reply)) memory_bytes_ = opened->memory_bytes;
+  const auto note = [this](const auto* answer) {
+    if (answer == nullptr) return;
+    memory_bytes_ = answer->memory_bytes;
+    fits_image_ = answer->fits_image && !getenv("NOIMG");
+  };
+  fits_image_ = false;
+  note(std::get_if<Ran>(&reply));
+  note(std::get_if<Opened>(&reply));
   if (!calling_) return;
   reply_ = std::move(reply);
   replied_.NotifyAll();

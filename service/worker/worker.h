@@ -10,6 +10,7 @@
 #include <string>
 
 #include "service/async/signal.h"
+#include "service/worker/image.h"
 #include "service/worker/protocol.h"
 
 namespace optgym {
@@ -35,6 +36,13 @@ class Worker {
   // A copy of the process as it stands, usable at once. Not during a Call.
   std::unique_ptr<Worker> Fork();
 
+  // Whether it is idle, and can Save and Load.
+  bool fits_image() const { return fits_image_ && !dead_ && !calling_; }
+  // Null if that fails.
+  Task<std::shared_ptr<const Image>> Save();
+  // Takes on the state of another worker of the same origin. It is usable at once.
+  void Load(const Image& image);
+
   // Sends a request and waits for its answer, which is an Error of reason kKilled if the process
   // ended without LastWords. After that, LastWords or a cancellation, the worker is of no more use.
   Task<Reply> Call(const Request& request, Cancellation& cancellation);
@@ -46,10 +54,12 @@ class Worker {
 
   bool dead() const { return dead_; }
   pid_t pid() const { return pid_; }
-  int depth() const { return depth_; }  // Forks since the program started.
+  int depth() const { return depth_; }         // Forks since the program started.
+  uint64_t origin() const { return origin_; }  // Names the template that it comes from.
   int64_t memory_bytes() const { return memory_bytes_; }
 
  private:
+  bool PostWith(int descriptor, const Request& request);
   void Flush();
   void Receive();
   void Take(Reply reply, pid_t sender);
@@ -59,7 +69,9 @@ class Worker {
   const int socket_;
   const int depth_;
   pid_t pid_ = 0;
+  uint64_t origin_ = 0;
   int64_t memory_bytes_ = 0;
+  bool fits_image_ = false;
   bool dead_;
   bool calling_ = false;
   bool blocked_ = false;

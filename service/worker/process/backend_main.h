@@ -1,6 +1,8 @@
 #ifndef OPTGYM_SERVICE_WORKER_PROCESS_BACKEND_MAIN_H_
 #define OPTGYM_SERVICE_WORKER_PROCESS_BACKEND_MAIN_H_
 
+#include <set>
+#include <string>
 #include <vector>
 
 #include "service/env/compilation_session.h"
@@ -8,7 +10,10 @@
 namespace optgym {
 
 // The whole of a backend program's main(): serves `environments` to the daemon that started it.
-int BackendMain(const std::vector<Environment>& environments);
+// `in_heap` names those whose sessions, once open, keep all their state in static data or in memory
+// from `new` and `malloc`. Their workers are used again, which is quicker than forking new ones.
+int BackendMain(const std::vector<Environment>& environments,
+                const std::set<std::string>& in_heap = {});
 
 }  // namespace optgym
 

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <new>
 #include <numeric>
 #include <utility>
+#include <vector>
 
 // The linker's --wrap gives these names to the C library's functions.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
@@ -52,20 +54,38 @@ struct Block {
 
 char* heap = nullptr;
 size_t used_bytes = 0;
+size_t listed_bytes = 0;
+size_t first_unused = 0;    // No page before it is both unused and to be used again.
 size_t writable_bytes = 0;  // Only these count against the limit on memory.
 std::array<Block*, KindOf(kLargest) + 1> free_blocks;
-std::array<uint8_t, kHeapBytes / kPage> kind_of_page;
+uint8_t* kind_of_page = nullptr;  // 0 for an unused page.
+// Thread-local only to keep it out of images.
+thread_local bool shares_pages = false;
+
+// Gives the heap new pages, none of them writable yet.
+bool Remap() {
+  return mmap(heap, kHeapBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+             heap &&
+         (madvise(heap, kHeapBytes, MADV_HUGEPAGE) == 0 || errno == EINVAL);
+}
 
 bool Reserve() {
-  void* room = mmap(nullptr, kHeapBytes + kHugePage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (room == MAP_FAILED) return false;
-  heap = static_cast<char*>(room) + (-reinterpret_cast<uintptr_t>(room) % kHugePage);
-  madvise(heap, kHeapBytes, MADV_HUGEPAGE);
-  return true;
+  constexpr size_t kTableBytes = kHeapBytes / kPage;
+  void* room = mmap(nullptr, kTableBytes + kHugePage + kHeapBytes, PROT_NONE,
+                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED || mprotect(room, kTableBytes, PROT_READ | PROT_WRITE) != 0) return false;
+  kind_of_page = static_cast<uint8_t*>(room);
+  heap = static_cast<char*>(room) + kTableBytes;
+  heap += -reinterpret_cast<uintptr_t>(heap) % kHugePage;
+  return Remap();
 }
 
 char* TakePages(size_t bytes) {
   if (heap == nullptr && !Reserve()) return nullptr;
+  uint8_t* const end = kind_of_page + (used_bytes / kPage);
+  first_unused = std::find(kind_of_page + first_unused, end, 0) - kind_of_page;
+  const uint8_t* const unused = std::search_n(kind_of_page + first_unused, end, bytes / kPage, 0);
+  if (unused != end) return heap + ((unused - kind_of_page) * kPage);
   if (used_bytes + bytes > writable_bytes) {
     if (writable_bytes == kHeapBytes ||
         mprotect(heap + writable_bytes, kHugePage, PROT_READ | PROT_WRITE) != 0) {
@@ -82,6 +102,7 @@ char* TakePages(size_t bytes) {
   char* pages = TakePages(bytes);
   if (pages == nullptr) return false;
   std::fill_n(&kind_of_page[(pages - heap) / kPage], bytes / kPage, kind);
+  listed_bytes += bytes;
   for (size_t end = bytes / size * size; end > 0; end -= size) {
     free_blocks[kind] = new (pages + end - size) Block{free_blocks[kind]};
   }
@@ -102,7 +123,7 @@ char* TakePages(size_t bytes) {
 // 0 for the C library's memory.
 size_t KindAt(const void* memory) {
   const size_t offset = reinterpret_cast<uintptr_t>(memory) - reinterpret_cast<uintptr_t>(heap);
-  return offset < kHeapBytes ? kind_of_page[offset / kPage] : 0;
+  return offset < used_bytes ? kind_of_page[offset / kPage] : 0;
 }
 
 void Release(void* memory) {
@@ -128,13 +149,59 @@ void Release(void* memory) {
 
 }  // namespace
 
+void NoteSharedPages() { shares_pages = true; }
+
 void LeaveParentsPages() {
   if (writable_bytes > kMostToLeave) return;
   free_blocks = {};
+  std::fill(kind_of_page + (used_bytes / kPage), kind_of_page + (writable_bytes / kPage), 0);
   used_bytes = writable_bytes;
+  first_unused = used_bytes / kPage;
 }
 
-int64_t ListedBytes() { return static_cast<int64_t>(writable_bytes); }
+int64_t ListedBytes() { return static_cast<int64_t>(listed_bytes); }
+
+void ReleaseEmptyPages() {
+  const auto page_of = [](const Block* block) {
+    return (reinterpret_cast<const char*>(block) - heap) / kPage;
+  };
+  std::vector<uint16_t> free_in_page((writable_bytes + kHugePage) / kPage);
+  for (size_t kind = 1; kind < free_blocks.size(); ++kind) {
+    const size_t size = SizeOf(kind);
+    if (kPage % size != 0 && size > kSmall && size % kPage != 0) continue;  // They straddle pages.
+    for (const Block* block = free_blocks[kind]; block != nullptr; block = block->next) {
+      ++free_in_page[page_of(block)];
+    }
+    for (Block** link = &free_blocks[kind]; *link != nullptr;) {
+      const size_t page = page_of(*link);
+      if (free_in_page[page] < kPage / size) {
+        link = &(*link)->next;
+        continue;
+      }
+      *link = (*link)->next;
+      if (kind_of_page[page] == 0) continue;
+      const size_t bytes = std::max(size, kPage);
+      std::fill_n(&kind_of_page[page], bytes / kPage, 0);
+      listed_bytes -= bytes;
+      first_unused = std::min(first_unused, page);
+    }
+  }
+}
+
+std::span<char> HeapPages() { return {heap, writable_bytes}; }
+
+std::span<char> HeapTable() { return {reinterpret_cast<char*>(kind_of_page), used_bytes / kPage}; }
+
+bool IsUnusedPage(const void* address) {
+  const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(heap);
+  return offset < writable_bytes && KindAt(address) == 0;
+}
+
+bool ClaimHeap(size_t bytes) {
+  // New pages cost less than copies of shared ones, and are huge.
+  if (std::exchange(shares_pages, false) && !Remap()) return false;
+  return mprotect(heap, bytes, PROT_READ | PROT_WRITE) == 0;
+}
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {

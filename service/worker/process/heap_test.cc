@@ -56,7 +56,7 @@ TEST_CASE("A fork allocates in no huge page of its parent") {
   if (fork() == 0) {
     LeaveParentsPages();
     const std::vector<char> own(48);
-    _exit(huge_page(own) > huge_page(parents) && ListedBytes() == before + (2 << 20) ? 0 : 1);
+    _exit(huge_page(own) > huge_page(parents) && ListedBytes() == before + 4096 ? 0 : 1);
   }
   int status = -1;
   wait(&status);

@@ -64,8 +64,9 @@ int MoveConstants(dl_phdr_info* program, size_t /*size*/, void* /*unused*/) {
 
 void PrepareMemory() {
   if (HugePagesOnRequest()) dl_iterate_phdr(MoveConstants, nullptr);
-  // Memory that is given back would have to be faulted in again by the next pass.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  // Memory that is given back would have to be faulted in again by the next pass, and a
+  // mapping of its own would be missing from HeapBytes and from an image.
+  mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   heap_start = static_cast<const char*>(sbrk(0));
 }

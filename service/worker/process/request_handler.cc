@@ -10,6 +10,7 @@
 #include "service/worker/process/confine.h"
 #include "service/worker/process/last_words.h"
 #include "service/worker/process/memory.h"
+#include "service/worker/process/self_image.h"
 
 namespace optgym {
 namespace {
@@ -25,6 +26,14 @@ const std::string& NameOf(const Environment& environment) { return environment.s
 template <typename T>
 Reply ToReply(Result<T> result) {
   return result.ok() ? Reply(std::move(*result)) : Reply(result.error());
+}
+
+// Adds what the daemon needs to know of this process.
+template <typename Answer>
+Answer WithMemory(Answer answer) {
+  answer.memory_bytes = HeapBytes();
+  answer.fits_image = FitsImage();
+  return answer;
 }
 
 }  // namespace
@@ -97,9 +106,9 @@ Result<Opened> RequestHandler::Open(const OpenRequest& request) {
     OPTGYM_ASSIGN(session_, environment.open(*request.program, request.options));
     OPTGYM_ASSIGN(state_, session_->CurrentState(/*verify=*/false));
     opened.state = state_;
+    if (in_heap_.contains(request.env)) AllowImages();
   }
-  opened.memory_bytes = HeapBytes();
-  return opened;
+  return WithMemory(std::move(opened));
 }
 
 Result<Ran> RequestHandler::Replay(const ReplayRequest& request) {
@@ -114,7 +123,7 @@ Result<Ran> RequestHandler::Replay(const ReplayRequest& request) {
     }
   }
   OPTGYM_TRY(Settle(/*verify=*/false));
-  return Ran{.steps = {{.state = state_}}, .memory_bytes = HeapBytes()};
+  return WithMemory(Ran{.steps = {{.state = state_}}});
 }
 
 Status RequestHandler::Settle(bool verify) {
@@ -191,8 +200,7 @@ Ran RequestHandler::Run(const RunRequest& request) {
       }
     }
   }
-  ran.memory_bytes = HeapBytes();
-  return ran;
+  return WithMemory(std::move(ran));
 }
 
 }  // namespace optgym

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "service/env/compilation_session.h"
@@ -13,10 +14,11 @@ namespace optgym {
 // Runs in a worker: turns the daemon's requests into calls of its CompilationSession.
 class RequestHandler {
  public:
-  explicit RequestHandler(const std::vector<Environment>& environments)
-      : environments_(environments) {}
+  // See BackendMain.
+  RequestHandler(const std::vector<Environment>& environments, const std::set<std::string>& in_heap)
+      : environments_(environments), in_heap_(in_heap) {}
 
-  // Gives nothing for a ForkRequest, which is the caller's job.
+  // Gives nothing for a request that comes with a descriptor, which is the caller's job.
   std::optional<Reply> Handle(const Request& request);
 
  private:
@@ -35,6 +37,7 @@ class RequestHandler {
   Status Settle(bool verify);
 
   const std::vector<Environment>& environments_;
+  const std::set<std::string>& in_heap_;
   StartRequest limits_;
   const EnvSpec* spec_ = nullptr;
   Options options_;
