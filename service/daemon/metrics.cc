@@ -35,6 +35,7 @@ const std::vector<Row>& Rows() {
       {"steps_computed", "optgym_steps_total", kSteps, "source", "worker"},
       {"steps_replayed", "optgym_replayed_steps_total", "Steps run again to bring a state back."},
       {"workers_forked", "optgym_worker_forks_total", "Workers that were started."},
+      {"images_loaded", "optgym_worker_loads_total", "Times that a worker took on a saved state."},
       {"workers_killed", "optgym_worker_deaths_total", kDeaths, "cause", "killed"},
       {"workers_crashed", "optgym_worker_deaths_total", kDeaths, "cause", "crash"},
       {"workers_timed_out", "optgym_worker_deaths_total", kDeaths, "cause", "timeout"},

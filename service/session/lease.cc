@@ -45,6 +45,12 @@ Lease::~Lease() {
   if (core_.cache.enabled()) core_.pool.Retire(std::move(held_.worker));
 }
 
+void Lease::Drop() {
+  held_ = {};
+  // The image may be at fault, and a second try must not start from it.
+  if (!cancellation_.cancelled()) core_.images.Erase(std::exchange(loaded_, 0));
+}
+
 void Lease::Pause() {
   seat_.reset();
   core_.pool.Put(std::exchange(held_, {}), owner_);
@@ -177,12 +183,13 @@ Task<std::monostate> Lease::Copy(const Source& source) {
   held_ = {std::move(worker), source.state};
   if (source.image) {
     held_.worker->Load(*source.image);
+    loaded_ = HashOf(source.state, origin);
     ++core_.stats.images_loaded;
   } else if (held_.worker->fits_image() && core_.pool.HasSpare(origin)) {
     // Others that come for the start meanwhile wait for its image.
     const bool at_start = source.state == problem_.Id(problem_.start->state());
     const Cache::Claim claim = at_start ? core_.cache.MakeClaim(source.state) : nullptr;
-    co_await LeaveSnapshot();
+    co_await LeaveImage();
   }
   co_return {};
 }
@@ -209,16 +216,24 @@ bool Lease::CanLeaveSnapshot() const {
          (held_.worker->fits_image() || held_.worker->depth() < kDeepestFork);
 }
 
+Task<bool> Lease::LeaveImage() {
+  const std::shared_ptr<const Image> image = co_await held_.worker->Save();
+  if (!image) co_return false;
+  // Each holds a descriptor, so they are bounded in number too.
+  const int64_t least = (core_.limits.idle_workers_mb << 20) / 16 / core_.limits.max_workers;
+  const uint64_t key = HashOf(held_.state, held_.worker->origin());
+  core_.images.Put(key, image, std::max(image->SavedBytes(), least));
+  co_return core_.images.Find(key) != nullptr;
+}
+
 Task<std::monostate> Lease::LeaveSnapshot() {
   if (!CanLeaveSnapshot()) co_return {};
   held_.unsaved_micros = 0;
-  if (!held_.worker->fits_image()) {
-    ++core_.stats.workers_forked;
-    WorkerPool::Placed child{held_.worker->Fork(), held_.state};
-    core_.pool.Put(std::exchange(held_, std::move(child)), WorkerPool::kNobody);
-  } else if (const std::shared_ptr<const Image> image = co_await held_.worker->Save()) {
-    core_.images.Put(HashOf(held_.state, held_.worker->origin()), image, image->SavedBytes());
-  }
+  if (held_.worker->fits_image() && co_await LeaveImage()) co_return {};
+  if (held_.worker->depth() >= kDeepestFork) co_return {};
+  ++core_.stats.workers_forked;
+  WorkerPool::Placed child{held_.worker->Fork(), held_.state};
+  core_.pool.Put(std::exchange(held_, std::move(child)), WorkerPool::kNobody);
   co_return {};
 }
 

@@ -25,7 +25,7 @@ class Lease {
   // for.
   void MovedTo(const State& state, int64_t micros);
   // Ends a worker that is of no more use.
-  void Drop() { held_ = {}; }
+  void Drop();
   // Puts the worker by, to free the seat during a wait.
   void Pause();
 
@@ -51,6 +51,7 @@ class Lease {
   // Drops the newest of `path`, if a snapshot should be left before them.
   void Shorten(Path& path) const;
   bool CanLeaveSnapshot() const;
+  Task<bool> LeaveImage();
   Task<std::monostate> LeaveSnapshot();
 
   Core& core_;
@@ -60,6 +61,7 @@ class Lease {
   Cancellation& cancellation_;
   Semaphore::Permit seat_;
   WorkerPool::Placed held_;
+  uint64_t loaded_ = 0;  // The key of the image that it was last made from.
 };
 
 }  // namespace optgym

@@ -1,12 +1,9 @@
 #include "service/session/snapshot_policy.h"
 
-#include <cstdlib>
-
 namespace optgym {
 namespace {
 
 constexpr int64_t kRememberedForks = 10'000;
-int64_t K(const char* name, int64_t usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 }  // namespace
 
@@ -20,16 +17,12 @@ void SnapshotPolicy::NoteComputed(int64_t micros) {
   replayed_ /= 2;
 }
 
-bool SnapshotPolicy::AtBranch(int64_t unsaved) const {
-  return unsaved > fork_micros_ * K("KB", 5) / 10;
-}
+bool SnapshotPolicy::AtBranch(int64_t unsaved) const { return unsaved > fork_micros_ / 2; }
 
-bool SnapshotPolicy::OnSharedWay(int64_t unsaved) const {
-  return unsaved > K("KS", 4) * fork_micros_;
-}
+bool SnapshotPolicy::OnSharedWay(int64_t unsaved) const { return unsaved > 4 * fork_micros_; }
 
 bool SnapshotPolicy::OnNewWay(int64_t unsaved) const {
-  return unsaved > K("KN", 10) * fork_micros_ && replayed_ > computed_ / 20;
+  return unsaved > 8 * fork_micros_ && replayed_ > computed_ / 20;
 }
 
 }  // namespace optgym

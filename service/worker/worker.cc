@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <fstream>
@@ -15,7 +14,12 @@ namespace {
 
 constexpr auto kWatchdogPeriod = std::chrono::milliseconds(500);
 
-std::atomic<uint64_t> templates_made = 0;
+// Random, since workers choose the other keys that they are found under.
+uint64_t NewOrigin() {
+  uint64_t origin = 0;
+  if (getentropy(&origin, sizeof origin) != 0) std::abort();
+  return origin;
+}
 
 bool IsAsleep(pid_t pid) {
   std::string stat;
@@ -89,7 +93,7 @@ std::unique_ptr<Worker> Worker::Fork() {
     close(ends[1]);
   }
   auto child = std::make_unique<Worker>(family_, ends[0], depth_ + 1);
-  child->origin_ = depth_ == 0 ? ++templates_made : origin_;
+  child->origin_ = depth_ == 0 ? NewOrigin() : origin_;
   child->memory_bytes_ = memory_bytes_;
   child->fits_image_ = fits_image_;
   return child;
@@ -200,7 +204,7 @@ void Worker::Take(Reply reply, pid_t sender) {
   const auto note = [this](const auto* answer) {
     if (answer == nullptr) return;
     memory_bytes_ = answer->memory_bytes;
-    fits_image_ = answer->fits_image && !getenv("NOIMG");
+    fits_image_ = answer->fits_image;
   };
   fits_image_ = false;
   note(std::get_if<Ran>(&reply));

@@ -12,6 +12,7 @@
 
 #include "service/worker/process/connection.h"
 #include "service/worker/process/heap.h"
+#include "service/worker/process/last_words.h"
 #include "service/worker/process/memory.h"
 #include "service/worker/process/request_handler.h"
 #include "service/worker/process/self_image.h"
@@ -62,7 +63,10 @@ void Fork(Connection& connection, int socket) {
     }
     const int descriptor = connection.TakeDescriptor();
     if (std::holds_alternative<ForkRequest>(request)) Fork(connection, descriptor);
-    if (std::holds_alternative<SaveRequest>(request)) SaveImage(descriptor);
+    if (std::holds_alternative<SaveRequest>(request)) {
+      BeginWork(0);  // It would never end on a heap that a pass has damaged.
+      SaveImage(descriptor);
+    }
     if (std::holds_alternative<LoadRequest>(request)) LoadImage(descriptor);
     close(descriptor);
   }

@@ -20,7 +20,7 @@ bool IsAll(std::span<const char> bytes, char value) {
 }
 
 TEST_CASE("Blocks of any size keep their bytes through malloc, calloc, realloc and free") {
-  std::mt19937 chance(1);
+  std::mt19937 chance(1);  // NOLINT(bugprone-random-generator-seed)
   std::vector<std::span<char>> blocks(100);
   for (int round = 0; round < 10'000; ++round) {
     const size_t slot = chance() % blocks.size();

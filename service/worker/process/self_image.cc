@@ -186,6 +186,7 @@ void LoadImage(int file) {
     if (entry.hash == 0 || entry.hash == HashOfChunk(chunk)) return;
     if (entry.offset != 0) return reads.Add(chunk, entry.offset);
     std::copy_n(base->chunks[number].begin(), chunk.size(), chunk.begin());
+    if (entry.hash != HashOfChunk(chunk)) _exit(1);  // Any fork may have damaged the Base.
   });
   if (!reads.Flush()) _exit(1);
 }
