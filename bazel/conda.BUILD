@@ -21,7 +21,13 @@ cc_library(
 
 cc_library(
     name = "llvm",
+    # What `./dev tune` made comes first, so the libraries' own copies are left out.
+    srcs = glob(
+        ["tuned.o"],
+        allow_empty = True,
+    ),
     linkopts = ["{LLVM}"] + [
+        "-Wl,-z,keep-text-section-prefix",  # Keeps its hot code together.
         # Fixed addresses and few shared libraries leave less for each fork() to copy.
         "-no-pie",
         "-static-libgcc",
@@ -31,6 +37,7 @@ cc_library(
         # Each segment starts a huge page: see service/worker/process/memory.cc.
         "-Wl,-z,max-page-size=0x200000,-z,separate-loadable-segments",
     ],
+    linkstatic = True,
 )
 
 cc_library(

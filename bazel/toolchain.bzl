@@ -15,6 +15,9 @@ def _conda_toolchain_impl(ctx):
     prefix = ctx.getenv("OPTGYM_PREFIX")
     if not prefix:
         fail("run Bazel through ./dev, which installs the toolchain: ./dev bazel build //...")
+    tuned = ctx.getenv("OPTGYM_TUNED_LLVM")
+    if tuned:
+        ctx.symlink(tuned, "tuned.o")
     for tool in ["protoc", "grpc_cpp_plugin", "grpc_python_plugin"]:
         ctx.file("bin/" + tool, '#!/bin/sh\nexec "{}/bin/{}" "$@"\n'.format(prefix, tool))
     ctx.template("BUILD", Label("//bazel:conda.BUILD"), {

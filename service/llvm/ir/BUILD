@@ -5,6 +5,7 @@ cc_package(
     visibility = [
         "//benchmarks:__pkg__",
         "//service/llvm:__subpackages__",
+        "//tools/tune:__pkg__",
     ],
     deps = [
         "//service/env",
