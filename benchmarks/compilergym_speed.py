@@ -28,7 +28,7 @@ PROGRAMS = [
 ]
 ACTIONS = list(range(124))
 ATTRIBUTOR = 6  # LLVM 10 has it switched off, and in LLVM 22 it is the dearest of all.
-ROUNDS = 3
+ROUNDS = 6
 
 Work = Callable[[Side], int]
 
@@ -49,13 +49,17 @@ def _rounds(method: str, episodes: Episodes, every: int) -> list[Round]:
     return [Round(work(part[::every]), work(part)) for part in parts]
 
 
-def new(effort: float) -> list[Round]:
+def _random_episodes(effort: float) -> Episodes:
     chance = random.Random(1)
-    return _rounds(
-        "play",
-        [chance.choices(ACTIONS, k=100) for _ in range(ROUNDS * max(2, round(32 * effort)))],
-        1,
-    )
+    return [chance.choices(ACTIONS, k=100) for _ in range(ROUNDS * max(2, round(16 * effort)))]
+
+
+def new(effort: float) -> list[Round]:
+    return _rounds("play", _random_episodes(effort), 1)
+
+
+def ahead(effort: float) -> list[Round]:
+    return _rounds("play_ahead", _random_episodes(effort), 1)
 
 
 def search(effort: float) -> list[Round]:
@@ -82,7 +86,7 @@ def settled(effort: float) -> list[Round]:
 def reset(effort: float) -> list[Round]:
     return [
         Round(lambda side: side.reset(5 + round(100 * effort)), lambda side: side.reset(1000))
-    ] * ROUNDS
+    ] * 3
 
 
 def first(effort: float) -> list[Round]:
@@ -96,7 +100,7 @@ def programl(effort: float) -> list[Round]:
     return [Round(lambda side: side.graph(times), lambda side: side.graph(4 * times))] * 2
 
 
-WORKLOADS = {each.__name__: each for each in (new, search, settled, reset, first, programl)}
+WORKLOADS = {each.__name__: each for each in (new, ahead, search, settled, reset, first, programl)}
 
 
 def timed(side: Side, work: Work) -> tuple[float, int]:
@@ -162,6 +166,7 @@ def plot(ratios: dict[str, list[tuple[int, float, float]]], path: Path) -> None:
 
 def measure(options: argparse.Namespace, folder: Path) -> None:
     ratios: dict[str, list[tuple[int, float, float]]] = {name: [] for name in options.workloads}
+    print("With the tuned LLVM" if os.environ.get("OPTGYM_TUNED_LLVM") else "Without ./dev tune")
     print(
         f"{'workload':<9} {'program':<18} {'size':>7} {'theirs, ms':>11} {'ours':>9} "
         f"{'its protocol':>13}"

@@ -13,7 +13,7 @@ import grpc
 import psutil
 from compiler_gym import service_pb2 as cg
 from compiler_gym import service_pb2_grpc
-from measured_daemon import MeasuredProcess, measured_daemon
+from measured_daemon import MeasuredDaemon, MeasuredProcess, measured_daemon
 
 import optgym
 from optgym.scripts import Script, run_scripts
@@ -33,6 +33,9 @@ class Side(Protocol):
 
     def play(self, episodes: Episodes) -> int:
         """Steps, each with Autophase and the count. A failure ends its episode."""
+
+    def play_ahead(self, episodes: Episodes) -> int:
+        """The same, without waiting for a step's result before asking for the next, if it can."""
 
     def evaluate(self, candidates: Episodes) -> int:
         """Candidates, with the count at the end of each."""
@@ -87,6 +90,8 @@ class OverTheirProtocol:
                     self._step(session, [action], AUTOPHASE, COUNT)
         return steps
 
+    play_ahead = play
+
     def evaluate(self, candidates: Episodes) -> int:
         for candidate in candidates:
             with self._session([]) as session:
@@ -111,8 +116,9 @@ class OverTheirProtocol:
 
 
 class OverOurProtocol:
-    def __init__(self, server: MeasuredProcess, client: optgym.Client, bitcode: bytes) -> None:
-        self.server = server
+    def __init__(self, server: MeasuredDaemon, client: optgym.Client, bitcode: bytes) -> None:
+        self.server: MeasuredProcess = server
+        self._stub = server.stub
         self._client = client
         self._bitcode = bitcode
         self._name = self._add()
@@ -121,15 +127,16 @@ class OverOurProtocol:
     def _add(self) -> str:
         return self._client.add_benchmark(optgym.Program({f"{next(_numbers)}.bc": self._bitcode}))
 
-    def _episode(
-        self, actions: Sequence[int], name: str = "", reward: str = "IrInstructionCount"
-    ) -> Script[int]:
-        yield pb.ResetRequest(
+    def _start(self, name: str = "", reward: str = "IrInstructionCount") -> pb.ResetRequest:
+        return pb.ResetRequest(
             benchmark=name or self._name,
             options=OPTIONS,
             observations=["Autophase"],
             rewards=[reward],
         )
+
+    def _episode(self, actions: Sequence[int], *start: str) -> Script[int]:
+        yield self._start(*start)
         for taken, action in enumerate(actions, 1):
             try:
                 yield [action]
@@ -139,6 +146,19 @@ class OverOurProtocol:
 
     def play(self, episodes: Episodes) -> int:
         return sum(run_scripts(self._client, map(self._episode, episodes), width=8))
+
+    def play_ahead(self, episodes: Episodes) -> int:
+        steps = 0
+        for episode in episodes:
+            session = self._stub.Reset(self._start()).session
+            batch = pb.PlayRequest()
+            for action in episode:
+                step = pb.StepRequest(session=session, actions=[pb.Action(index=action)])
+                batch.items.add(step=step)
+            batch.items.add().close.session = session
+            results = [item for reply in self._stub.Play(iter([batch])) for item in reply.items]
+            steps += sum(item.HasField("timestep") for item in results[:-1])
+        return steps
 
     def evaluate(self, candidates: Episodes) -> int:
         for generation in itertools.batched(candidates, 4):
