@@ -79,11 +79,12 @@ Daemon::Config ConfigOfFlags() {
 
 Status Announce(const Daemon& daemon) {
   const std::string& address = daemon.address();
-  std::cout << "listening on " << address << '\n';
+  const fs::path folder = absl::GetFlag(FLAGS_working_dir);
+  // CompilerGym's client reads port.txt, and leaves this program its user's own output.
+  if (folder.empty()) std::cout << "listening on " << address << '\n';
   if (!daemon.metrics_address().empty())
     std::cout << "metrics on " << daemon.metrics_address() << '\n';
   std::cout << std::flush;
-  const fs::path folder = absl::GetFlag(FLAGS_working_dir);
   if (folder.empty()) return {};
   OPTGYM_TRY(ReplaceFile(folder / "pid.txt", std::to_string(getpid()) + "\n"));
   return ReplaceFile(folder / "port.txt", address.substr(address.rfind(':') + 1) + "\n");

@@ -57,6 +57,23 @@ def test_every_observation_has_the_type_and_shape_that_theirs_has(env, theirs):
     assert env.observation["TextSizeOz"] == env.observation["ObjectTextSizeOz"] > 0
 
 
+def test_inst2vec_reads_structs_with_pointers_and_the_ir_stays_the_same_module(make, compile_c):
+    source = """
+        struct ptr { struct ptr *next; int size; char *names[2]; struct { void *p; } inner; };
+        int f(struct ptr *p) { return p->next->size; }"""
+    env = make(benchmark=Benchmark.from_file_contents("benchmark://test-v0/p", compile_c(source)))
+    env.reset()
+    assert env.observation["Inst2vec"].shape[1] == 200
+    printed = [
+        subprocess.check_output(["opt", "-S"], input=module)
+        for module in (env.ir.encode(), bytes(env.observation["Bitcode"]))
+    ]
+    assert b"%struct.ptr = type { ptr, i32, [2 x ptr]" in printed[0]
+    assert [line for line in printed[0].splitlines() if b"source_filename" not in line] == [
+        line for line in printed[1].splitlines() if b"source_filename" not in line
+    ]
+
+
 def test_tokens_keep_llvm_10s_ids(env, theirs):
     def ids(of):
         return {token.kind: (token.ID, token.category) for token in of.observation["LexedIrTuple"]}
@@ -221,7 +238,7 @@ def test_bad_requests_raise_what_the_client_expects(env):
     assert env.ir_sha1 == before
     with pytest.raises(ValueError, match="No benchmark URI"):
         env.service(stub.StartSession, StartSessionRequest())
-    with pytest.raises(ValueError, match="Failed to parse LLVM bitcode"):
+    with pytest.raises(ValueError, match=r'parse LLVM bitcode "benchmark://test-v0/bad".*bitcode$'):
         env.reset(benchmark=Benchmark.from_file_contents("benchmark://test-v0/bad", b"nonsense"))
 
 
@@ -231,7 +248,7 @@ def test_a_lost_session_ends_the_episode(env):
     assert (done, info["error_type"]) == (True, SessionNotFound.__name__)
 
 
-def test_the_client_can_start_and_stop_the_daemon(optgym, qsort):
+def test_the_client_can_start_and_stop_the_daemon(optgym, qsort, capfd):
     env = compiler_gym.make("llvm-ic-v0", service=optgym, benchmark=qsort)
     env.reset()
     managed = env.service.connection
@@ -244,3 +261,4 @@ def test_the_client_can_start_and_stop_the_daemon(optgym, qsort):
     assert fork.step(*actions(env, "-gvn"))[2] is False
     fork.close()
     assert process.wait(timeout=10) == 0
+    assert capfd.readouterr().out == ""

@@ -92,6 +92,7 @@ def test_failing_and_endless_commands_are_named(make, runnable, readable):
             ServiceError,
             "status 1",
         ),
+        (runnable("/opt/tool"), ServiceError, "not found; commands see only"),
         (runnable("true", outfile=["never"]), ServiceError, "did not make .never"),
         (runnable("sleep", "100", timeout_seconds=1), ServiceError, "had not ended"),
     ]:
@@ -134,6 +135,7 @@ def test_file_uris_are_read_only_under_the_operators_folders(make, compile_c, re
         (readable / "link.bc", "readable-dirs"),
         (f"{readable}/../{tmp_path.name}/a b.bc", "readable-dirs"),
         (readable / "missing.bc", "File not found:"),
+        (readable, "is a folder"),
         (readable / "empty.bc", "File is empty:"),
     ]:
         with pytest.raises(BenchmarkInitError, match=text):

@@ -155,6 +155,7 @@ def test_dict_and_norm_forms_derive_from_the_vector(make):
     counts, total = env.observe("InstCount"), env.observe(COUNT)
     assert env.observe("InstCountDict")["TotalInstsCount"] == total == counts[0]
     assert env.observe("InstCountNorm") == pytest.approx(counts[1:] / total)
+    assert env.observe("InstCountNormDict")["RetDensity"] == pytest.approx(counts[3] / total)
     assert list(env.observe("InstCountNormDict").values()) == pytest.approx(counts[1:] / total)
 
 
@@ -163,7 +164,7 @@ def test_stock_opt_reproduces_the_commandline(make, tmp_path):
     env.reset()
     env.write_bitcode(tmp_path / "start.bc")
     env.multistep(["sroa", "simplifycfg"])
-    passes = f"-passes={env.commandline()}"
+    passes = f"-passes={env.observe('Commandline')}"
     run("opt", "--discard-value-names", passes, tmp_path / "start.bc", "-o", tmp_path / "end.bc")
     env.write_ir(tmp_path / "end.ll")
     expected = env.observe("Autophase").tolist()

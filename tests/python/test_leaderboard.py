@@ -9,13 +9,14 @@ import optgym
 from harness import body, run
 
 
-def test_a_state_is_a_command_for_stock_opt_and_survives_the_csv(make, tmp_path):
+def test_a_state_is_a_command_for_stock_opt_and_survives_the_csv(make, tmp_path, monkeypatch):
     env = make(options={"actions": "compilergym"})
     env.reset()
     assert (env.action_space.n, env.action_names[103]) == (124, "mem2reg")
-    env.write_bitcode(tmp_path / "input.bc")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert env.write_bitcode("~/input.bc") == tmp_path / "input.bc"
     env.multistep([103, "instcombine", "prune-eh"])
-    run(*shlex.split(env.state.commandline), cwd=tmp_path)
+    run(*shlex.split(env.commandline()), cwd=tmp_path)
     stock = run("opt", "-S", "output.bc", cwd=tmp_path).decode()
     assert body(stock) == body(env.observe("Ir"))
     optgym.write_states(tmp_path / "a.csv", [env.state])
@@ -23,6 +24,31 @@ def test_a_state_is_a_command_for_stock_opt_and_survives_the_csv(make, tmp_path)
     [state] = optgym.read_states(tmp_path / "a.csv")
     assert state == env.state
     assert env.validate() == env.validate(state) == optgym.Validation((), True, True)
+
+
+@pytest.mark.parametrize("steps", [0, 30])
+def test_applying_a_state_gives_that_state(make, steps):
+    env = make(options={"actions": "compilergym"}, reward_space="IrInstructionCountOz")
+    env.reset()
+    for action in range(103, 103 - 3 * steps, -3):
+        env.step(action)
+    state = env.state
+    env.apply(state)
+    assert env.state == state
+    assert {env.state} == {state}
+    assert env.state != dataclasses.replace(state, reward=state.reward + 0.01)
+
+
+def test_a_file_may_lack_its_header_or_repeat_it(tmp_path):
+    header, row = "benchmark,reward,walltime,commandline\n", "a/b,0.5,2,opt -dce\n"
+    for text in (row * 2, (header + row) * 2):
+        (tmp_path / "a.csv").write_text(text)
+        assert (
+            optgym.read_states(tmp_path / "a.csv") == [optgym.State("a/b", 0.5, 2, "opt -dce")] * 2
+        )
+    (tmp_path / "a.csv").write_text("a,b\n")
+    with pytest.raises(optgym.OptgymError, match="no column 'walltime'"):
+        optgym.read_states(tmp_path / "a.csv")
 
 
 def test_validation_finds_a_wrong_reward_a_bad_command_and_a_miscompile(make):

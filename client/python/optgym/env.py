@@ -125,15 +125,14 @@ class Env(gymnasium.Env[Any, Any]):
         return recording.record(self._task, self._current())
 
     def commandline(self) -> str:
-        """The `-passes=` text with which stock `opt` reaches this state."""
-        return str(self.observe("Commandline"))
+        """The command with which stock `opt` turns the start, as input.bc, into this state."""
+        return leaderboard.opt_command(self.observe("Commandline"))
 
     @property
     def state(self) -> leaderboard.State:
         """This episode as a row of the leaderboard."""
-        command = leaderboard.opt_command(self.commandline())
         return leaderboard.State(
-            self.benchmark, self.episode_reward, time.time() - self._began, command
+            self.benchmark, self.episode_reward, time.time() - self._began, self.commandline()
         )
 
     def apply(self, state: leaderboard.State) -> Transition:
@@ -146,11 +145,15 @@ class Env(gymnasium.Env[Any, Any]):
         self._check_open()
         return leaderboard.validate(self._task, state or self.state)
 
-    def write_bitcode(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_bytes(self.observe("Bitcode"))
+    def write_bitcode(self, path: str | os.PathLike[str]) -> Path:
+        path = Path(path).expanduser()
+        path.write_bytes(self.observe("Bitcode"))
+        return path
 
-    def write_ir(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.observe("Ir"), encoding="utf-8")
+    def write_ir(self, path: str | os.PathLike[str]) -> Path:
+        path = Path(path).expanduser()
+        path.write_text(self.observe("Ir"), encoding="utf-8")
+        return path
 
     def close(self) -> None:
         if not self._closed:

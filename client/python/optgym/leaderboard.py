@@ -15,6 +15,16 @@ from optgym.errors import OptgymError
 from optgym.task import Task
 
 _PASSES = "-passes="
+# How `Commandline` starts, and what it has before each action.
+_PROLOGUE = "require<profile-summary>"
+_SEPARATOR = ",invalidate<all>,invalidate<globals-aa>,"
+
+
+def _same_reward(a: float | None, b: float | None) -> bool:
+    """A sum over steps rounds in another way than one step that does it all."""
+    if a is None or b is None:
+        return a is b
+    return math.isclose(a, b, rel_tol=1e-5, abs_tol=1e-9)
 
 
 @dataclass(frozen=True)
@@ -22,9 +32,19 @@ class State:
     """The end of an episode of llvm-passes. `commandline` is an `opt` command that reaches it."""
 
     benchmark: str
-    reward: float | None
-    walltime: float = field(compare=False)
+    reward: float | None = field(hash=False)
+    walltime: float = field(hash=False)
     commandline: str
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, State)
+            and (self.benchmark, self.commandline) == (other.benchmark, other.commandline)
+            and _same_reward(self.reward, other.reward)
+        )
+
+
+_COLUMNS = [each.name for each in fields(State)]
 
 
 @dataclass(frozen=True)
@@ -54,7 +74,10 @@ def actions_of(commandline: str, client: Client) -> list[Action]:
         w for w in words if w.startswith("-") and w not in ("-o", "-S", "--discard-value-names")
     ]
     if len(flags) == 1 and flags[0].startswith(_PASSES):
-        return [Pipeline(flags[0].removeprefix(_PASSES))]
+        texts = flags[0].removeprefix(_PASSES).split(_SEPARATOR)
+        if texts[0] == _PROLOGUE and all(text.count("(") == text.count(")") for text in texts):
+            return [Pipeline(text) for text in texts[1:]]
+        return [Pipeline(_SEPARATOR.join(texts))]
     listed = client.describe("llvm-passes", {"actions": "compilergym"}).envs[0].actions
     known = {"-" + action.name: action.pipeline for action in listed}
     for flag in set(flags) - known.keys():
@@ -85,9 +108,7 @@ def validate(task: Task, state: State) -> Validation:
         each.message for name, each in end.errors.items() if runnable or name != "OutputCheck"
     ]
     earned = end.rewards.get(task.reward)
-    if earned is not None and not math.isclose(
-        earned, state.reward or 0, rel_tol=1e-5, abs_tol=1e-9
-    ):
+    if earned is not None and not _same_reward(earned, state.reward):
         errors.append(f"the reward is {earned}, and not {state.reward}")
     return Validation(tuple(errors), compared, runnable)
 
@@ -95,26 +116,24 @@ def validate(task: Task, state: State) -> Validation:
 def write_states(path: str | os.PathLike[str], states: Iterable[State]) -> None:
     """Writes the leaderboard's CSV."""
     with open(path, "w", encoding="utf-8", newline="") as file:
-        header = [each.name for each in fields(State)]
-        csv.writer(file, lineterminator="\n").writerows([header, *map(astuple, states)])
+        csv.writer(file, lineterminator="\n").writerows([_COLUMNS, *map(astuple, states)])
 
 
 def read_states(path: str | os.PathLike[str]) -> list[State]:
-    """Reads it, from optgym or from CompilerGym."""
+    """Reads it, from optgym or from CompilerGym. The header may be missing, or come again."""
+    states = []
+    columns = _COLUMNS
     try:
         with open(path, encoding="utf-8-sig", newline="") as file:
-            rows = csv.DictReader(file, restval="", skipinitialspace=True)
-            rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
-            return [
-                State(
-                    row["benchmark"].strip(),
-                    float(row["reward"]) if row["reward"].strip() else None,
-                    float(row["walltime"]),
-                    row["commandline"].strip(),
-                )
-                for row in rows
-                if row["benchmark"].strip()
-            ]
+            for line in csv.reader(file, skipinitialspace=True):
+                cells = [cell.strip() for cell in line]
+                if "benchmark" in (names := [cell.lower() for cell in cells]):
+                    columns = names
+                elif any(cells):
+                    row = dict(zip(columns, cells, strict=False))
+                    walltime, command = float(row["walltime"]), row["commandline"]
+                    reward = float(row["reward"]) if row["reward"] else None
+                    states.append(State(row["benchmark"], reward, walltime, command))
     except (KeyError, ValueError, csv.Error) as error:
         cause = f"it has no column {error}" if isinstance(error, KeyError) else str(error)
         raise OptgymError(
@@ -123,3 +142,4 @@ def read_states(path: str | os.PathLike[str]) -> list[State]:
             "benchmark, reward, walltime and commandline",
             StatusCode.DATA_LOSS,
         ) from None
+    return states

@@ -90,6 +90,8 @@ class Normalized(Array):
         super().__init__(spec)
         self._total = next(i for i, label in enumerate(self.labels) if label in _TOTALS)
         self.labels = tuple(label for label in self.labels if label not in _TOTALS)
+        if spec.name == "InstCount":  # As CompilerGym names them.
+            self.labels = tuple(label.removesuffix("Count") + "Density" for label in self.labels)
 
     def space(self) -> Box:
         return _box([len(self.labels)], np.float32)

@@ -4,6 +4,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "service/env/names.h"
 
 namespace optgym::compilergym {
@@ -116,8 +117,10 @@ Task<Result<Adapter::Stepped>> Adapter::Start(const cg::StartSessionRequest& req
   if (!episode.ok()) {
     const Error& error = episode.error();
     if (error.reason != "BAD_PROGRAM" && error.reason != "CRASH") co_return error;
-    co_return Error{Code::kInvalidArgument, "BAD_PROGRAM",
-                    "Failed to parse LLVM bitcode: " + error.message};
+    co_return Error{
+        Code::kInvalidArgument, "BAD_PROGRAM",
+        absl::StrCat("Failed to parse LLVM bitcode ", Quote(benchmark.uri()), ": ",
+                     absl::StripSuffix(error.message, "; IR text needs the ending .ll"))};
   }
   const std::shared_ptr<Session> session = NewSession(program, cancellation);
   OPTGYM_CO_ASSIGN(const Timestep timestep,

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "service/env/names.h"
@@ -17,6 +18,9 @@ using std::chrono::milliseconds;
 constexpr int64_t kMostProcesses = 256;
 constexpr int64_t kLargestProgram = int64_t{2} << 30;
 constexpr const char* kInput = "out.bc";
+constexpr const char* kWhatCommandsSee =
+    "; commands see only their own folder and the daemon's --readable-dirs, and write only to the "
+    "first";
 
 Error Failed(const std::string& message) { return {Code::kInternal, "COMMAND_FAILED", message}; }
 
@@ -45,8 +49,7 @@ Status Workshop::CheckFiles(const google::protobuf::RepeatedPtrField<std::string
                       {.argv = {names.begin(), names.end()},
                        .timeout = milliseconds(core_.limits.run_timeout_ms)}));
   if (outcome.output.empty()) return {};
-  return Failed(problem + Quote(absl::StripAsciiWhitespace(outcome.output)) +
-                "; commands see only their own folder and the daemon's --readable-dirs");
+  return Failed(problem + Quote(absl::StripAsciiWhitespace(outcome.output)) + kWhatCommandsSee);
 }
 
 Result<double> Workshop::Run(const cg::Command& given, Command command) const {
@@ -69,8 +72,11 @@ Result<double> Workshop::Run(const cg::Command& given, Command command) const {
                      " ms (its timeout_seconds, --compile-timeout-ms or --run-timeout-ms)")};
   }
   if (!outcome.succeeded()) {
+    const bool unseen = absl::StrContains(outcome.errors, "not found") ||
+                        absl::StrContains(outcome.errors, "No such file");
     return Failed(absl::StrCat("the command ", Quote(script), " ", outcome.Describe(), ": ",
-                               absl::StripAsciiWhitespace(outcome.errors)));
+                               absl::StripAsciiWhitespace(outcome.errors),
+                               unseen ? kWhatCommandsSee : ""));
   }
   return outcome.wall_seconds;
 }

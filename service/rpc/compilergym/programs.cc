@@ -23,6 +23,8 @@ Result<std::string> ReadUri(std::string_view uri, const Limits& limits,
     return BadFile("Error reading file: " + Quote(uri) +
                    " is not under the daemon's --readable-dirs; send its contents");
   }
+  if (IsFolder(path))
+    return BadFile("Error reading file: " + Quote(path.native()) + " is a folder");
   if (!IsFile(path)) return BadFile("File not found: " + Quote(path.native()));
   std::error_code ignored;
   OPTGYM_TRY(CheckLimit("MB of IR", static_cast<int64_t>(fs::file_size(path, ignored) >> 20),

@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "service/rpc/translate.h"
 
 namespace optgym::compilergym {
@@ -70,6 +73,30 @@ void WriteTokens(const std::string& json, cg::Event& out) try {
   out.Clear();
 }
 
+// The client's Inst2vec fails on a struct that has a `ptr`. LLVM reads `i8*` as the same type.
+std::string WithOldPointersInStructs(std::string_view ir) {
+  std::string text;
+  text.reserve(ir.size());
+  for (const std::string_view line : absl::StrSplit(ir, '\n')) {
+    if (line.starts_with('%')) {
+      bool quoted = false;
+      for (const std::string_view part : absl::StrSplit(line, '"')) {
+        text += quoted ? absl::StrCat("\"", part, "\"")
+                       : absl::StrReplaceAll(part, {{" ptr,", " i8*,"},
+                                                    {" ptr }", " i8* }"},
+                                                    {" ptr]", " i8*]"},
+                                                    {" ptr>", " i8*>"}});
+        quoted = !quoted;
+      }
+    } else {
+      text += line;
+    }
+    text += '\n';
+  }
+  text.pop_back();
+  return text;
+}
+
 }  // namespace
 
 std::span<const Space> Spaces() { return kSpaces; }
@@ -111,6 +138,7 @@ void Write(const Space& space, const std::optional<Value>& value, cg::Event& out
   if (!value) return;
   switch (space.form) {
     case kText:
+      return out.set_string_value(AsUtf8(WithOldPointersInStructs(value->As<std::string>())));
     case kDigest:
     case kPath:
       return out.set_string_value(AsUtf8(value->As<std::string>()));

@@ -83,7 +83,9 @@ def test_a_policy_orders_passes_and_stock_opt_agrees(make, client, written):
     env.step(optgym.Policy(client.add_model(path)))
     other.multistep(["sroa", "instcombine"])
     assert (
-        body(env.observe("Ir")) == body(other.observe("Ir")) == stock_opt(start, env.commandline())
+        body(env.observe("Ir"))
+        == body(other.observe("Ir"))
+        == stock_opt(start, env.observe("Commandline"))
     )
     other.close()
     (result,) = client.evaluate(
