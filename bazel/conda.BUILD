@@ -23,7 +23,7 @@ cc_library(
     name = "llvm",
     # What `./dev tune` made comes first, so the libraries' own copies are left out.
     srcs = glob(
-        ["tuned.o"],
+        ["*.o"],
         allow_empty = True,
     ),
     linkopts = ["{LLVM}"] + [
