@@ -135,8 +135,8 @@ Task<Result<Lease::Path>> Lease::Choose(const Trail& trail, bool from_start) {
   Path path;
   Source nearest;
   size_t nearest_length = 0;
-  int64_t allowance =
-      0;  // How much more replay the own worker may need, and still beat that source.
+  // How much more replay the own worker may need, and still beat that source.
+  int64_t allowance = 0;
   bool searching = core_.cache.enabled() && !from_start;
   for (const Trail* link = &trail; link != nullptr && allowance >= 0; link = link->earlier()) {
     const uint64_t state = problem_.Id(link->state());

@@ -1,11 +1,10 @@
 #include "service/session/sessions.h"
 
-#include <sys/random.h>
-
 #include <array>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "service/async/random.h"
 #include "service/env/names.h"
 #include "spdlog/spdlog.h"
 
@@ -50,8 +49,7 @@ struct Sessions::Turn {
 namespace {
 
 std::string NewName() {
-  std::array<char, 16> bytes{};
-  if (getentropy(bytes.data(), bytes.size()) != 0) std::abort();
+  const auto bytes = Unguessable<std::array<char, 16>>();
   return absl::BytesToHexString({bytes.data(), bytes.size()});
 }
 

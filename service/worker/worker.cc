@@ -9,17 +9,12 @@
 #include <fstream>
 #include <span>
 
+#include "service/async/random.h"
+
 namespace optgym {
 namespace {
 
 constexpr auto kWatchdogPeriod = std::chrono::milliseconds(500);
-
-// Random, since workers choose the other keys that they are found under.
-uint64_t NewOrigin() {
-  uint64_t origin = 0;
-  if (getentropy(&origin, sizeof origin) != 0) std::abort();
-  return origin;
-}
 
 bool IsAsleep(pid_t pid) {
   std::string stat;
@@ -93,7 +88,8 @@ std::unique_ptr<Worker> Worker::Fork() {
     close(ends[1]);
   }
   auto child = std::make_unique<Worker>(family_, ends[0], depth_ + 1);
-  child->origin_ = depth_ == 0 ? NewOrigin() : origin_;
+  // Random, since workers choose the other keys that they are found under.
+  child->origin_ = depth_ == 0 ? Unguessable<uint64_t>() : origin_;
   child->memory_bytes_ = memory_bytes_;
   child->fits_image_ = fits_image_;
   return child;

@@ -1,10 +1,9 @@
 #include "service/rpc/compilergym/adapter.h"
 
-#include <unistd.h>
-
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "service/async/random.h"
 #include "service/env/names.h"
 
 namespace optgym::compilergym {
@@ -54,9 +53,7 @@ const std::shared_ptr<Adapter::Client>& Adapter::ClientOf(const Cancellation& ca
 // Ids are random, so that one from before a restart names nobody else's session.
 std::shared_ptr<Adapter::Session> Adapter::NewSession(const Program& program,
                                                       const Cancellation& cancellation) {
-  uint64_t bits = 0;
-  if (getentropy(&bits, sizeof bits) != 0) std::abort();
-  const auto id = static_cast<int64_t>(bits >> 1);
+  const auto id = static_cast<int64_t>(Unguessable<uint64_t>() >> 1);
   const std::shared_ptr<Client>& client = ClientOf(cancellation);
   const std::shared_ptr<Session> session(new Session{id, "", {program}}, [client](Session* ended) {
     client->sessions.erase(ended->id);

@@ -9,7 +9,7 @@
 // goes to the C library.
 namespace optgym {
 
-// Call in both processes after a fork.
+// Call before a fork.
 void NoteSharedPages();
 
 // Call in a new fork. It then allocates from huge pages of its own: the free blocks of its parent
