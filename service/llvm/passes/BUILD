@@ -9,6 +9,7 @@ cc_package(
     ],
     deps = [
         "//service/env",
+        "//service/llvm/attributor",
         "//service/llvm/ir",
         "//service/llvm/observations",
         "@conda//:llvm",

@@ -5,6 +5,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "service/env/compilation_session.h"
+#include "service/llvm/attributor/quick_attributor.h"
 #include "service/llvm/ir/diagnostics.h"
 #include "service/llvm/ir/target.h"
 
@@ -118,8 +119,12 @@ class Runner final : public PassRunner {
   }
 
   Result<bool> RunOnModule(const Pipeline& pipeline) {
-    OPTGYM_ASSIGN(auto passes,
-                  Build<llvm::ModulePassManager>(builder_, "module(" + pipeline.text + ")"));
+    llvm::ModulePassManager passes;
+    if (pipeline.text == "attributor") {
+      passes.addPass(QuickAttributor());
+    } else {
+      OPTGYM_ASSIGN(passes, Build<llvm::ModulePassManager>(builder_, "module(" + pipeline.text + ")"));
+    }
     return !passes.run(module_, modules_).areAllPreserved();
   }
 
