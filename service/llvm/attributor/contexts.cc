@@ -13,7 +13,8 @@ namespace {
 
 using llvm::Instruction;
 
-constexpr size_t kMostBytes = 4 << 20;
+constexpr size_t kFewPassed = 40;
+constexpr size_t kMostBytes = 4 << 20;  // For the sets, and again for the lists.
 
 // A remembered walk has no tail, and its head points into its list of branches. This bit says so.
 constexpr uintptr_t kListed = 1;
@@ -38,32 +39,49 @@ const Instruction* Contexts::Advance(Walk& walk, Step& step) {
     head = *place == nullptr ? nullptr : AsHead(place + 1);
     return *place;
   }
-  const bool starting = head != nullptr && head == TailOf(walk);
-  if (starting && head->getPrevNode() == nullptr) Remember(*head, step);
-  return step(walk);
+  if (head != nullptr && head == TailOf(walk)) {
+    latest_ = head->getPrevNode() == nullptr ? &walk : nullptr;
+    latest_start_ = head;
+    latest_branches_.clear();
+  }
+  // A walk that gets this far is likely to be as long as the last, and growing costs as much again.
+  auto& passed = PassedBy(walk);
+  if (passed.size() == kFewPassed) passed.reserve(last_size_);
+  const Instruction* next = step(walk);
+  if (next == nullptr) last_size_ = passed.size();
+  if (&walk != latest_) return next;
+  if (next == nullptr) {
+    RememberLatest();
+  } else if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(next);
+             branch != nullptr && branch->isConditional()) {
+    latest_branches_.push_back(branch);
+  }
+  return next;
 }
 
-void Contexts::Remember(const Instruction& start, Step& step) {
-  if (bytes_ > kMostBytes || branches_.contains(&start)) return;
-  Walk& kept = explorer_.begin(&start);
-  std::vector<const Instruction*>& branches = branches_[&start];
-  while (const Instruction* next = step(kept)) {
-    const auto* branch = llvm::dyn_cast<llvm::BranchInst>(next);
-    if (branch != nullptr && branch->isConditional()) branches.push_back(branch);
-  }
-  branches.push_back(nullptr);
-  HeadOf(kept) = AsHead(branches.data());
-  bytes_ += PassedBy(kept).getMemorySize();
+void Contexts::RememberLatest() {
+  Walk& ended = *std::exchange(latest_, nullptr);
+  if (list_bytes_ > kMostBytes) return;
+  if (set_bytes_ > kMostBytes) Forget();
+  latest_branches_.push_back(nullptr);
+  const auto [list, added] = branches_.try_emplace(latest_start_, latest_branches_);
+  if (added) list_bytes_ += latest_branches_.size() * sizeof(void*);
+  Walk& kept = explorer_.begin(latest_start_);
+  PassedBy(kept) = PassedBy(ended);
+  HeadOf(kept) = AsHead(list->second.data());
+  TailOf(kept) = nullptr;
+  remembered_.push_back(latest_start_);
+  set_bytes_ += PassedBy(kept).getMemorySize();
 }
 
 void Contexts::Forget() {
-  for (const Instruction* start : branches_.keys()) {
+  for (const Instruction* start : std::exchange(remembered_, {})) {
     Walk& kept = explorer_.begin(start);
     HeadOf(kept) = TailOf(kept) = start;
     PassedBy(kept) = {{start, llvm::ExplorationDirection::FORWARD},
                       {start, llvm::ExplorationDirection::BACKWARD}};
   }
-  bytes_ = 0;
+  set_bytes_ = 0;
 }
 
 }  // namespace optgym

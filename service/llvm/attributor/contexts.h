@@ -12,8 +12,8 @@ namespace optgym {
 // walks the context of both sides of every branch in the pointer's own context.
 //
 // It asks only two things of a walk: whether it has passed some instruction, and which conditional
-// branches it meets. Each walk is a copy of one that the explorer keeps. So after the first from a
-// block's start, the one kept has passed everything already, and meets only those branches.
+// branches it meets. Each walk is a copy of one that the explorer keeps. So once one from a block's
+// start has ended, the one kept has passed everything already, and meets only those branches.
 class Contexts {
  public:
   using Walk = llvm::MustBeExecutedIterator;
@@ -28,12 +28,22 @@ class Contexts {
   void Forget();
 
  private:
-  void Remember(const llvm::Instruction& start, Step& step);
+  using List = std::vector<const llvm::Instruction*>;
+
+  void RememberLatest();
 
   llvm::MustBeExecutedContextExplorer& explorer_;
-  // By the start. Each list ends with null.
-  llvm::DenseMap<const llvm::Instruction*, std::vector<const llvm::Instruction*>> branches_;
-  size_t bytes_ = 0;
+  size_t last_size_ = 0;  // Of the walk that ended last.
+  // The walk that began last, if it began at a block's start.
+  Walk* latest_ = nullptr;
+  const llvm::Instruction* latest_start_ = nullptr;
+  List latest_branches_;
+
+  List remembered_;  // Their starts.
+  size_t set_bytes_ = 0;
+  // By the start. Each ends with null, and stays for the walks that may be reading it.
+  llvm::DenseMap<const llvm::Instruction*, List> branches_;
+  size_t list_bytes_ = 0;
 };
 
 }  // namespace optgym
