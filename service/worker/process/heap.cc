@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <new>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -30,7 +29,7 @@ constexpr size_t kPage = 4 << 10;
 constexpr size_t kHugePage = 2 << 20;
 constexpr size_t kGrain = 16;
 constexpr size_t kSmall = 1 << 10;
-constexpr size_t kLargest = 256 << 10;
+constexpr size_t kLargest = kHugePage;
 constexpr size_t kHeapBytes = size_t{4} << 30;  // Beyond it, the C library does it all.
 // In a larger heap, a fork would give up too much with its parent's free blocks.
 constexpr size_t kMostToLeave = 64 << 20;
@@ -47,6 +46,10 @@ constexpr size_t SizeOf(size_t kind) {
   const size_t steps = kind - kSmallKinds;
   return (kSmall / 4) * (4 + (steps % 4)) << (steps / 4);
 }
+
+// No block shares a page with another unless it lies wholly inside it, so free pages are easy to
+// find.
+constexpr size_t WholePages(size_t size) { return (size + kPage - 1) / kPage * kPage; }
 
 struct Block {
   Block* next;
@@ -98,7 +101,7 @@ char* TakePages(size_t bytes) {
 
 [[gnu::noinline]] bool Refill(size_t kind) {
   const size_t size = SizeOf(kind);
-  const size_t bytes = size <= kSmall ? kPage : std::lcm(size, kPage);
+  const size_t bytes = WholePages(size);
   char* pages = TakePages(bytes);
   if (pages == nullptr) return false;
   std::fill_n(&kind_of_page[(pages - heap) / kPage], bytes / kPage, kind);
@@ -168,7 +171,6 @@ void ReleaseEmptyPages() {
   std::vector<uint16_t> free_in_page((writable_bytes + kHugePage) / kPage);
   for (size_t kind = 1; kind < free_blocks.size(); ++kind) {
     const size_t size = SizeOf(kind);
-    if (kPage % size != 0 && size > kSmall && size % kPage != 0) continue;  // They straddle pages.
     for (const Block* block = free_blocks[kind]; block != nullptr; block = block->next) {
       ++free_in_page[page_of(block)];
     }
@@ -180,7 +182,7 @@ void ReleaseEmptyPages() {
       }
       *link = (*link)->next;
       if (kind_of_page[page] == 0) continue;
-      const size_t bytes = std::max(size, kPage);
+      const size_t bytes = WholePages(size);
       std::fill_n(&kind_of_page[page], bytes / kPage, 0);
       listed_bytes -= bytes;
       first_unused = std::min(first_unused, page);

@@ -91,6 +91,9 @@ Header statics;
 char* break_start = nullptr;
 int libraries = 0;
 Base* base = nullptr;
+bool too_large = false;  // Even without its free pages.
+
+bool IsSmall() { return HeapBytes() < kLargestImage / 4 * 3; }
 
 int AddStatics(dl_phdr_info* object, size_t /*size*/, void* /*unused*/) {
   const std::span segments(object->dlpi_phdr, object->dlpi_phnum);
@@ -136,8 +139,11 @@ void AllowImages() {
 }
 
 bool FitsImage() {
-  return base != nullptr && HeapBytes() < kLargestImage / 4 * 3 &&
-         HeapPages().size() <= kLargestExtent && LibrariesLoaded() == libraries;
+  if (base == nullptr || HeapPages().size() > kLargestExtent) return false;
+  // Often most of it is what one pass has freed.
+  if (!IsSmall() && !too_large) ReleaseEmptyPages();
+  too_large = !IsSmall();
+  return !too_large && LibrariesLoaded() == libraries;
 }
 
 void SaveImage(int file) {

@@ -21,14 +21,14 @@ std::map<int, std::string> texts;
 // Texts of many sizes, and as much freed memory again.
 void Fill(char letter, int count) {
   texts.clear();
-  for (int i = 0; i < 2 * count; ++i) texts[i].assign(i == 7 ? 300'000 : i * 37 % 3000, letter);
+  for (int i = 0; i < 2 * count; ++i) texts[i].assign(i == 7 ? 3'000'000 : i * 37 % 3000, letter);
   texts.erase(texts.find(count), texts.end());
 }
 
 bool Holds(char letter, int count) {
   return std::ssize(texts) == count && std::ranges::all_of(texts, [&](const auto& entry) {
            const auto& [i, text] = entry;
-           return text == std::string(i == 7 ? 300'000 : i * 37 % 3000, letter);
+           return text == std::string(i == 7 ? 3'000'000 : i * 37 % 3000, letter);
          });
 }
 
@@ -73,6 +73,11 @@ TEST_CASE("A process fits an image only while it is small, and has loaded no lib
     AllowImages();
     return FitsImage() &&
            InFork([] { return dlopen("libresolv.so.2", RTLD_NOW) != nullptr && !FitsImage(); }) &&
+           InFork([] {
+             while (HeapBytes() <= 12 << 20) texts[std::ssize(texts)].assign(6000, 'x');
+             texts.clear();
+             return FitsImage();
+           }) &&
            InFork([] {
              texts[0].assign(20 << 20, 'x');
              return !FitsImage();
