@@ -15,6 +15,13 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 TOOLCHAIN = Path(os.environ["OPTGYM_PREFIX"])
 LIBRARIES = {"IR": "Core", "IPO": "ipo", "Scalar": "ScalarOpts", "Utils": "TransformUtils"}
+# service/llvm/attributor has the linker redirect the calls of these, so there must still be calls.
+WRAPPED = {
+    "Analysis/MustExecute.cpp": "const Instruction *MustBeExecutedIterator::advance(",
+    "Transforms/IPO/AttributorAttributes.cpp": (
+        "CREATE_FUNCTION_ONLY_ABSTRACT_ATTRIBUTE_FOR_POSITION(AAIntraFnReachability)"
+    ),
+}
 
 
 def listed_files() -> list[str]:
@@ -32,6 +39,13 @@ def changed_files(gcc: Gcc, files: Sequence[str]) -> list[str]:
 
     verdicts = on_all_cores("comparing", differs, files)
     return [file for file, verdict in zip(files, verdicts, strict=True) if verdict]
+
+
+def keep_calls(folder: Path) -> None:
+    for file, definition in WRAPPED.items():
+        path = folder / "llvm/lib" / file
+        before, after = path.read_text().split(definition)
+        path.write_text(f"{before}[[gnu::noipa]] {definition}{after}")
 
 
 def main() -> None:
@@ -52,6 +66,7 @@ def main() -> None:
             if changed := changed_files(gcc, files):
                 sys.exit(f"not the toolchain's source; take out of files.txt: {' '.join(changed)}")
             return print(f"All {len(files)} files give the toolchain's own objects")
+        keep_calls(folder)
         gcc.build(files, COUNTING, folder / "counting.o")
         training = ["python", str(HERE / "training.py"), str(folder / "counting.o"), name]
         subprocess.run([ROOT / "dev", "exec", *training], check=True)

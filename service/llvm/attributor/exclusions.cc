@@ -54,10 +54,11 @@ bool Exclusion::Touches(const llvm::Function& function) const {
 
 bool Exclusion::Bars(const Instruction& first, const Instruction* end,
                      const Instruction& spared) const {
-  return llvm::any_of(llvm::make_second_range(In(*first.getParent())), [&](const Instruction* each) {
-    return each != &spared && !each->comesBefore(&first) &&
-           (end == nullptr || each->comesBefore(end));
-  });
+  return llvm::any_of(llvm::make_second_range(In(*first.getParent())),
+                      [&](const Instruction* each) {
+                        return each != &spared && !each->comesBefore(&first) &&
+                               (end == nullptr || each->comesBefore(end));
+                      });
 }
 
 Exclusion* Exclusions::Find(const llvm::SmallPtrSetImpl<Instruction*>* instructions) {

@@ -17,7 +17,8 @@ struct Memory {
 Memory* current = nullptr;  // While QuickAttributor runs.
 
 // The attributor changes no code until it manifests its attributes, and this one comes first.
-class EndOfDeduction final : public llvm::StateWrapper<llvm::BooleanState, llvm::AbstractAttribute> {
+class EndOfDeduction final
+    : public llvm::StateWrapper<llvm::BooleanState, llvm::AbstractAttribute> {
  public:
   static constexpr char ID = 0;  // NOLINT(readability-identifier-naming)
 
@@ -72,7 +73,8 @@ llvm::PreservedAnalyses QuickAttributor::run(llvm::Module& module,
 }
 
 // The linker's --wrap sends LLVM's calls here: see BUILD. Any that it misses are only slower.
-#define CREATE "_ZN4llvm21AAIntraFnReachability17createForPositionERKNS_10IRPositionERNS_10AttributorE"
+#define CREATE \
+  "_ZN4llvm21AAIntraFnReachability17createForPositionERKNS_10IRPositionERNS_10AttributorE"
 #define ADVANCE "_ZN4llvm22MustBeExecutedIterator7advanceEv"
 using Create = llvm::AAIntraFnReachability&(const llvm::IRPosition&, llvm::Attributor&);
 using Advance = const llvm::Instruction*(llvm::MustBeExecutedIterator&);

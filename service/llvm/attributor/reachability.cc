@@ -59,11 +59,11 @@ class Reachability final : public llvm::AAIntraFnReachability {
     dead_.Clear();
     std::vector<Question> asked = std::exchange(open_, {});
     const bool changed = 0 < std::erase_if(asked, [&](const Question& question) {
-      const Answer answer = Work(attributor, question);
-      if (IsYes(answer)) answers_[question.key()] = true;
-      if (answer != Answer::kBarred) Note(question.plain(), IsYes(answer));
-      return IsYes(answer);
-    });
+                           const Answer answer = Work(attributor, question);
+                           if (IsYes(answer)) answers_[question.key()] = true;
+                           if (answer != Answer::kBarred) Note(question.plain(), IsYes(answer));
+                           return IsYes(answer);
+                         });
     open_.insert(open_.begin(), asked.begin(), asked.end());
     return changed ? ChangeStatus::CHANGED : ChangeStatus::UNCHANGED;
   }
@@ -153,8 +153,10 @@ class Reachability final : public llvm::AAIntraFnReachability {
   // What the answers in `open_` rest on.
   struct Dead {
     bool StillHold(const llvm::AAIsDead& liveness) const {
-      return llvm::all_of(edges, [&](Edge edge) { return liveness.isEdgeDead(edge.first, edge.second); }) &&
-             llvm::all_of(blocks, [&](const BasicBlock* each) { return liveness.isAssumedDead(each); });
+      return llvm::all_of(
+                 edges, [&](Edge edge) { return liveness.isEdgeDead(edge.first, edge.second); }) &&
+             llvm::all_of(blocks,
+                          [&](const BasicBlock* each) { return liveness.isAssumedDead(each); });
     }
     void Clear() {
       edges.clear();

@@ -123,7 +123,8 @@ class Runner final : public PassRunner {
     if (pipeline.text == "attributor") {
       passes.addPass(QuickAttributor());
     } else {
-      OPTGYM_ASSIGN(passes, Build<llvm::ModulePassManager>(builder_, "module(" + pipeline.text + ")"));
+      OPTGYM_ASSIGN(passes,
+                    Build<llvm::ModulePassManager>(builder_, "module(" + pipeline.text + ")"));
     }
     return !passes.run(module_, modules_).areAllPreserved();
   }
