@@ -91,3 +91,14 @@ def test_images_and_spares_go_when_the_daemon_is_idle(start):
         daemon.evaluate(generation, PROGRAM, observations=["Ir"])
     assert daemon.stats()["images_loaded"] > 0
     wait_until(lambda: daemon.stats()["idle_worker_bytes"] == 0)
+
+
+def test_a_worker_stops_where_its_candidate_meets_a_known_way(start):
+    daemon = start()
+    known = ["sroa", "instcombine", "simplifycfg", "gvn", "loop-rotate", "licm", "inline"]
+    [first] = daemon.evaluate([known], PROGRAM, observations=["Ir"])
+    before = daemon.stats()["steps_computed"]
+    # After sroa, mem2reg has nothing to do, but only a worker can tell.
+    [second] = daemon.evaluate([["sroa", "sroa", *known[1:]]], PROGRAM, observations=["Ir"])
+    assert value(second, "Ir") == value(first, "Ir")
+    assert daemon.stats()["steps_computed"] == before + 1

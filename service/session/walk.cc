@@ -6,9 +6,6 @@
 namespace optgym {
 namespace {
 
-// A round trip to a worker costs some 30 us. After this long, one is worth the chance that the new
-// state is in the cache.
-constexpr int64_t kSliceMicros = 500;
 constexpr size_t kSliceActions = 64;
 constexpr auto kClaimTime = std::chrono::milliseconds(500);
 
@@ -75,7 +72,10 @@ Status Walk::FollowCache(std::span<const Action>& actions, bool until_done) {
 Task<Status> Walk::Compute(std::span<const Action>& actions, Specs wanted) {
   OPTGYM_CO_ASSIGN(Worker * worker, co_await lease_.At(*trail_));
   const auto slice = actions.first(std::min(actions.size(), one_by_one_ ? 1 : kSliceActions));
-  Request request = RunRequest{{slice.begin(), slice.end()}, {}, kSliceMicros};
+  // Between slices there may be a snapshot to leave, or another episode's step to wait for.
+  Request request = RunRequest{.actions = {slice.begin(), slice.end()},
+                               .slice_micros = problem_.snapshots.fork_micros(),
+                               .stop_at_known = core_.cache.enabled() && slice.size() > 1};
   std::vector<std::string>& names = std::get<RunRequest>(request).observations;
   if (slice.size() == actions.size() && !one_by_one_) {
     for (const ObservationSpec* spec : wanted) {

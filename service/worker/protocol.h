@@ -48,8 +48,9 @@ struct ReplayRequest {
 struct RunRequest {
   std::vector<Action> actions;            // Taken until the episode is done.
   std::vector<std::string> observations;  // Taken only if all the actions were.
-  // After this long, return at the next change: the daemon may know the way on from there.
-  int64_t slice_micros = 0;
+  int64_t slice_micros = 0;               // After this long, return at the next change.
+  // Return before a change that a fork of the same template has made: the daemon knows its result.
+  bool stop_at_known = false;
 };
 // Loads the ONNX file at `path`. If it is a policy for one of the backend's environments, it must
 // fit.
@@ -129,7 +130,7 @@ OPTGYM_WIRE_FIELDS(InspectRequest, path);
 OPTGYM_WIRE_FIELDS(Inspected, env, options);
 OPTGYM_WIRE_FIELDS(OpenRequest, env, options, program);
 OPTGYM_WIRE_FIELDS(ReplayRequest, actions, shuffle);
-OPTGYM_WIRE_FIELDS(RunRequest, actions, observations, slice_micros);
+OPTGYM_WIRE_FIELDS(RunRequest, actions, observations, slice_micros, stop_at_known);
 OPTGYM_WIRE_FIELDS(LastWords, cause, position, activity, detail);
 OPTGYM_WIRE_FIELDS(Environments, specs);
 OPTGYM_WIRE_FIELDS(Opened, actions, state, memory_bytes, fits_image);

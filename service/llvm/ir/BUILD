@@ -9,6 +9,7 @@ cc_package(
     ],
     deps = [
         "//service/env",
+        "//service/env/shared",
         "@conda//:llvm",
     ],
 )

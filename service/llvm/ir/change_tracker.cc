@@ -5,17 +5,13 @@
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Support/raw_ostream.h"
 #include "service/env/compilation_session.h"
+#include "service/llvm/ir/private_member.h"
 
 namespace optgym {
 
 // The module's private counter for suffixes, as in `.str.12`. It doesn't print, but later names
-// depend on it. An explicit instantiation may name a private member.
-uint32_t LastSuffix(const llvm::ValueSymbolTable& table);
-template <auto Member>
-struct LastSuffixAccess {
-  friend uint32_t LastSuffix(const llvm::ValueSymbolTable& table) { return table.*Member; }
-};
-template struct LastSuffixAccess<&llvm::ValueSymbolTable::LastUnique>;
+// depend on it.
+OPTGYM_PRIVATE_MEMBER(LastSuffix, const llvm::ValueSymbolTable, LastUnique);
 
 namespace {
 

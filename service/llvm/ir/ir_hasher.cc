@@ -6,16 +6,12 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/raw_ostream.h"
+#include "service/llvm/ir/private_member.h"
 
 namespace optgym {
 
-// An instruction's private place in its block. An explicit instantiation may name a private member.
-uint32_t OrderOf(const llvm::Instruction& instruction);
-template <auto Member>
-struct OrderAccess {
-  friend uint32_t OrderOf(const llvm::Instruction& instruction) { return instruction.*Member; }
-};
-template struct OrderAccess<&llvm::Instruction::Order>;
+// An instruction's place in its block.
+OPTGYM_PRIVATE_MEMBER(OrderOf, const llvm::Instruction, Order);
 
 namespace {
 

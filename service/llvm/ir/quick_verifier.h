@@ -6,8 +6,8 @@
 
 #include "llvm/IR/Module.h"
 #include "service/env/error.h"
+#include "service/env/shared/shared_set.h"
 #include "service/llvm/ir/ir_hasher.h"
-#include "service/llvm/ir/shared_set.h"
 
 namespace optgym {
 

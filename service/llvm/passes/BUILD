@@ -9,6 +9,7 @@ cc_package(
     ],
     deps = [
         "//service/env",
+        "//service/env/shared",
         "//service/llvm/attributor",
         "//service/llvm/ir",
         "//service/llvm/observations",

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "service/env/shared/shared_set.h"
 #include "service/llvm/ir/change_tracker.h"
-#include "service/llvm/ir/shared_set.h"
 
 namespace optgym {
 

@@ -7,6 +7,7 @@ cc_package(
     visibility = ["//visibility:public"],
     deps = [
         "//service/env",
+        "//service/env/shared",
         "//service/policy",
         "//service/worker:protocol",
         "@conda//:seccomp",

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "service/env/hash.h"
 #include "service/env/models.h"
 #include "service/policy/policy.h"
 #include "service/worker/process/confine.h"
@@ -14,6 +15,8 @@
 
 namespace optgym {
 namespace {
+
+constexpr size_t kChangePages = 64;  // They hold 32,768.
 
 int64_t CpuMicros() {
   timespec now{};
@@ -31,8 +34,8 @@ Reply ToReply(Result<T> result) {
 // Adds what the daemon needs to know of this process.
 template <typename Answer>
 Answer WithMemory(Answer answer) {
-  answer.memory_bytes = HeapBytes();
   answer.fits_image = FitsImage();
+  answer.memory_bytes = HeapBytes();
   return answer;
 }
 
@@ -106,6 +109,7 @@ Result<Opened> RequestHandler::Open(const OpenRequest& request) {
     OPTGYM_ASSIGN(session_, environment.open(*request.program, request.options));
     OPTGYM_ASSIGN(state_, session_->CurrentState(/*verify=*/false));
     opened.state = state_;
+    changes_.emplace(kChangePages);
     if (in_heap_.contains(request.env)) AllowImages();
   }
   return WithMemory(std::move(opened));
@@ -180,12 +184,16 @@ Ran RequestHandler::Run(const RunRequest& request) {
   uint32_t position = 0;
   int64_t spent = 0;
   for (const Action& action : request.actions) {
+    const uint64_t change =
+        HashOf(state_.key, static_cast<uint64_t>(action.kind), action.index, action.text);
+    if (request.stop_at_known && position > 0 && changes_->Contains(change, change)) break;
     BeginWork(position++);
     Result<Ran::Step> step = Step(action);
     if (!step.ok()) {
       ran.failure = step.error();
       return ran;
     }
+    if (request.stop_at_known && step->state) changes_->Insert(change, change);
     spent += step->micros;
     ran.steps.push_back(std::move(*step));
     if (ran.steps.back().state && (spent >= request.slice_micros || !state_.decision)) break;

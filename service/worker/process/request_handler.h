@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "service/env/compilation_session.h"
+#include "service/env/shared/shared_set.h"
 #include "service/worker/protocol.h"
 
 namespace optgym {
@@ -43,6 +44,7 @@ class RequestHandler {
   Options options_;
   std::unique_ptr<CompilationSession> session_;
   State state_;
+  std::optional<SharedSet> changes_;  // Of states and actions, for RunRequest::stop_at_known.
 };
 
 }  // namespace optgym

@@ -1,4 +1,4 @@
-#include "service/llvm/ir/shared_set.h"
+#include "service/env/shared/shared_set.h"
 
 #include <sys/mman.h>
 

@@ -1,5 +1,5 @@
-#ifndef OPTGYM_SERVICE_LLVM_IR_SHARED_SET_H_
-#define OPTGYM_SERVICE_LLVM_IR_SHARED_SET_H_
+#ifndef OPTGYM_SERVICE_ENV_SHARED_SHARED_SET_H_
+#define OPTGYM_SERVICE_ENV_SHARED_SHARED_SET_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -28,4 +28,4 @@ class SharedSet {
 
 }  // namespace optgym
 
-#endif  // OPTGYM_SERVICE_LLVM_IR_SHARED_SET_H_
+#endif  // OPTGYM_SERVICE_ENV_SHARED_SHARED_SET_H_
