@@ -7,6 +7,8 @@ namespace optgym {
 
 using llvm::BasicBlock;
 
+constexpr size_t kMostFloodBytes = 8 << 20;
+
 Flood::Flood(const BasicBlock& start, const Exclusion* exclusion)
     : start_(start),
       exclusion_(exclusion),
@@ -46,6 +48,31 @@ bool Flood::LeftDominatorOf(const BasicBlock& goal, const llvm::DominatorTree& d
   if (node == nullptr) return left_.any();  // Every block dominates one that nothing leads to.
   while (node != nullptr && !left_.test(node->getBlock()->getNumber())) node = node->getIDom();
   return node != nullptr;
+}
+
+size_t Flood::bytes() const {
+  return sizeof(Flood) + (entered_.size() / 4) + waiting_.capacity_in_bytes() +
+         dead_edges_.capacity_in_bytes();
+}
+
+Flood& Floods::From(const BasicBlock& start, const Exclusion* exclusion) {
+  if (latest_ != nullptr) others_bytes_ += latest_->bytes();
+  if (others_bytes_ > kMostFloodBytes) Forget();
+  std::unique_ptr<Flood>& flood =
+      floods_[{&start, exclusion != nullptr ? exclusion->blocks_hash() : 0}];
+  if (flood) {
+    others_bytes_ -= flood->bytes();
+  } else {
+    flood = std::make_unique<Flood>(start, exclusion);
+  }
+  latest_ = flood.get();
+  return *flood;
+}
+
+void Floods::Forget() {
+  floods_.clear();
+  latest_ = nullptr;
+  others_bytes_ = 0;
 }
 
 }  // namespace optgym

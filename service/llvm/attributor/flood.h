@@ -1,6 +1,7 @@
 #ifndef OPTGYM_SERVICE_LLVM_ATTRIBUTOR_FLOOD_H_
 #define OPTGYM_SERVICE_LLVM_ATTRIBUTOR_FLOOD_H_
 
+#include <memory>
 #include <utility>
 
 #include "llvm/ADT/SmallBitVector.h"
@@ -26,6 +27,8 @@ class Flood {
   llvm::ArrayRef<Edge> dead_edges() const { return dead_edges_; }
   bool was_barred() const { return was_barred_; }
 
+  size_t bytes() const;
+
  private:
   // False if it is dead.
   bool Cross(Edge edge, const llvm::AAIsDead* liveness);
@@ -37,6 +40,19 @@ class Flood {
   llvm::SmallVector<const llvm::BasicBlock*, 2> waiting_;
   llvm::SmallVector<Edge, 1> dead_edges_;
   bool was_barred_ = false;
+};
+
+// The floods of all functions, which are forgotten when they outgrow one budget.
+class Floods {
+ public:
+  // It lasts until the next call.
+  Flood& From(const llvm::BasicBlock& start, const Exclusion* exclusion);
+  void Forget();
+
+ private:
+  llvm::DenseMap<std::pair<const llvm::BasicBlock*, uint64_t>, std::unique_ptr<Flood>> floods_;
+  const Flood* latest_ = nullptr;  // It may still grow.
+  size_t others_bytes_ = 0;
 };
 
 }  // namespace optgym

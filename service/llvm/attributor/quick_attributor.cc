@@ -10,8 +10,7 @@ namespace {
 
 struct Memory {
   Contexts contexts;
-  Exclusions exclusions;
-  bool code_is_fixed = true;
+  Paths paths;
 };
 
 Memory* current = nullptr;  // While QuickAttributor runs.
@@ -28,7 +27,7 @@ class EndOfDeduction final
   }
 
   llvm::ChangeStatus manifest(llvm::Attributor& /*attributor*/) override {
-    current->code_is_fixed = false;
+    current->paths.code_is_fixed = false;
     current->contexts.Forget();
     return llvm::ChangeStatus::UNCHANGED;
   }
@@ -72,7 +71,9 @@ llvm::PreservedAnalyses QuickAttributor::run(llvm::Module& module,
                                                          : llvm::PreservedAnalyses::all();
 }
 
-// The linker's --wrap sends LLVM's calls here: see BUILD. Any that it misses are only slower.
+// The linker's --wrap sends LLVM's calls here: see BUILD. A missed call of CREATE is only slower,
+// but LLVM's ADVANCE can't read a remembered walk: tools/tune/files.txt keeps it from being
+// inlined.
 #define CREATE \
   "_ZN4llvm21AAIntraFnReachability17createForPositionERKNS_10IRPositionERNS_10AttributorE"
 #define ADVANCE "_ZN4llvm22MustBeExecutedIterator7advanceEv"
@@ -86,11 +87,11 @@ Advance WrappedAdvance asm("__wrap_" ADVANCE);
 llvm::AAIntraFnReachability& WrappedCreate(const llvm::IRPosition& position,
                                            llvm::Attributor& attributor) {
   if (current == nullptr) return StockCreate(position, attributor);
-  return NewReachability(position, attributor, current->exclusions, current->code_is_fixed);
+  return NewReachability(position, attributor, current->paths);
 }
 
 const llvm::Instruction* WrappedAdvance(llvm::MustBeExecutedIterator& walk) {
-  if (current == nullptr || !current->code_is_fixed) return StockAdvance(walk);
+  if (current == nullptr || !current->paths.code_is_fixed) return StockAdvance(walk);
   return current->contexts.Advance(walk, StockAdvance);
 }
 

@@ -2,7 +2,6 @@
 
 #include "llvm/IR/Dominators.h"
 #include "service/env/hash.h"
-#include "service/llvm/attributor/flood.h"
 
 namespace optgym {
 namespace {
@@ -11,8 +10,6 @@ using llvm::Attributor;
 using llvm::BasicBlock;
 using llvm::ChangeStatus;
 using llvm::Instruction;
-
-constexpr size_t kMostFloodBits = 32 << 20;
 
 struct Question {
   const Instruction* from;
@@ -36,11 +33,9 @@ bool IsYes(Answer answer) { return answer == Answer::kYes; }
 
 class Reachability final : public llvm::AAIntraFnReachability {
  public:
-  Reachability(const llvm::IRPosition& position, Attributor& attributor, Exclusions& exclusions,
-               const bool& code_is_fixed)
+  Reachability(const llvm::IRPosition& position, Attributor& attributor, Paths& paths)
       : AAIntraFnReachability(position, attributor),
-        exclusions_(exclusions),
-        code_is_fixed_(code_is_fixed),
+        paths_(paths),
         function_(*position.getAssociatedFunction()),
         dominators_(
             attributor.getInfoCache().getAnalysisResultForFunction<llvm::DominatorTreeAnalysis>(
@@ -89,7 +84,7 @@ class Reachability final : public llvm::AAIntraFnReachability {
     Question question{&from, &to, nullptr};
     const auto plain = answers_.find(question.key());
     if (plain != answers_.end() && !plain->second) return false;
-    question.exclusion = exclusions_.Find(excluded);
+    question.exclusion = paths_.exclusions.Find(excluded);
     if (const auto known = answers_.find(question.key()); known != answers_.end()) {
       return known->second;
     }
@@ -111,8 +106,8 @@ class Reachability final : public llvm::AAIntraFnReachability {
     const auto [from, to, exclusion] = question;
     const BasicBlock& start = *from->getParent();
     const BasicBlock& goal = *to->getParent();
-    if (!code_is_fixed_) {
-      floods_.clear();
+    if (!paths_.code_is_fixed) {
+      paths_.floods.Forget();
       if (exclusion != nullptr) exclusion->FindBlocks();
     }
     const auto barred = [&](const Instruction& first, const Instruction* end) {
@@ -130,7 +125,7 @@ class Reachability final : public llvm::AAIntraFnReachability {
     if (liveness != nullptr && liveness->isAssumedDead(&goal)) {
       dead_.blocks.insert(&goal);
     } else {
-      Flood& flood = FloodFrom(start, exclusion);
+      Flood& flood = paths_.floods.From(start, exclusion);
       if (flood.Enters(goal, liveness)) return Answer::kYes;
       const bool free = exclusion == nullptr || !exclusion->Touches(function_);
       if (free && dominators_ != nullptr && flood.LeftDominatorOf(goal, *dominators_)) {
@@ -140,14 +135,6 @@ class Reachability final : public llvm::AAIntraFnReachability {
       was_barred |= flood.was_barred();
     }
     return was_barred ? Answer::kBarred : Answer::kNo;
-  }
-
-  Flood& FloodFrom(const BasicBlock& start, const Exclusion* exclusion) {
-    if (floods_.size() * size_t{function_.getMaxBlockNumber()} > kMostFloodBits) floods_.clear();
-    std::unique_ptr<Flood>& flood =
-        floods_[{&start, exclusion != nullptr ? exclusion->blocks_hash() : 0}];
-    if (!flood) flood = std::make_unique<Flood>(start, exclusion);
-    return *flood;
   }
 
   // What the answers in `open_` rest on.
@@ -167,23 +154,20 @@ class Reachability final : public llvm::AAIntraFnReachability {
     llvm::DenseSet<const BasicBlock*> blocks;
   };
 
-  Exclusions& exclusions_;
-  const bool& code_is_fixed_;
+  Paths& paths_;
   const llvm::Function& function_;
   const llvm::DominatorTree* dominators_;
   const llvm::AAIsDead* liveness_ = nullptr;
   llvm::DenseMap<uint64_t, bool> answers_;
   std::vector<Question> open_;  // Those answered No.
   Dead dead_;
-  llvm::DenseMap<std::pair<const BasicBlock*, uint64_t>, std::unique_ptr<Flood>> floods_;
 };
 
 }  // namespace
 
 llvm::AAIntraFnReachability& NewReachability(const llvm::IRPosition& position,
-                                             Attributor& attributor, Exclusions& exclusions,
-                                             const bool& code_is_fixed) {
-  return *new (attributor.Allocator) Reachability(position, attributor, exclusions, code_is_fixed);
+                                             Attributor& attributor, Paths& paths) {
+  return *new (attributor.Allocator) Reachability(position, attributor, paths);
 }
 
 }  // namespace optgym
