@@ -15,18 +15,12 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 TOOLCHAIN = Path(os.environ["OPTGYM_PREFIX"])
 LIBRARIES = {"IR": "Core", "IPO": "ipo", "Scalar": "ScalarOpts", "Utils": "TransformUtils"}
-# service/llvm/attributor has the linker redirect the calls of these, so there must still be calls.
-WRAPPED = {
-    "Analysis/MustExecute.cpp": "const Instruction *MustBeExecutedIterator::advance(",
-    "Transforms/IPO/AttributorAttributes.cpp": (
-        "CREATE_FUNCTION_ONLY_ABSTRACT_ATTRIBUTE_FOR_POSITION(AAIntraFnReachability)"
-    ),
-}
 
 
-def listed_files() -> list[str]:
+def listed_files() -> dict[str, str]:
+    """Each with the start of a definition that must not be inlined, if it has one."""
     lines = (HERE / "files.txt").read_text().splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
+    return dict(line.partition(" ")[::2] for line in lines if line and not line.startswith("#"))
 
 
 def changed_files(gcc: Gcc, files: Sequence[str]) -> list[str]:
@@ -42,7 +36,9 @@ def changed_files(gcc: Gcc, files: Sequence[str]) -> list[str]:
 
 
 def keep_calls(folder: Path) -> None:
-    for file, definition in WRAPPED.items():
+    for file, definition in listed_files().items():
+        if not definition:
+            continue
         path = folder / "llvm/lib" / file
         before, after = path.read_text().split(definition)
         path.write_text(f"{before}[[gnu::noipa]] {definition}{after}")
@@ -57,7 +53,7 @@ def main() -> None:
         "--check", action="store_true", help="only check that files.txt matches the toolchain"
     )
     options = parser.parse_args()
-    files = listed_files()
+    files = list(listed_files())
     with tempfile.TemporaryDirectory(dir=options.result.parent) as name:
         folder = Path(name)
         source.unpack(options.source, folder)
