@@ -59,6 +59,11 @@ void Fork(Connection& connection, int socket) {
     const Request request = connection.Receive();
     if (const std::optional<Reply> reply = handler.Handle(request)) {
       Connection::Send(*reply);
+      // Forks leave this process's free blocks alone, so their pages would be in every image.
+      if (std::holds_alternative<StartRequest>(request) ||
+          std::holds_alternative<OpenRequest>(request)) {
+        ReleaseEmptyPages();
+      }
       continue;
     }
     const int descriptor = connection.TakeDescriptor();

@@ -84,4 +84,9 @@ void ShuffleHeap(uint32_t seed) {
 
 int64_t HeapBytes() { return static_cast<const char*>(sbrk(0)) - heap_start + ListedBytes(); }
 
+int64_t PeakHeapBytes() {
+  thread_local int64_t peak = 0;  // Thread-local only to keep it out of images.
+  return peak = std::max(peak, HeapBytes());
+}
+
 }  // namespace optgym

@@ -15,6 +15,9 @@ void ShuffleHeap(uint32_t seed);
 
 int64_t HeapBytes();
 
+// The most that this has found so far. Pages stay with the process when they leave the heap.
+int64_t PeakHeapBytes();
+
 }  // namespace optgym
 
 #endif  // OPTGYM_SERVICE_WORKER_PROCESS_MEMORY_H_

@@ -34,8 +34,8 @@ Reply ToReply(Result<T> result) {
 // Adds what the daemon needs to know of this process.
 template <typename Answer>
 Answer WithMemory(Answer answer) {
+  answer.memory_bytes = PeakHeapBytes();
   answer.fits_image = FitsImage();
-  answer.memory_bytes = HeapBytes();
   return answer;
 }
 
