@@ -98,7 +98,7 @@ def test_a_worker_stops_where_its_candidate_meets_a_known_way(start):
     known = ["sroa", "instcombine", "simplifycfg", "gvn", "loop-rotate", "licm", "inline"]
     [first] = daemon.evaluate([known], PROGRAM, observations=["Ir"])
     before = daemon.stats()["steps_computed"]
-    # After sroa, mem2reg has nothing to do, but only a worker can tell.
+    # The second sroa has nothing to do, but only a worker can tell.
     [second] = daemon.evaluate([["sroa", "sroa", *known[1:]]], PROGRAM, observations=["Ir"])
     assert value(second, "Ir") == value(first, "Ir")
     assert daemon.stats()["steps_computed"] == before + 1
