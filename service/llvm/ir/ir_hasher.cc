@@ -279,6 +279,9 @@ uint64_t IrHasher::Checksum(const llvm::Function& function) {
   for (const llvm::BasicBlock& block : function) {
     sum.Add(of(&block) + Word(block.hasAddressTaken()));
     for (const llvm::Instruction& instruction : block) {
+      // What follows it in memory is likely to come soon.
+      __builtin_prefetch(reinterpret_cast<const char*>(&instruction) + 512);
+      __builtin_prefetch(reinterpret_cast<const char*>(&instruction) + 576);
       uint64_t hash = WithBlocks(OfFields(instruction, of), instruction, of) + of(&instruction);
       // The links between uses are their order. Other functions change those of globals.
       for (const llvm::Use& use : instruction.operands()) {

@@ -11,5 +11,6 @@ cc_package(
         "//service/policy",
         "//service/worker:protocol",
         "@conda//:seccomp",
+        "@conda//:xxhash",
     ],
 )

@@ -10,7 +10,7 @@
 #include <atomic>
 #include <span>
 
-#include "service/env/hash.h"
+#include "service/worker/process/chunk_hash.h"
 #include "service/worker/process/heap.h"
 #include "service/worker/process/memory.h"
 #include "service/worker/protocol.h"
@@ -114,10 +114,6 @@ int LibrariesLoaded() {
   return dl_iterate_phdr(
       [](dl_phdr_info* object, size_t, void*) { return static_cast<int>(object->dlpi_adds); },
       nullptr);
-}
-
-uint64_t HashOfChunk(std::span<const char> chunk) {
-  return HashOf(std::string_view(chunk.data(), chunk.size())) | 1;
 }
 
 template <typename T>
