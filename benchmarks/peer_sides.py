@@ -156,7 +156,8 @@ class OverOurProtocol:
                 step = pb.StepRequest(session=session, actions=[pb.Action(index=action)])
                 batch.items.add(step=step)
             batch.items.add().close.session = session
-            results = [item for reply in self._stub.Play(iter([batch])) for item in reply.items]
+            replies = self._stub.Play(iter([batch]), metadata=[("optgym-lockstep", "1")])
+            results = [item for reply in replies for item in reply.items]
             steps += sum(item.HasField("timestep") for item in results[:-1])
         return steps
 
