@@ -21,6 +21,12 @@ PROGRAMS = ROOT / "datasets/programs"
 OPTGYM = shutil.which("optgym")
 COUNT = "IrInstructionCount"
 Code = grpc.StatusCode
+# At the level O3, this pipeline outgrows any limit on this program.
+UNROLL = {"pipeline": "sroa,loop-rotate,loop-unroll<O3>,default<O3>"}
+UNROLLS_FOR_EVER = (
+    "void f(volatile int* p) {\n#pragma unroll 200000\nfor (int i = 0; i < 200000; ++i) "
+    "p[i] = i * p[1]; }"
+)
 
 
 def shipped(quick, runnable=False):

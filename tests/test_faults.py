@@ -8,7 +8,19 @@ import signal
 import psutil
 import pytest
 
-from harness import COUNT, ROOT, Code, action, failure, pb, pipeline, value, wait_until
+from harness import (
+    COUNT,
+    ROOT,
+    UNROLL,
+    UNROLLS_FOR_EVER,
+    Code,
+    action,
+    failure,
+    pb,
+    pipeline,
+    value,
+    wait_until,
+)
 
 FAULTY = f"--backends={ROOT}/bazel-bin/tests/faulty_backend"
 
@@ -120,18 +132,14 @@ def test_a_failing_llvm_pass_is_named(daemon, text, reason, named):
 
 
 def test_an_llvm_pass_that_outgrows_its_limits_is_stopped(start):
-    source = (
-        "void f(volatile int* p) {\n#pragma unroll 200000\nfor (int i = 0; i < 200000; ++i) "
-        "p[i] = i * p[1]; }"
-    )
-    unroll = pipeline("sroa,loop-rotate,loop-unroll<O3>,default<O3>")
     for flag, reason in [
         ("--step-timeout-ms=300", "TIMEOUT"),
         ("--worker-memory-mb=128", "OUT_OF_MEMORY"),
     ]:
         daemon = start(flag)
-        session = daemon.reset(daemon.add({"a.c": source}), options={"level": "O3"}).session
-        failed = failure(daemon.step, session, unroll)
+        program = daemon.add({"a.c": UNROLLS_FOR_EVER})
+        session = daemon.reset(program, options={"level": "O3"}).session
+        failed = failure(daemon.step, session, UNROLL)
         assert (failed[1], flag.split("=")[0] in failed[2]) == (reason, True)
         assert daemon.step(session, "sroa").step == 1
 

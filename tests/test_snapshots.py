@@ -3,9 +3,10 @@
 import random
 from pathlib import Path
 
+import pytest
 from dataset_tools import kill_workers
 
-from harness import body, pipeline, stock_opt, value, wait_until
+from harness import UNROLL, UNROLLS_FOR_EVER, body, pipeline, stock_opt, value, wait_until
 
 PROGRAM = "builtin-v1/stack-vm"
 
@@ -56,6 +57,21 @@ def test_spares_that_crash_or_are_killed_or_forked_change_no_result(start):
         elif number == 5:
             kill_workers(daemon)
     assert daemon.stats()["images_loaded"] > 0
+
+
+@pytest.mark.parametrize(
+    ("flag", "reason"),
+    [("--step-timeout-ms=300", "TIMEOUT"), ("--worker-memory-mb=128", "OUT_OF_MEMORY")],
+)
+def test_a_worker_that_watches_its_pages_still_says_which_limit_it_met(start, flag, reason):
+    daemon = start(flag)
+    program = daemon.add({"a.c": UNROLLS_FOR_EVER})
+    fields = {"benchmark": program, "options": {"level": "O3"}}
+    for name in ("sroa", "mem2reg", "instcombine", "simplifycfg", "gvn", "early-cse", "sccp"):
+        daemon.evaluate([[name]], **fields)
+    assert daemon.stats()["images_loaded"] >= 4
+    assert daemon.evaluate([[UNROLL]], **fields)[0].error.reason == reason
+    assert daemon.stats()["worker_deaths"] == 1
 
 
 def test_images_are_bounded_in_number(start):

@@ -14,6 +14,7 @@
 #include "service/worker/process/heap.h"
 #include "service/worker/process/last_words.h"
 #include "service/worker/process/memory.h"
+#include "service/worker/process/page_watch.h"
 #include "service/worker/process/request_handler.h"
 #include "service/worker/process/self_image.h"
 #include "service/worker/protocol.h"
@@ -39,6 +40,7 @@ void ReapForks(int /*signal*/) {
 }
 
 void Fork(Connection& connection, int socket) {
+  EndAllWatches();
   NoteSharedPages();
   if (fork() != 0) return;
   LeaveParentsPages();

@@ -201,8 +201,10 @@ bool IsUnusedPage(const void* address) {
 
 bool ClaimHeap(size_t bytes) {
   // New pages cost less than copies of shared ones, and are huge.
-  if (std::exchange(shares_pages, false) && !Remap()) return false;
-  return mprotect(heap, bytes, PROT_READ | PROT_WRITE) == 0;
+  const bool anew = std::exchange(shares_pages, false);
+  if (anew && !Remap()) return false;
+  const size_t from = anew ? 0 : writable_bytes;
+  return bytes <= from || mprotect(heap + from, bytes - from, PROT_READ | PROT_WRITE) == 0;
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)

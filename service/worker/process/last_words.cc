@@ -12,6 +12,8 @@
 #include <cstring>
 #include <new>
 
+#include "service/worker/process/page_watch.h"
+
 namespace optgym {
 namespace {
 
@@ -20,7 +22,7 @@ constexpr size_t kLongestText = 1000;
 // Sized in advance: a dying process cannot allocate.
 Reply words = LastWords();
 std::string frame;
-std::array<char, 64 << 10> signal_stack;
+thread_local std::array<char, 64 << 10> signal_stack;  // So it is neither in images nor watched.
 itimerval time_limit;
 uint32_t current_position = 0;
 
@@ -36,10 +38,16 @@ uint32_t current_position = 0;
 }
 
 void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
+  const int error = errno;
+  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && EndWatch(info->si_addr)) {
+    errno = error;
+    return;
+  }
+  EndAllWatches();
   if (signal == SIGPROF) Die(LastWords::Cause::kTimeout, "");
   if (info->si_code <= 0 && info->si_pid != getpid()) _exit(1);  // Sent from outside.
   // Allocators that don't use `new` abort, or go on with a null pointer.
-  if (errno == ENOMEM) Die(LastWords::Cause::kMemory, "");
+  if (error == ENOMEM) Die(LastWords::Cause::kMemory, "");
   Die(LastWords::Cause::kCrash, sigdescr_np(signal));
 }
 

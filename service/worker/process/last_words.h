@@ -8,7 +8,8 @@
 // Runs in workers: enforces their limits, and tells the daemon why one dies of its own work.
 namespace optgym {
 
-// Catches crashes, exit(), failed allocations and overruns, here and in all forks.
+// Catches crashes, exit(), failed allocations, overruns and writes to watched pages, here and in
+// all forks.
 void InstallLastWords(const StartRequest& limits);
 
 // Starts the time limit afresh for the action or observation at `position` of a request.

@@ -11,6 +11,7 @@
 #include "service/worker/process/confine.h"
 #include "service/worker/process/last_words.h"
 #include "service/worker/process/memory.h"
+#include "service/worker/process/page_watch.h"
 #include "service/worker/process/self_image.h"
 
 namespace optgym {
@@ -146,6 +147,7 @@ Result<std::string> RequestHandler::Apply(const Action& action, bool verify) {
 Result<std::string> RequestHandler::Finish(const std::string& policy_name, bool verify) {
   std::optional<Policy> policy;
   if (!policy_name.empty()) {
+    EndAllWatches();
     OPTGYM_ASSIGN(const std::string path, FindModel(ModelFolders(), policy_name));
     OPTGYM_ASSIGN(auto model, Model::Load(path));
     OPTGYM_ASSIGN(policy, Policy::Of(std::move(model), *spec_, options_));

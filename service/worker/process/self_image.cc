@@ -13,6 +13,7 @@
 #include "service/worker/process/chunk_hash.h"
 #include "service/worker/process/heap.h"
 #include "service/worker/process/memory.h"
+#include "service/worker/process/page_watch.h"
 #include "service/worker/protocol.h"
 
 namespace optgym {
@@ -23,6 +24,8 @@ constexpr size_t kChunk = 4096;
 constexpr size_t kLargestExtent = 32 << 20;  // Of the heap, with its unused pages.
 constexpr size_t kMostChunks = (kLargestExtent + kLargestImage) / kChunk;
 constexpr size_t kMostLibraries = 16;
+// Beginning to watch pages costs as much as it saves in a few loads.
+constexpr int kLoadsBeforeWatching = 3;
 
 // Comes first in the file. Then come the Entries, and the chunks that are not in the Base.
 struct Header {
@@ -91,7 +94,9 @@ Header statics;
 char* break_start = nullptr;
 int libraries = 0;
 Base* base = nullptr;
-bool too_large = false;  // Even without its free pages.
+std::span<char> first_heap;  // What was in use before the processes parted.
+thread_local int loads = 0;  // Thread-local only to keep it out of images.
+bool too_large = false;      // Even without its free pages.
 
 bool IsSmall() { return HeapBytes() < kLargestImage / 4 * 3; }
 
@@ -131,6 +136,7 @@ void AllowImages() {
   if (shared == MAP_FAILED) return;
   base = static_cast<Base*>(shared);
   dl_iterate_phdr(AddStatics, nullptr);
+  first_heap = HeapPages().first(HeapTable().size() * kChunk);
   break_start = static_cast<char*>(sbrk(0)) - mallinfo2().arena;
 }
 
@@ -158,7 +164,7 @@ void SaveImage(int file) {
   size_t end = sizeof header + sizeof entries;
   header.ForEachChunk([&](size_t number, std::span<char> chunk) {
     ++header.chunk_count;
-    Entry& entry = entries.at(number) = {IsUnusedPage(chunk.data()) ? 0 : HashOfChunk(chunk), 0};
+    Entry& entry = entries.at(number) = {IsUnusedPage(chunk.data()) ? 0 : CurrentHash(chunk), 0};
     if (entry.hash == 0) return;
     if (first) {
       base->hashes[number] = entry.hash;
@@ -185,12 +191,15 @@ void LoadImage(int file) {
   if (!reads.Flush() || brk(header.break_end) != 0 || !ClaimHeap(header.heap_extent)) _exit(1);
   header.ForEachChunk([&](size_t number, std::span<char> chunk) {
     const Entry& entry = entries[number];
-    if (entry.hash == 0 || entry.hash == HashOfChunk(chunk)) return;
+    if (entry.hash == 0 || entry.hash == CurrentHash(chunk)) return;
+    EndWatch(chunk.data());
     if (entry.offset != 0) return reads.Add(chunk, entry.offset);
     std::copy_n(base->chunks[number].begin(), chunk.size(), chunk.begin());
     if (entry.hash != HashOfChunk(chunk)) _exit(1);  // Any fork may have damaged the Base.
   });
   if (!reads.Flush()) _exit(1);
+  // The first static data is the program's own. Libraries write to theirs with signals blocked.
+  if (++loads % kLoadsBeforeWatching == 0) Watch({statics.parts[0], first_heap});
 }
 
 }  // namespace optgym

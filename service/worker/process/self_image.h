@@ -17,7 +17,7 @@ bool FitsImage();
 // If it fails, the file starts with zeros.
 void SaveImage(int file);
 
-// Ends the process if it fails.
+// Ends the process if it fails. It begins to watch pages, so InstallLastWords must have run.
 void LoadImage(int file);
 
 }  // namespace optgym

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "service/worker/process/heap.h"
+#include "service/worker/process/last_words.h"
 #include "service/worker/process/memory.h"
 
 namespace optgym {
@@ -45,6 +46,7 @@ bool InFork(auto check) {
 
 TEST_CASE("A fork takes on the images of others, in any order") {
   CHECK(InFork([] {
+    InstallLastWords({.memory_bytes = 1 << 30});
     PrepareMemory();
     AllowImages();
     const std::array files{memfd_create("a", 0), memfd_create("b", 0), memfd_create("c", 0)};

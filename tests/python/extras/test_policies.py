@@ -1,5 +1,6 @@
 """ONNX policies of a user's own, in the daemon and in real build systems."""
 
+import itertools
 import os
 import shutil
 
@@ -77,6 +78,8 @@ def test_a_policy_orders_passes_and_stock_opt_agrees(make, client, written):
         steps=2,
         ragged=["Programl.nodes.text"],
     )
+    for candidate in itertools.permutations(range(3)):  # So the policy runs in a used worker.
+        client.evaluate(PROGRAM, [candidate], options=options)
     env = make(benchmark=PROGRAM, options=options)
     env.reset()
     start, other = env.observe("Bitcode"), env.fork()
