@@ -11,8 +11,8 @@ namespace optgym {
 
 // The whole of a backend program's main(): serves `environments` to the daemon that started it.
 // `in_heap` names those whose sessions, once open, keep all their state in static data or in memory
-// from `new` and `malloc`, and read no files. Their workers are used again, which is quicker than
-// forking new ones.
+// from `new` and `malloc`. Their workers are used again, which is quicker than forking new ones.
+// Such a session must let no system call write to that memory, and leave SIGSEGV alone.
 int BackendMain(const std::vector<Environment>& environments,
                 const std::set<std::string>& in_heap = {});
 

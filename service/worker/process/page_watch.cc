@@ -59,9 +59,7 @@ void Watch(const std::array<std::span<char>, 2>& parts) {
 }
 
 uint64_t CurrentHash(std::span<const char> chunk) {
-  const bool is_page =
-      chunk.size() == kPage && reinterpret_cast<uintptr_t>(chunk.data()) % kPage == 0;
-  const uint64_t* known = is_page ? HashAt(chunk.data()) : nullptr;
+  const uint64_t* known = chunk.size() == kPage ? HashAt(chunk.data()) : nullptr;
   return known != nullptr ? *known : HashOfChunk(chunk);
 }
 

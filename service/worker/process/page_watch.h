@@ -15,7 +15,7 @@ namespace optgym {
 // Watches the whole pages in the first 4 MB of each part. Does nothing while earlier ones are.
 void Watch(const std::array<std::span<char>, 2>& parts);
 
-// HashOfChunk, which reads `chunk` only if that is no watched page.
+// HashOfChunk of a page or a part of one. It doesn't read a whole page that is watched.
 uint64_t CurrentHash(std::span<const char> chunk);
 
 // Makes the page at `address` writable. False if it was not watched.

@@ -31,12 +31,15 @@ constexpr int kLoadsBeforeWatching = 3;
 struct Header {
   void Add(std::span<char> part) { parts.at(part_count++) = part; }
 
-  // `visit` gets each chunk's number and its memory.
+  // `visit` gets each chunk's number and its memory, which lies within one page.
   void ForEachChunk(auto visit) const {
     size_t number = 0;
-    for (const std::span<char> part : std::span(parts).first(part_count)) {
-      for (size_t at = 0; at < part.size(); at += kChunk) {
-        visit(number++, part.subspan(at, std::min(kChunk, part.size() - at)));
+    for (std::span<char> left : std::span(parts).first(part_count)) {
+      while (!left.empty()) {
+        const size_t rest_of_page = kChunk - (reinterpret_cast<uintptr_t>(left.data()) % kChunk);
+        const std::span<char> chunk = left.first(std::min(rest_of_page, left.size()));
+        visit(number++, chunk);
+        left = left.subspan(chunk.size());
       }
     }
   }

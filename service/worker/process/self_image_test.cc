@@ -18,6 +18,7 @@ namespace optgym {
 namespace {
 
 std::map<int, std::string> texts;
+std::array<volatile char, 40'000> table;  // Only loads write to it, so its pages stay watched.
 
 // Texts of many sizes, and as much freed memory again.
 void Fill(char letter, int count) {
@@ -53,6 +54,7 @@ TEST_CASE("A fork takes on the images of others, in any order") {
     for (const int which : {0, 1, 2}) {
       InFork([&] {
         Fill(static_cast<char>('a' + which), 100 << which);
+        table[20'000] = static_cast<char>(which);
         SaveImage(files.at(which));
         return true;
       });
@@ -60,7 +62,8 @@ TEST_CASE("A fork takes on the images of others, in any order") {
     return InFork([&] {
       return std::ranges::all_of(std::array{2, 0, 1, 1, 2, 0}, [&](int which) {
         LoadImage(files.at(which));
-        const bool loaded = Holds(static_cast<char>('a' + which), 100 << which);
+        const bool loaded =
+            Holds(static_cast<char>('a' + which), 100 << which) && table[20'000] == which;
         Fill('x', 500);
         return loaded && Holds('x', 500);
       });
