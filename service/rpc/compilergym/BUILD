@@ -7,6 +7,7 @@ cc_package(
     deps = [
         "//datasets",
         "//proto:compiler_gym",
+        "//service/async",
         "//service/env",
         "//service/rpc",
         "//service/runner",
