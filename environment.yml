@@ -25,6 +25,7 @@ dependencies:
   - libarchive=3.8
   - libcurl=8
   - libseccomp=2.6
+  - re2=2025.11.05
   - prometheus-cpp=1.3
   - bubblewrap=0.11
   # The code of libs-v1. Its programs change with these versions, and with the C and C++ headers.

@@ -75,6 +75,7 @@ cc_library(
     "archive",
     "crypto",
     "curl",
+    "re2",
     "seccomp",
 ]]
 

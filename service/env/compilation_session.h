@@ -51,6 +51,16 @@ class CompilationSession {
   }
 };
 
+// What a program's compiler flags ask of the code generator, where its IR does not record that.
+struct CodegenFlags {
+  bool function_sections = false;
+  bool data_sections = false;
+  bool fuse_floats = false;  // -ffp-contract=fast.
+  bool tls_descriptors = false;
+  std::string cpu;       // Empty for the target's generic one.
+  std::string features;  // As in "+avx2,-x87".
+};
+
 // A benchmark, as LLVM IR files to be linked.
 struct Program {
   struct File {
@@ -60,6 +70,7 @@ struct Program {
   std::vector<File> files;
   bool from_source = false;  // All came from clang, for the session's `level` and `target`.
   bool for_build = false;    // It is a file of a real build, in which `optnone` must stay.
+  CodegenFlags codegen;
 };
 
 // A kind of episode. Both functions get every option of the spec, with defaults filled in.

@@ -23,6 +23,10 @@ struct OptionSpec {
 struct ActionSpec {
   std::string name;
   std::string pipeline;
+  std::string trust;  // Its class, as in gym.proto, or empty where an environment has no classes.
+  std::string trust_reason;
+  // Set if the action does nothing in any state. The daemon then answers it with this notice.
+  std::string refusal;
 
   bool operator==(const ActionSpec&) const = default;
 };
@@ -50,6 +54,18 @@ enum class Source : uint8_t {
 // gives the unoptimised program, against which runs are checked.
 inline constexpr const char* kObjectObservation = "Object";
 inline constexpr const char* kCostFile = ".optgym-cost";
+// Beside it: 1 if the object can go into a position-independent program, and otherwise 0.
+inline constexpr const char* kIsPicObservation = "IsPositionIndependent";
+// A regular expression for the parts of a program's output that are not compared.
+inline constexpr const char* kIgnoreOutputOption = "ignore_output";
+
+// `true` turns off what keeps an episode's program right: the trust classes and their guards.
+inline constexpr const char* kExperimentalOption = "experimental";
+
+// A backend with this option offers a plain path under the value `off`. For `check`, the daemon
+// plays each episode both `on` and `off`, and compares the observation that names the state.
+inline constexpr const char* kShortcutsOption = "shortcuts";
+inline constexpr const char* kStateObservation = "IrSha1";
 
 struct ObservationSpec {
   std::string name;
@@ -68,7 +84,7 @@ struct ObservationSpec {
 enum class Scale : uint8_t {
   kNone,
   kStart,         // The cost at the start of the episode.
-  kBaselineGain,  // The start's cost less the baseline's, and at least 1.
+  kBaselineGain,  // The start's cost less the baseline's. See GainDivisor.
   kGainToOne,  // For a cost that is a ratio to the baseline: the start's less 1, and at least 0.1.
 };
 

@@ -167,6 +167,8 @@ void Write(const EnvSpec& spec, const ActionList& actions, v1::Environment& out)
     v1::ActionSpace& space = *out.add_actions();
     space.set_name(action.name);
     space.set_pipeline(action.pipeline);
+    space.set_trust(action.trust);
+    space.set_trust_reason(action.trust_reason);
   }
   out.set_max_decision_size(std::max<int32_t>(spec.max_decision_size, out.actions_size()));
   out.mutable_phases()->Assign(spec.phases.begin(), spec.phases.end());

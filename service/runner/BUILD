@@ -15,6 +15,7 @@ cc_package(
         "//service/env",
         "@conda//:abseil",
         "@conda//:crypto",
+        "@conda//:re2",
     ],
 )
 

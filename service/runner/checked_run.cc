@@ -23,8 +23,8 @@ std::string Ending(const Outcome& outcome) {
   return absl::StrCat(outcome.Describe(), errors.empty() ? "" : ": ", errors);
 }
 
-Reference Summarise(const Run& run) {
-  return {run.outcome.code, Sha256(run.outcome.output), run.files, run.outcome.wall_seconds};
+Reference Summarise(const Run& run, const Job& job) {
+  return {run.outcome.code, Sha256(job.filter.Apply(run.outcome.output)), run.files, run.outcome.wall_seconds};
 }
 
 // How `seen` differs, or "".
@@ -37,6 +37,13 @@ std::string Difference(const Reference& seen, const Reference& expected) {
 }
 
 }  // namespace
+
+Error Unstable(const std::string& what) {
+  return Fault("UNSTABLE_OUTPUT",
+               what +
+                   "; if it prints times, addresses or random numbers, give the option "
+                   "ignore_output a regular expression for them, such as \"[0-9.]+ ms\"");
+}
 
 Result<Reference> RunReference(const Executor& executor, const Executable& unoptimised,
                                const Job& job, const std::stop_token& stop) {
@@ -56,18 +63,16 @@ Result<Reference> RunReference(const Executor& executor, const Executable& unopt
                  "input files. It " +
                      Ending(outcome));
   }
-  if (job.expected_output && *job.expected_output != outcome.output) {
+  if (job.expected_output && job.filter.Apply(*job.expected_output) != job.filter.Apply(outcome.output)) {
     return Fault(
         "WRONG_OUTPUT",
         "even unoptimised, the program printed something other than its expected output, and " +
             Ending(outcome));
   }
-  const Reference reference = Summarise(first);
+  const Reference reference = Summarise(first, job);
   OPTGYM_ASSIGN(const Run second, executor.Execute(unoptimised, job, stop));
-  if (const std::string how = Difference(Summarise(second), reference); !how.empty()) {
-    return Fault("UNSTABLE_OUTPUT",
-                 "run a second time, the unoptimised program " + how +
-                     "; keep times, addresses and random numbers out of its output");
+  if (const std::string how = Difference(Summarise(second, job), reference); !how.empty()) {
+    return Unstable("run a second time, the unoptimised program " + how);
   }
   return reference;
 }
@@ -91,29 +96,28 @@ Result<Run> RunChecked(const Executor& executor, const Executable& program, Job 
     case Outcome::End::kExited:
       break;
   }
-  if (const std::string how = Difference(Summarise(run), reference); !how.empty()) {
+  if (const std::string how = Difference(Summarise(run, job), reference); !how.empty()) {
     return Fault("WRONG_OUTPUT", "compared with its unoptimised form, the program " + how);
   }
   return run;
 }
 
-Result<Timings> TimeChecked(const Executor& executor, const Executable& own,
-                            const std::optional<Executable>& baseline, Job job,
-                            const Reference& reference, Rounds rounds,
+Result<Timings> TimeChecked(const Executor& executor, const Contender& own,
+                            const std::optional<Contender>& baseline, Job job, Rounds rounds,
                             const std::stop_token& stop) {
   const ReservedCore reserved;
   job.core = reserved.core();
   Timings timings;
-  std::vector<std::pair<const Executable*, std::vector<double>*>> order = {{&own, &timings.own}};
+  std::vector<std::pair<const Contender*, std::vector<double>*>> order = {{&own, &timings.own}};
   if (baseline) order.emplace_back(&*baseline, &timings.baseline);
   std::random_device chance;
   for (int round = -rounds.warmup; round < rounds.timed; ++round) {
     std::ranges::shuffle(order, chance);
-    for (const auto& [program, samples] : order) {
-      const Result<Run> run = RunChecked(executor, *program, job, reference, stop);
+    for (const auto& [contender, samples] : order) {
+      const Result<Run> run = RunChecked(executor, contender->program, job, contender->reference, stop);
       if (!run.ok()) {
         Error error = run.error();
-        if (program != &own) error.message = "in the baseline: " + error.message;
+        if (contender != &own) error.message = "in the baseline: " + error.message;
         return error;
       }
       if (round >= 0) samples->push_back(run->outcome.wall_seconds);

@@ -18,6 +18,9 @@ struct Reference {
   double seconds = 0;
 };
 
+// UNSTABLE_OUTPUT, with the way out.
+Error Unstable(const std::string& what);
+
 // Runs it twice, since a program whose output varies can't be checked.
 Result<Reference> RunReference(const Executor& executor, const Executable& unoptimised,
                                const Job& job, const std::stop_token& stop);
@@ -36,10 +39,16 @@ struct Timings {
   std::vector<double> baseline;
 };
 
+// A program to be timed. A baseline has a reference of its own, since the same source may print
+// something else at another level.
+struct Contender {
+  Executable program;
+  Reference reference;
+};
+
 // Each round runs both programs in a random order, on a ReservedCore, and checks each.
-Result<Timings> TimeChecked(const Executor& executor, const Executable& own,
-                            const std::optional<Executable>& baseline, Job job,
-                            const Reference& reference, Rounds rounds, const std::stop_token& stop);
+Result<Timings> TimeChecked(const Executor& executor, const Contender& own,
+                            const std::optional<Contender>& baseline, Job job, Rounds rounds, const std::stop_token& stop);
 
 }  // namespace optgym
 

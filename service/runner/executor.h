@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "service/runner/output_filter.h"
 #include "service/runner/sandbox.h"
 
 namespace optgym {
@@ -18,6 +19,7 @@ struct LinkSettings {
   bool complete = false;  // Otherwise symbols may stay undefined, as in a library.
   std::string sanitizer;  // The one that the object was instrumented for, or "".
   bool trusted = false;   // See Command.
+  bool position_independent = true;
 };
 
 struct Executable {
@@ -37,6 +39,7 @@ struct Job {
   fs::path root;
   std::vector<std::string> files;  // Copied from the root into the program's folder.
   std::optional<std::string> expected_output;
+  OutputFilter filter;
   std::chrono::milliseconds timeout{};
   int core = -1;
 };

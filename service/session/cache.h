@@ -18,7 +18,10 @@ namespace optgym {
 // Lives in the Loop.
 class Cache {
  public:
-  struct SelfLoop {};
+  // An action that left the state as it was.
+  struct SelfLoop {
+    std::shared_ptr<const std::vector<std::string>> notices;  // Null if it gave none.
+  };
   using Entry = std::variant<SelfLoop, std::shared_ptr<const Transition>, Value,
                              std::shared_ptr<const Error>>;
 

@@ -4,6 +4,7 @@
 
 #include "service/env/models.h"
 #include "service/env/names.h"
+#include "service/runner/output_filter.h"
 #include "service/session/open.h"
 #include "service/session/retries.h"
 #include "service/worker/backend.h"
@@ -75,6 +76,9 @@ Task<Result<std::shared_ptr<const Problem>>> Engine::Describe(const EpisodeReque
   if (const auto list = options.find("actions"); list != options.end()) {
     OPTGYM_CO_TRY(CheckNesting(list->second, core_.limits));
   }
+  if (const auto pattern = options.find(kIgnoreOutputOption); pattern != options.end()) {
+    OPTGYM_CO_TRY(OutputFilter::For(pattern->second));
+  }
   std::shared_ptr<const Benchmark> benchmark = request.unlisted;
   if (!benchmark && env->spec.takes_program && !request.benchmark.empty()) {
     OPTGYM_CO_ASSIGN(benchmark, core_.catalog.Find(request.benchmark));
@@ -94,6 +98,15 @@ Task<Result<Episode>> Engine::NewEpisode(const EpisodeRequest& request,
                     "no benchmark was given; try \"builtin-v1/qsort\", or see ListBenchmarks"};
   }
   OPTGYM_CO_ASSIGN(auto report, Report::For(*env, request.observations, request.rewards));
+  if (const auto mode = request.options.find(kShortcutsOption);
+      mode != request.options.end() && mode->second == "check") {
+    EpisodeRequest each = request;
+    each.options[kShortcutsOption] = "on";  // So that it checks what other episodes have cached.
+    OPTGYM_CO_ASSIGN(auto quick, co_await Describe(each, cancellation));
+    each.options[kShortcutsOption] = "off";
+    OPTGYM_CO_ASSIGN(auto plain, co_await Describe(each, cancellation));
+    co_return Episode(core_, std::move(quick), std::move(report), std::move(plain));
+  }
   OPTGYM_CO_ASSIGN(auto problem, co_await Describe(request, cancellation));
   co_return Episode(core_, std::move(problem), std::move(report));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/env/divisor.h"
 #include "service/env/models.h"
 #include "service/session/observer.h"
 
@@ -12,9 +13,30 @@ void AddOnce(std::vector<const ObservationSpec*>& specs, const ObservationSpec* 
   if (std::ranges::count(specs, spec) == 0) specs.push_back(spec);
 }
 
-// Names the states that have one cost. Use-list order might move a time, but by less than noise.
-uint64_t CostId(const Problem& problem, const State& state, const ObservationSpec& cost) {
-  return cost.deterministic || state.outcome != 0 ? problem.Id(state, cost) : state.look;
+bool IsTimed(const ObservationSpec& cost) {
+  return cost.source == Source::kTimes || cost.source == Source::kTimeRatio;
+}
+
+// A hash of the object file of the observer's state or, with `start`, of the start of the episode
+// with those options.
+Task<Result<uint64_t>> HashOfObject(Observer& observer, const Options* start) {
+  const ObservationSpec& spec = observer.problem().env->Observation(kObjectObservation);
+  if (start != nullptr) {
+    OPTGYM_CO_ASSIGN(const Value object, co_await observer.AtStart(spec, *start));
+    co_return HashOf(object.bytes());
+  }
+  OPTGYM_CO_ASSIGN(const Value object, co_await observer.Get(spec));
+  co_return HashOf(object.bytes());
+}
+
+// Names the states that have one cost: that of the observer or, with `at_start`, the episode's
+// first. A time belongs to the object file, which many states share.
+Task<Result<uint64_t>> CostId(Observer& observer, const ObservationSpec& cost, bool at_start) {
+  const Options same;
+  if (IsTimed(cost)) co_return co_await HashOfObject(observer, at_start ? &same : nullptr);
+  const Problem& problem = observer.problem();
+  const State& state = at_start ? problem.start->state() : observer.state();
+  co_return cost.deterministic || state.outcome != 0 ? problem.Id(state, cost) : state.look;
 }
 
 }  // namespace
@@ -42,12 +64,13 @@ Result<std::shared_ptr<const Report>> Report::For(const Env& env,
 }
 
 Episode::Episode(Core& core, std::shared_ptr<const Problem> problem,
-                 std::shared_ptr<const Report> report)
+                 std::shared_ptr<const Report> report, std::shared_ptr<const Problem> plain)
     : core_(core),
       problem_(std::move(problem)),
       report_(std::move(report)),
       trail_(problem_->start),
-      accounts_(report_->rewards.size()) {}
+      accounts_(report_->rewards.size()),
+      plain_{plain, plain ? plain->start : nullptr} {}
 
 Result<std::vector<Action>> Episode::Resolve(const std::vector<RequestedAction>& requested) const {
   OPTGYM_TRY(CheckLimit("steps in an episode", step_ + std::ssize(requested),
@@ -99,6 +122,11 @@ Task<Result<Timestep>> Episode::Advance(std::span<const Action> actions, bool to
   Observer observer(core_, problem_, trail_, owner, shown.needed, cancellation);
   Walk& walk = observer.walk();
   OPTGYM_CO_TRY(co_await walk.Apply(actions, shown.needed, to_end));
+  PlainEpisode plain = plain_;
+  if (plain.problem) {
+    OPTGYM_CO_ASSIGN(plain.trail, co_await CrossCheck(core_, observer, plain_, actions,
+                                                      WorkerPool::SecondOf(owner), cancellation));
+  }
   Timestep timestep = co_await Observations(observer, shown);
   const bool ended = !observer.state().decision && !actions.empty();
   std::vector<std::optional<Account>> accounts = accounts_;
@@ -114,6 +142,7 @@ Task<Result<Timestep>> Episode::Advance(std::span<const Action> actions, bool to
   if (step_ == 0 && (to_end || actions.empty())) timestep.notices = trail_->state().notices;
   std::ranges::copy(walk.notices(), std::back_inserter(timestep.notices));
   trail_ = walk.trail();
+  plain_ = std::move(plain);
   accounts_ = std::move(accounts);
   step_ += walk.taken();
   timestep.step = step_;
@@ -142,37 +171,46 @@ Task<Timestep> Episode::Observations(Observer& observer, const Report& report) c
   co_return timestep;
 }
 
-Task<Result<Episode::Account>> Episode::OpenAccount(Observer& observer,
-                                                    const Report::Reward& reward) const {
+Task<Result<Episode::Account>> Episode::OpenAccount(Observer& observer, const Report::Reward& reward) {
   OPTGYM_CO_ASSIGN(const Value start, co_await observer.AtStart(*reward.cost, {}));
-  Account account{CostId(*problem_, problem_->start->state(), *reward.cost), start.AsNumber(), 1};
-  if (reward.spec->scale == Scale::kStart) account.divisor = std::max(account.cost, 1.0);
-  if (reward.spec->scale == Scale::kGainToOne) account.divisor = std::max(account.cost - 1, 0.1);
+  OPTGYM_CO_ASSIGN(const uint64_t id, co_await CostId(observer, *reward.cost, /*at_start=*/true));
+  const double cost = start.AsNumber();
+  Account account{{id, cost}, {id, cost}, 1};
+  if (reward.spec->scale == Scale::kStart) account.divisor = std::max(cost, 1.0);
+  if (reward.spec->scale == Scale::kGainToOne) account.divisor = std::max(cost - 1, 0.1);
   if (reward.spec->scale == Scale::kBaselineGain) {
     OPTGYM_CO_ASSIGN(const Value baseline, co_await observer.Get(*reward.baseline));
-    account.divisor = std::max(account.cost - baseline.AsNumber(), 1.0);
+    account.divisor = GainDivisor(cost, baseline.AsNumber());
   }
   co_return account;
 }
 
 Task<Result<double>> Episode::Earn(Observer& observer, const Report::Reward& reward,
-                                   std::optional<Account>& account) const {
+                                   std::optional<Account>& account) {
   const State& state = observer.state();
   if (state.forfeit) co_return *state.forfeit;
   if (!account) {
     OPTGYM_CO_ASSIGN(account, co_await OpenAccount(observer, reward));
   }
-  const uint64_t here = CostId(*problem_, state, *reward.cost);
-  if (account->state == here) co_return 0.0;  // Timing it again would only add noise.
-  OPTGYM_CO_ASSIGN(const Value value, co_await observer.Get(*reward.cost));
-  const double cost = value.AsNumber();
-  account->state = here;
-  co_return (std::exchange(account->cost, cost) - cost) / account->divisor;
+  OPTGYM_CO_ASSIGN(const uint64_t here, co_await CostId(observer, *reward.cost, /*at_start=*/false));
+  // Timing the same program again would only add noise.
+  if (here == account->last.id) co_return 0.0;
+  Cost now = account->start;
+  if (here != now.id) {
+    OPTGYM_CO_ASSIGN(const Value value, co_await observer.Get(*reward.cost));
+    now = {here, value.AsNumber()};
+  }
+  co_return (std::exchange(account->last, now).value - now.value) / account->divisor;
 }
 
 Task<Result<double>> Episode::EarnAtEnd(Observer& observer, const Report::Reward& reward) {
   OPTGYM_CO_ASSIGN(const Value cost, co_await observer.Get(*reward.cost));
   OPTGYM_CO_ASSIGN(const Value baseline, co_await observer.Get(*reward.baseline));
+  if (IsTimed(*reward.cost)) {
+    OPTGYM_CO_ASSIGN(const uint64_t own, co_await HashOfObject(observer, nullptr));
+    OPTGYM_CO_ASSIGN(const uint64_t rivals, co_await HashOfObject(observer, &reward.baseline->baseline));
+    if (own == rivals) co_return 0.0;
+  }
   const double start = baseline.AsNumber();
   const bool share = reward.spec->scale == Scale::kStart && start > 0;
   co_return (start - cost.AsNumber()) / (share ? start : 1);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "service/session/core.h"
+#include "service/session/cross_check.h"
 
 namespace optgym {
 
@@ -47,7 +48,9 @@ struct Report {
 // (see Lease). One call at a time.
 class Episode {
  public:
-  Episode(Core& core, std::shared_ptr<const Problem> problem, std::shared_ptr<const Report> report);
+  // With `plain`, every step is also taken in that problem, and fails if the two differ.
+  Episode(Core& core, std::shared_ptr<const Problem> problem, std::shared_ptr<const Report> report,
+          std::shared_ptr<const Problem> plain = nullptr);
 
   const Problem& problem() const { return *problem_; }
   int32_t step() const { return step_; }
@@ -71,19 +74,23 @@ class Episode {
                                  Cancellation& cancellation) const;
 
  private:
+  struct Cost {
+    uint64_t id;  // Shared by the states that have this cost.
+    double value;
+  };
   // A reward's bookkeeping, filled in when it is first needed.
   struct Account {
-    uint64_t state;  // The state that was last rewarded,
-    double cost;     // and its cost.
+    Cost start;
+    Cost last;       // Of the state that was last rewarded.
     double divisor;  // See Scale.
   };
 
   Task<Result<Timestep>> Advance(std::span<const Action> actions, bool to_end, const Report& shown,
                                  uint64_t owner, Cancellation& cancellation);
   Task<Timestep> Observations(Observer& observer, const Report& report) const;
-  Task<Result<Account>> OpenAccount(Observer& observer, const Report::Reward& reward) const;
-  Task<Result<double>> Earn(Observer& observer, const Report::Reward& reward,
-                            std::optional<Account>& account) const;
+  static Task<Result<Account>> OpenAccount(Observer& observer, const Report::Reward& reward);
+  static Task<Result<double>> Earn(Observer& observer, const Report::Reward& reward,
+                            std::optional<Account>& account);
   static Task<Result<double>> EarnAtEnd(Observer& observer, const Report::Reward& reward);
 
   Core& core_;
@@ -92,6 +99,7 @@ class Episode {
   Trail::Ptr trail_;
   int32_t step_ = 0;
   std::vector<std::optional<Account>> accounts_;
+  PlainEpisode plain_;
 };
 
 }  // namespace optgym

@@ -19,12 +19,14 @@ int Number(const Problem& problem, const std::string& option) {
   return absl::SimpleAtoi(problem.Option(option), &number) ? number : 0;
 }
 
-// So long is a program that fails even unoptimised not tried again. It may have taken its time
-// limit.
+// How long a program that fails even unoptimised is not tried again. Each try may take its whole
+// time limit.
 constexpr auto kFailureMemory = std::chrono::minutes(5);
 
-uint64_t ReferenceKey(const Problem& problem) {
-  return HashOf("reference", problem.benchmark->digest, problem.caller, problem.Option("target"));
+// Covers all that a reference run depends on: the program's files, its object and the filter.
+uint64_t ReferenceKey(const Problem& problem, const Value& object) {
+  return HashOf("reference", problem.benchmark->digest, problem.caller, object.bytes(),
+                problem.Option(kIgnoreOutputOption));
 }
 
 bool NeedsBaseline(const ObservationSpec* spec) {
@@ -45,13 +47,12 @@ Task<Result<Value>> Execution::Get(const ObservationSpec& spec) {
   if (!observation.ok() && observation.error().reason == "WRONG_OUTPUT") {
     // A program that prints the time gives the same in two quick runs, but not in a later one.
     OPTGYM_CO_ASSIGN(const Reference before, co_await FindReference());
-    core_.cache.Erase(ReferenceKey(observer_.problem()));
+    OPTGYM_CO_ASSIGN(const Value object, co_await UnoptimisedObject({}));
+    core_.cache.Erase(ReferenceKey(observer_.problem(), object));
     OPTGYM_CO_ASSIGN(const Reference now, co_await FindReference());
     if (std::tie(before.status, before.output, before.files) !=
         std::tie(now.status, now.output, now.files)) {
-      co_return Error{Code::kFailedPrecondition, "UNSTABLE_OUTPUT",
-                      "the unoptimised program no longer does what it did; keep times and random "
-                      "numbers out of its output"};
+      co_return Unstable("the unoptimised program no longer does what it did");
     }
   }
   if (!observation.ok()) co_return observation.error();
@@ -113,24 +114,37 @@ Task<Result<Observation>> Execution::RunOnce(const ObservationSpec& spec) {
 
 Task<Result<Timings>> Execution::Time(const ObservationSpec& spec) {
   const Problem& problem = observer_.problem();
-  OPTGYM_CO_ASSIGN(const Reference reference, co_await FindReference());
-  OPTGYM_CO_ASSIGN(const Executable own, co_await Link(co_await Observe(spec.of)));
-  std::optional<Executable> baseline;
+  Contender own;
+  OPTGYM_CO_ASSIGN(own.reference, co_await FindReference());
+  OPTGYM_CO_ASSIGN(own.program, co_await Link(co_await Observe(spec.of)));
+  std::optional<Contender> baseline;
   if (std::ranges::any_of(observer_.wanted(), NeedsBaseline)) {
-    OPTGYM_CO_ASSIGN(baseline, co_await Link(co_await observer_.AtStart(
+    OPTGYM_CO_ASSIGN(baseline.emplace().reference, co_await FindReference(spec.baseline));
+    OPTGYM_CO_ASSIGN(baseline->program, co_await Link(co_await observer_.AtStart(
                                    problem.env->Observation(spec.of), spec.baseline)));
   }
   OPTGYM_CO_ASSIGN(const auto turn, co_await core_.timing.Acquire(cancellation_));
   const Rounds rounds{Number(problem, "warmup_runs"), Number(problem, "runs")};
   const auto time = [&, job = *MakeJob()](const std::stop_token& stop) {
-    return TimeChecked(core_.executor, own, baseline, job, reference, rounds, stop);
+    return TimeChecked(core_.executor, own, baseline, job, rounds, stop);
   };
   co_return co_await Blocking(time);
 }
 
-Task<Result<Reference>> Execution::FindReference() {
-  const Problem& problem = observer_.problem();
-  const uint64_t key = ReferenceKey(problem);
+Task<Result<Value>> Execution::UnoptimisedObject(Options rival) {
+  const Env& env = *observer_.problem().env;
+  const ObservationSpec& object = env.Observation(kObjectObservation);
+  Options changes = object.baseline;
+  // The rival's other options are internal, and say how it is optimised.
+  for (const OptionSpec& option : env.spec.options) {
+    if (rival.contains(option.name)) changes.insert(rival.extract(option.name));
+  }
+  co_return co_await observer_.AtStart(object, changes);
+}
+
+Task<Result<Reference>> Execution::FindReference(Options rival) {
+  OPTGYM_CO_ASSIGN(const Value object, co_await UnoptimisedObject(std::move(rival)));
+  const uint64_t key = ReferenceKey(observer_.problem(), object);
   while (Signal* other = core_.cache.Claimed(key)) {
     observer_.walk().Pause();
     if (!co_await other->Wait(cancellation_)) co_return Cancelled();
@@ -140,9 +154,7 @@ Task<Result<Reference>> Execution::FindReference() {
     co_return *wire::Decode<Reference>(std::get<Value>(*entry).As<Data>().bytes);
   }
   const Cache::Claim claim = core_.cache.MakeClaim(key);
-  const ObservationSpec& object = problem.env->Observation(kObjectObservation);
-  OPTGYM_CO_ASSIGN(const Executable unoptimised,
-                   co_await Link(co_await observer_.AtStart(object, object.baseline)));
+  OPTGYM_CO_ASSIGN(const Executable unoptimised, co_await Link(object));
   const auto run = [&, job = *MakeJob()](const std::stop_token& stop) {
     return RunReference(core_.executor, unoptimised, job, stop);
   };
@@ -158,6 +170,7 @@ Task<Result<Reference>> Execution::FindReference() {
 
 Task<Result<Executable>> Execution::Link(Result<Value> object, std::string sanitizer) {
   OPTGYM_CO_TRY(Result<Value>(object));
+  OPTGYM_CO_ASSIGN(const Value pic, co_await Observe(kIsPicObservation));
   const Benchmark& benchmark = *observer_.problem().benchmark;
   const auto is_cxx = [](const SourceFile& file) {
     return LanguageOf(file.path) == Language::kCxx;
@@ -166,7 +179,8 @@ Task<Result<Executable>> Execution::Link(Result<Value> object, std::string sanit
                               .cxx = std::ranges::any_of(benchmark.sources, is_cxx),
                               .complete = benchmark.run.has_value(),
                               .sanitizer = std::move(sanitizer),
-                              .trusted = benchmark.trusted};
+                              .trusted = benchmark.trusted,
+.position_independent = pic.AsNumber() != 0};
   const auto link = [&](const std::stop_token& stop) {
     return core_.executor.Link(object->As<Data>().bytes, settings, stop);
   };
@@ -183,11 +197,13 @@ Result<Job> Execution::MakeJob() const {
     return Error{Code::kFailedPrecondition, "NOT_RUNNABLE",
                  Quote(benchmark.name) + " has no way to run; add or import it with `run`"};
   }
+  OPTGYM_ASSIGN(OutputFilter filter, OutputFilter::For(observer_.problem().Option(kIgnoreOutputOption)));
   return Job{.args = benchmark.run->args,
              .input = benchmark.run->input,
              .root = benchmark.root,
              .files = benchmark.run->files,
              .expected_output = benchmark.run->expected_output,
+             .filter = std::move(filter),
              .timeout = std::chrono::milliseconds(core_.limits.run_timeout_ms)};
 }
 

@@ -25,8 +25,10 @@ class Execution {
   Task<Result<Observation>> BuildTime(const ObservationSpec& spec);
   Task<Result<Observation>> RunOnce(const ObservationSpec& spec);
   Task<Result<Timings>> Time(const ObservationSpec& spec);
-  // What the unoptimised program does.
-  Task<Result<Reference>> FindReference();
+  // The unoptimised program, and what it does. With `rival`, it is that from which the baseline
+  // with those options is made.
+  Task<Result<Value>> UnoptimisedObject(Options rival);
+  Task<Result<Reference>> FindReference(Options rival = {});
   // `object` is an observation's value, or its error.
   Task<Result<Executable>> Link(Result<Value> object, std::string sanitizer = "");
   Task<Result<Value>> Observe(const std::string& name);

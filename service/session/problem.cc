@@ -47,6 +47,12 @@ Result<Action> ActionList::Resolve(const RequestedAction& requested) const {
                            "Describe lists them, and other passes can be given as a pipeline")};
 }
 
+std::string_view ActionList::RefusalOf(const Action& action) const {
+  const bool listed = action.kind == Action::Kind::kIndex && names_indices_ && action.index >= 0 &&
+                      action.index < std::ssize(specs_);
+  return listed ? specs_[action.index].refusal : std::string_view();
+}
+
 std::string ActionList::Describe(const Action& action) const {
   if (action.kind == Action::Kind::kPipeline) return "pipeline " + Quote(action.text);
   if (!action.text.empty()) return "policy " + Quote(action.text);

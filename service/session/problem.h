@@ -35,6 +35,8 @@ class ActionList {
 
   const std::vector<ActionSpec>& specs() const { return specs_; }
   Result<Action> Resolve(const RequestedAction& requested) const;
+  // See ActionSpec::refusal.
+  std::string_view RefusalOf(const Action& action) const;
   // For messages: `action "gvn"`, or `pipeline "sroa,gvn"`.
   std::string Describe(const Action& action) const;
 

@@ -158,6 +158,7 @@ Sessions::Answer Sessions::Close(const std::string& name, Cancellation& cancella
   session->closed = true;
   std::unique_ptr<Worker> worker = core_.pool.Take(session->owner).worker;
   if (core_.cache.enabled()) core_.pool.Retire(std::move(worker));
+  core_.pool.Take(WorkerPool::SecondOf(session->owner));
   session->attachment.reset();
   --counts_[session->caller()];
   sessions_.erase(name);
@@ -171,6 +172,7 @@ void Sessions::DropExpired() {
     const Session& session = *entry.second;
     if (session.used >= oldest || session.turn.free() == 0) return false;
     core_.pool.Take(session.owner);
+    core_.pool.Take(WorkerPool::SecondOf(session.owner));
     --counts_[session.caller()];
     return true;
   });

@@ -57,6 +57,7 @@ Status Solo::Open(const Env& env, const Options& options, const Program& program
   actions_ = opened.actions ? std::make_shared<ActionList>(*opened.actions, env.spec) : env.actions;
   state_ = opened.state;
   step_ = 0;
+  notices_.clear();
   return {};
 }
 
@@ -69,7 +70,9 @@ Result<Timestep> Solo::Step(const std::vector<RequestedAction>& actions,
                   Call<Ran>(*worker_, RunRequest{{action}}, actions_->Describe(action)));
     if (ran.failure) return *ran.failure;
     const uint64_t look = state_.look;
-    state_ = ran.steps.at(0).state.value_or(state_);
+    const Ran::Step& step = ran.steps.at(0);
+    std::ranges::copy(step.state ? step.state->notices : step.notices, std::back_inserter(notices_));
+    state_ = step.state.value_or(state_);
     timestep.changed |= state_.look != look;
     ++step_;
   }

@@ -24,6 +24,8 @@ class Solo {
   Result<Timestep> Step(const std::vector<RequestedAction>& actions,
                         const std::vector<std::string>& observations);
   bool done() const { return !state_.decision; }
+  // Of all the episode's steps.
+  const std::vector<std::string>& notices() const { return notices_; }
 
  private:
   template <typename Answer>
@@ -39,6 +41,7 @@ class Solo {
   std::shared_ptr<const ActionList> actions_;
   State state_;
   int32_t step_ = 0;
+  std::vector<std::string> notices_;
 };
 
 }  // namespace optgym

@@ -26,6 +26,8 @@ class Value {
   }
   // An integer, a real, or the median of Floats.
   double AsNumber() const;
+  // Equal values have equal bytes.
+  std::string_view bytes() const { return *encoded_; }
   int64_t size() const { return std::ssize(*encoded_); }
 
  private:

@@ -55,12 +55,18 @@ Status Walk::FollowCache(std::span<const Action>& actions, bool until_done) {
     }
     OPTGYM_TRY(CheckLegal(trail_->state(), actions.front()));
     const Action& action = actions.front();
-    const bool idle = action.kind == Action::Kind::kIndex && trail_->state().idle.Has(action.index);
+    const std::string_view refusal = problem_.actions->RefusalOf(action);
+    if (!refusal.empty()) Notify(refusal);
+    const bool idle = !refusal.empty() || (action.kind == Action::Kind::kIndex &&
+                                           trail_->state().idle.Has(action.index));
     const Cache::Entry* entry = idle ? nullptr : core_.cache.Find(KeyOf(action));
     if (entry == nullptr && !idle) break;
     ++core_.stats.steps_cached;
     ++taken_;
     if (const auto* error = std::get_if<std::shared_ptr<const Error>>(entry)) return **error;
+    if (const auto* loop = std::get_if<Cache::SelfLoop>(entry); loop != nullptr && loop->notices) {
+      for (const std::string& notice : *loop->notices) Notify(notice);
+    }
     if (const auto* to = std::get_if<std::shared_ptr<const Transition>>(entry)) {
       (*to)->shared = true;
       Extend(*to);
@@ -124,7 +130,12 @@ void Walk::Record(const Action& action, Ran::Step step) {
   ++taken_;
   const uint64_t key = KeyOf(action);
   if (!step.state) {
-    core_.cache.Put(key, Cache::SelfLoop());
+    for (const std::string& notice : step.notices) Notify(notice);
+    Cache::SelfLoop loop;
+    if (!step.notices.empty()) {
+      loop.notices = std::make_shared<const std::vector<std::string>>(std::move(step.notices));
+    }
+    core_.cache.Put(key, std::move(loop));
     return;
   }
   auto transition = std::make_shared<const Transition>(
@@ -136,9 +147,12 @@ void Walk::Record(const Action& action, Ran::Step step) {
 
 void Walk::Extend(std::shared_ptr<const Transition> transition) {
   changed_ |= transition->state.look != trail_->state().look;
-  notices_.insert(notices_.end(), transition->state.notices.begin(),
-                  transition->state.notices.end());
+  for (const std::string& notice : transition->state.notices) Notify(notice);
   trail_ = std::make_shared<const Trail>(std::move(trail_), std::move(transition));
+}
+
+void Walk::Notify(std::string_view notice) {
+  if (notified_.insert(HashOf(notice)).second) notices_.emplace_back(notice);
 }
 
 Result<Value> Walk::Record(const ObservationSpec& spec, std::variant<std::string, Error> observed) {

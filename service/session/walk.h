@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "service/session/core.h"
 #include "service/session/lease.h"
 #include "service/session/retries.h"
@@ -39,6 +40,7 @@ class Walk {
   bool changed() const { return changed_; }
   // How many actions were applied.
   int32_t taken() const { return taken_; }
+  // Each text once, however many of the actions gave it.
   const std::vector<std::string>& notices() const { return notices_; }
 
  private:
@@ -50,6 +52,7 @@ class Walk {
   Task<Status> Compute(std::span<const Action>& actions, Specs wanted);
   void Record(const Action& action, Ran::Step step);
   void Extend(std::shared_ptr<const Transition> transition);
+  void Notify(std::string_view notice);
   Result<Value> Record(const ObservationSpec& spec, std::variant<std::string, Error> observed);
   // Remembers a repeatable error under `key`.
   Error Fail(uint64_t key, Error error);
@@ -63,6 +66,7 @@ class Walk {
   bool changed_ = false;
   int32_t taken_ = 0;
   std::vector<std::string> notices_;
+  absl::flat_hash_set<uint64_t> notified_;  // Their hashes.
   bool one_by_one_ = false;  // After a death, until its cause is known.
   int64_t crashed_at_ = -1;  // How many actions come before the last one that crashed.
   std::vector<std::pair<const ObservationSpec*, Result<Value>>> observed_;  // Of the last state.

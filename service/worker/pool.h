@@ -35,6 +35,8 @@ class WorkerPool {
   Task<Result<Semaphore::Permit>> Seat(Cancellation& cancellation);
 
   uint64_t NewOwner() { return ++owners_made_; }
+  // Another owner that goes with `owner`, for an episode that needs two workers.
+  static uint64_t SecondOf(uint64_t owner) { return owner == kNobody ? kNobody : ~owner; }
   // Keeps a worker. An owner has at most one.
   void Put(Placed placed, uint64_t owner);
   // Gives `owner`'s worker back, if it is still there.

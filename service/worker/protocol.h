@@ -88,7 +88,8 @@ struct Ran {
   struct Step {
     std::optional<State> state;  // Absent if the action changed nothing.
     std::string recipe;
-    int64_t micros = 0;  // What applying it again would cost.
+    int64_t micros = 0;                // What applying it again would cost.
+    std::vector<std::string> notices;  // Only without `state`, which otherwise has them.
   };
   std::vector<Step> steps;
   std::optional<Error> failure;  // Of the action after `steps`. The worker is then of no more use.
@@ -110,7 +111,7 @@ OPTGYM_WIRE_FIELDS(Ints, shape, values);
 OPTGYM_WIRE_FIELDS(Floats, shape, values);
 OPTGYM_WIRE_FIELDS(Graph, num_nodes, edge_index, nodes, edges, names);
 OPTGYM_WIRE_FIELDS(OptionSpec, name, description, default_value, choices, range);
-OPTGYM_WIRE_FIELDS(ActionSpec, name, pipeline);
+OPTGYM_WIRE_FIELDS(ActionSpec, name, pipeline, trust, trust_reason, refusal);
 OPTGYM_WIRE_FIELDS(ObservationSpec, name, description, type, shape, labels, source, of, baseline,
                    deterministic, internal);
 OPTGYM_WIRE_FIELDS(RewardSpec, name, description, cost, scale, baseline, at_end);
@@ -122,7 +123,8 @@ OPTGYM_WIRE_FIELDS(Decision, phase, size, legal, default_index);
 OPTGYM_WIRE_FIELDS(ActionSet, low, high);
 OPTGYM_WIRE_FIELDS(State, key, look, outcome, decision, done_reason, forfeit, notices, idle);
 OPTGYM_WIRE_FIELDS(Program::File, name, path);
-OPTGYM_WIRE_FIELDS(Program, files, from_source, for_build);
+OPTGYM_WIRE_FIELDS(CodegenFlags, function_sections, data_sections, fuse_floats, tls_descriptors, cpu, features);
+OPTGYM_WIRE_FIELDS(Program, files, from_source, for_build, codegen);
 OPTGYM_WIRE_FIELDS(StartRequest, cpu_millis, memory_bytes, model_folders, confine, library_folders);
 OPTGYM_WIRE_FIELDS(ReproduceRequest, action);
 OPTGYM_WIRE_FIELDS(Reproducer, input, command);
@@ -134,7 +136,7 @@ OPTGYM_WIRE_FIELDS(RunRequest, actions, observations, slice_micros, stop_at_know
 OPTGYM_WIRE_FIELDS(LastWords, cause, position, activity, detail);
 OPTGYM_WIRE_FIELDS(Environments, specs);
 OPTGYM_WIRE_FIELDS(Opened, actions, state, memory_bytes, fits_image);
-OPTGYM_WIRE_FIELDS(Ran::Step, state, recipe, micros);
+OPTGYM_WIRE_FIELDS(Ran::Step, state, recipe, micros, notices);
 OPTGYM_WIRE_FIELDS(Ran, steps, failure, observations, memory_bytes, fits_image);
 
 using FrameLength = uint32_t;

@@ -177,7 +177,7 @@ Result<Ran::Step> RequestHandler::Step(const Action& action) {
   OPTGYM_ASSIGN(std::string recipe, Apply(action, /*verify=*/true));
   const int64_t micros = CpuMicros() - start;
   if (action.kind != Action::Kind::kFinish) OPTGYM_TRY(Settle(/*verify=*/true));
-  if (state_.key == before) return Ran::Step{.micros = micros};
+  if (state_.key == before) return Ran::Step{.micros = micros, .notices = state_.notices};
   return Ran::Step{state_, std::move(recipe), micros};
 }
 

@@ -1,0 +1,29 @@
+#ifndef OPTGYM_SERVICE_SESSION_CROSS_CHECK_H_
+#define OPTGYM_SERVICE_SESSION_CROSS_CHECK_H_
+
+#include <memory>
+#include <span>
+
+#include "service/session/core.h"
+
+namespace optgym {
+
+class Observer;
+
+// The twin of an episode whose option `shortcuts` is `check`. Its backend takes no shortcuts, and
+// it shares cached results only with episodes that took the very same actions.
+struct PlainEpisode {
+  std::shared_ptr<const Problem> problem;  // Null where an episode has no twin.
+  Trail::Ptr trail;
+};
+
+// Takes `actions`, which `quick` has just taken, in `plain`, and gives its new trail. Fails with
+// SHORTCUT_WRONG if the two differ in their state, in whether it changed, or in an observation that
+// `quick` wants. See Lease for `owner`.
+Task<Result<Trail::Ptr>> CrossCheck(Core& core, Observer& quick, const PlainEpisode& plain,
+                                    std::span<const Action> actions, uint64_t owner,
+                                    Cancellation& cancellation);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_SESSION_CROSS_CHECK_H_
