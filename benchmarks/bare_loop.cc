@@ -15,6 +15,7 @@
 #include "service/llvm/observations/counts.h"
 #include "service/llvm/passes/pass_runner.h"
 #include "service/llvm/passes/pass_table.h"
+#include "service/llvm/passes/trust.h"
 #include "service/worker/process/memory.h"
 
 namespace optgym {
@@ -22,13 +23,16 @@ namespace {
 
 Result<double> RunEpisode(const std::string& path, const std::string& actions) {
   llvm::LLVMContext context;
-  OPTGYM_ASSIGN(const auto module, LoadProgram({{{path, path}}}, "", context));
+  OPTGYM_ASSIGN(const LoadedProgram program, LoadProgram({{{path, path}}}, {}, context));
+  const std::unique_ptr<llvm::Module>& module = program.module;
   OPTGYM_ASSIGN(const auto runner, PassRunner::For(*module));
   std::istringstream indices(actions);
   const std::clock_t start = std::clock();
   for (size_t index = 0; indices >> index;) {
-    OPTGYM_ASSIGN(const bool changed, runner->Run(DefaultActions().at(index).pipeline));
-    if (!changed) continue;
+    Pipeline pipeline = DefaultActions().at(index).pipeline;
+    if (!DropExperimental(pipeline).empty()) continue;
+    OPTGYM_ASSIGN(const auto outcome, runner->Run(pipeline, {.guarded = true}));
+    if (!outcome.reported_change) continue;
     Counts counts;
     for (const llvm::Function& function : *module) counts += CountFunction(function);
     if (llvm::verifyModule(*module) || counts.instructions() == 0) {

@@ -20,6 +20,8 @@ from matplotlib.figure import Figure
 from peer_programs import old_bitcode
 from peer_sides import Episodes, Side
 
+import optgym
+
 PROGRAMS = [
     "builtin-v1/crc32",
     "builtin-v1/regex",
@@ -27,7 +29,6 @@ PROGRAMS = [
     "debian-v1/gsm",
 ]
 ACTIONS = list(range(124))
-ATTRIBUTOR = 6  # LLVM 10 has it switched off, and in LLVM 22 it is the dearest of all.
 ROUNDS = 6
 
 Work = Callable[[Side], int]
@@ -200,12 +201,14 @@ def main() -> None:
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--programs", nargs="+", default=PROGRAMS, help="C programs")
     parser.add_argument("--scale", type=float, default=1, help="below 1 for a rougher, quicker run")
-    parser.add_argument("--no-attributor", action="store_true", help="leave that action out")
+    parser.add_argument("--no-experimental", action="store_true", help="neither side gets the actions that optgym skips")
     parser.add_argument("--plot", type=Path, help="a PNG file to write")
     parser.add_argument("--isolated", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.no_attributor:
-        ACTIONS.remove(ATTRIBUTOR)
+    if options.no_experimental:
+        with optgym.Client() as client:
+            listed = client.describe("llvm-passes", {"actions": "compilergym"}).envs[0].actions
+        ACTIONS[:] = [i for i, each in enumerate(listed) if each.trust != "experimental"]
     if options.isolated:
         assert [name for _, name in socket.if_nameindex()] == ["lo"], "this is no private network"
         return measure(options, options.isolated)

@@ -1,82 +1,144 @@
-"""Every pass action on every program, and random episodes on generated ones, with outputs checked.
-It lists each crash and miscompile, with the actions of its episode that it needs."""
+"""Episodes of default actions on programs that run. Each result must link, and print what the
+unoptimised program does.
+
+Half of the episodes end in a learned sequence, or in one that `optgym search` found for their
+program. It prints each fault with the actions that it needs, and how often each pass fired.
+"""
 
 import argparse
 import collections
+import json
+import os
 import random
+import re
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
 
-import optgym
+import campaign
+from campaign import Subject
+from measured_daemon import MeasuredDaemon, measured_daemon
+
 from optgym.v1 import gym_pb2 as pb
 
-# Most passes find nothing to do in IR that still has every variable in memory.
-PREPARE = ["sroa", "inline", "globaldce"]
+# In Commandline, this stands before each action that had an effect.
+SEPARATOR = ",invalidate<all>,invalidate<globals-aa>,"
 
 
-@dataclass
-class Hunt:
-    client: optgym.Client
-    counts: collections.Counter[str] = field(default_factory=collections.Counter)
-
-    def _ends(
-        self, program: str, episodes: Sequence[Sequence[str]], checked: bool
-    ) -> list[pb.EvaluateResponse]:
-        return self.client.evaluate(
-            program, episodes, observations=["OutputCheck"] if checked else []
-        )
-
-    def _fault(self, end: pb.EvaluateResponse) -> pb.Error | None:
-        return end.error if end.HasField("error") else end.errors.get("OutputCheck")
-
-    def shorten(self, program: str, episode: Sequence[str], checked: bool) -> list[str]:
-        """Drops runs of actions, and then single ones, while the episode still goes wrong."""
-        kept = list(episode)
-        for run in (8, 3, 1):
-            for end in range(len(kept), 0, -run):
-                shorter = kept[: max(end - run, 0)] + kept[end:]
-                if self._fault(self._ends(program, [shorter], checked)[0]):
-                    kept = shorter
-        return kept
-
-    def try_all(self, program: str, episodes: Sequence[Sequence[str]]) -> None:
-        """Outputs are checked if the program can be run as it is."""
-        checked = self._fault(self._ends(program, [[]], True)[0]) is None
-        self.counts["programs, run" if checked else "programs, only verified"] += 1
-        self.counts["episodes"] += len(episodes)
-        for episode, end in zip(episodes, self._ends(program, episodes, checked), strict=True):
-            if fault := self._fault(end):
-                self.counts[fault.reason] += 1
-                needed = self.shorten(program, episode, checked)
-                print(
-                    f"{program}: {' '.join(needed)}\n    {fault.reason}: {fault.message[:200]!r}",
-                    flush=True,
-                )
+@dataclass(frozen=True)
+class Episode:
+    program: Subject
+    options: Mapping[str, str]
+    pipelines: Sequence[str]
 
 
-def main() -> None:
+def end_of(daemon: MeasuredDaemon, episode: Episode) -> pb.EvaluateResponse:
+    candidate = pb.Candidate(actions=[pb.Action(pipeline=text) for text in episode.pipelines])
+    request = pb.EvaluateRequest(
+        env="llvm-passes",
+        benchmark=episode.program.benchmark,
+        options=episode.options,
+        candidates=[candidate],
+        observations=["OutputCheck", "Commandline"],
+    )
+    results: list[pb.EvaluateResponse] = list(daemon.stub.Evaluate(request))
+    return results[0]
+
+
+def fault_of(end: pb.EvaluateResponse) -> pb.Error | None:
+    return end.error if end.HasField("error") else end.errors.get("OutputCheck")
+
+
+def shorten(daemon: MeasuredDaemon, episode: Episode) -> list[str]:
+    """Drops runs of actions, and then single ones, while the episode still goes wrong."""
+    kept = list(episode.pipelines)
+    for run in (8, 3, 1):
+        for end in range(len(kept), 0, -run):
+            shorter = kept[: max(end - run, 0)] + kept[end:]
+            if fault_of(end_of(daemon, Episode(episode.program, episode.options, shorter))):
+                kept = shorter
+    return kept
+
+
+def load(daemon: MeasuredDaemon, options: argparse.Namespace) -> list[Subject]:
+    """Csmith's programs count only if they end in time, which not all do."""
+    stub = daemon.stub
+    programs = [campaign.upload(stub, path.name, path.read_bytes()) for path in campaign.SPECIAL]
+    for dataset in options.datasets:
+        names = [f"{dataset}/{each['name']}" for each in campaign.shipped(dataset) if "run" in each]
+        programs += [campaign.subject(stub, name, name) for name in names]
+    for seed in range(options.csmith if shutil.which("csmith") else 0):
+        program = campaign.subject(stub, f"csmith-v0/{seed}", f"csmith-v0/{seed}")
+        if program.instructions < 10_000 and not fault_of(end_of(daemon, Episode(program, {}, []))):
+            programs.append(program)
+    return programs
+
+
+def searched(daemon: MeasuredDaemon, program: Subject, seconds: float) -> list[list[str]]:
+    """The winner, and whatever search dropped because the program went wrong under it."""
+    command = ["optgym", "search", program.benchmark, f"--address={daemon.address}", "--json"]
+    command += ["--reward=ObjectSize", f"--seconds={seconds}"]
+    found = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+    return [sequence for sequence in [found["actions"], *found["rejected"]] if sequence]
+
+
+def plan(daemon: MeasuredDaemon, options: argparse.Namespace) -> list[Episode]:
+    chance = random.Random(options.seed)
+    actions = campaign.default_actions(daemon.stub)
+    pipelines = {action.name: action.pipeline for action in actions}
+    sets = json.loads((campaign.ROOT / "models/sequences-v1.json").read_text())
+    learned = sets["instructions"] + sets["size"]
+    programs = load(daemon, options)
+    winners = {each: searched(daemon, each, options.search_seconds) for each in programs}
+    episodes = []
+    for number in range(options.episodes):
+        [program] = chance.choices(programs, [each.weight for each in programs])
+        ending = [[], chance.choice(learned), [], chance.choice(winners[program] or learned)]
+        names = campaign.random_episode(chance, actions, longest=15 if number % 2 else 40)
+        texts = [pipelines[name] for name in names] + ending[number % 4]
+        episodes.append(Episode(program, {"level": chance.choice(["Oz", "O3"])}, texts))
+    return episodes
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--episodes", type=int, default=10_000)
     parser.add_argument("--datasets", nargs="*", default=["builtin-v1", "libs-v1"])
-    parser.add_argument("--seeds", type=int, default=100, help="programs of each generator")
-    parser.add_argument("--episodes", type=int, default=5, help="of 30 actions, for each of those")
+    parser.add_argument("--csmith", type=int, default=30, help="seeds to try, if it is installed")
+    parser.add_argument("--search-seconds", type=float, default=1.5, help="for each program")
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    chance = random.Random(0)
-    with optgym.Client(flags=["--run-timeout-ms=5000", "--step-timeout-ms=30000"]) as client:
-        actions = [each.name for each in client.describe("llvm-passes").envs[0].actions]
-        hunt = Hunt(client)
-        for program in [name for each in options.datasets for name in client.benchmarks(each)]:
-            hunt.try_all(program, [[*PREPARE, action] for action in actions])
-        print(f"Each of {len(actions)} actions: {dict(hunt.counts)}", flush=True)
-        for generator in ["llvm-stress-v0", *(["csmith-v0"] if shutil.which("csmith") else [])]:
-            hunt = Hunt(client)
-            for seed in range(options.seeds):
-                hunt.try_all(
-                    f"{generator}/{seed}",
-                    [chance.choices(actions, k=30) for _ in range(options.episodes)],
-                )
-            print(f"Random episodes on {generator}: {dict(hunt.counts)}", flush=True)
+    counts = collections.Counter({"faults": 0})
+    fired: collections.Counter[str] = collections.Counter()
+    declined: collections.Counter[str] = collections.Counter()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        measured_daemon(Path(folder), "--run-timeout-ms=3000") as daemon,
+        ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1) as pool,
+    ):
+        episodes = plan(daemon, options)
+        ends = pool.map(lambda episode: end_of(daemon, episode), episodes)
+        for episode, end in zip(episodes, ends, strict=True):
+            counts["episodes"] += 1
+            fired.update(end.observations["Commandline"].text.split(SEPARATOR)[1:])
+            declined.update(re.findall(r'pass "(.*?)" was left out', "\n".join(end.notices)))
+            if fault := fault_of(end):
+                counts.update(["faults", fault.reason])
+                print(f"{episode.program.label} {episode.options}: {shorten(daemon, episode)}")
+                print(f"    {fault.reason}: {fault.message[:300]!r}", flush=True)
+            if counts["episodes"] % 500 == 0:
+                print(f"{counts['episodes']} episodes", file=sys.stderr, flush=True)
+        firings = {each.name: fired[each.pipeline] for each in campaign.default_actions(daemon.stub)}
+    print(f"{len({episode.program for episode in episodes})} programs: {dict(counts)}")
+    print(f"Times that each action fired: {dict(sorted(firings.items(), key=lambda x: x[1]))}")
+    print(f"Times that a guard left a pass out: {dict(declined)}")
+    return 1 if counts["faults"] else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -22,7 +22,8 @@ constexpr Names kDropped = {"-c", "-w", "-pipe", "-pedantic", "-pedantic-errors"
 // Each as -fNAME, -fno-NAME or -fNAME=WORD.
 constexpr Names kFeatures = {"asynchronous-unwind-tables",
                              "builtin",
-                             "char8_t",
+                             "cf-protection",
+"char8_t",
                              "common",
                              "data-sections",
                              "delete-null-pointer-checks",
@@ -35,32 +36,42 @@ constexpr Names kFeatures = {"asynchronous-unwind-tables",
                              "gnu89-inline",
                              "inline",
                              "inline-functions",
+"instrument-functions",
                              "jump-tables",
                              "math-errno",
+"merge-all-constants",
                              "ms-extensions",
                              "omit-frame-pointer",
-                             "permissive",
+                             "optimize-sibling-calls",
+"permissive",
                              "pic",
                              "PIC",
                              "pie",
                              "PIE",
-                             "rtti",
+                             "plt",
+"rtti",
+"semantic-interposition",
                              "short-enums",
                              "signed-char",
                              "sized-deallocation",
-                             "stack-protector",
+                             "stack-clash-protection",
+"stack-protector",
                              "stack-protector-all",
                              "stack-protector-strong",
                              "strict-aliasing",
-                             "strict-overflow",
+                             "strict-flex-arrays",
+"strict-overflow",
                              "threadsafe-statics",
                              "trapping-math",
                              "trapv",
+"trivial-auto-var-init",
                              "unsigned-char",
                              "unwind-tables",
-                             "visibility",
+"use-cxa-atexit",
+"visibility",
                              "visibility-inlines-hidden",
-                             "wrapv"};
+                             "wrapv",
+"zero-call-used-regs"};
 
 bool Has(Names names, std::string_view name) { return std::ranges::count(names, name) > 0; }
 
@@ -79,10 +90,10 @@ bool IsDropped(std::string_view flag) {
 
 bool IsAllowed(std::string_view flag) {
   if (!IsWord(flag)) return false;
-  if (Has(kPlain, flag) || flag.starts_with("-std=") || flag.starts_with("-Wno-")) return true;
+  if (Has(kPlain, flag) || flag.starts_with("-std=") || flag.starts_with("-Wno-") || flag.starts_with("--target=")) return true;
   if (absl::ConsumePrefix(&flag, "-m")) {
     // `native` would give each machine another program.
-    const bool names_cpu = Has({"arch", "cpu", "tune", "abi"}, flag.substr(0, flag.find('=')));
+    const bool names_cpu = Has({"arch", "cpu", "tune", "abi", "cmodel", "branch-protection"}, flag.substr(0, flag.find('=')));
     return names_cpu
                ? !flag.ends_with("native")
                : !absl::StrContains(flag, '=') && !Has({"llvm", "mlir", "16", "32", "x32"}, flag) &&
@@ -104,6 +115,18 @@ Error Refuse(const std::string& flag, const std::string& why) {
 }
 
 }  // namespace
+
+std::string TargetOf(const std::vector<std::string>& flags) {
+  std::string named;
+  std::string implied;
+  for (std::string_view flag : flags) {
+    if (absl::ConsumePrefix(&flag, "--target=")) named = flag;
+    if (flag.starts_with("-march=rv32")) implied = "riscv32-unknown-elf";
+    if (flag.starts_with("-march=rv64")) implied = "riscv64-linux-gnu";
+    if (flag.starts_with("-march=armv8") || flag.starts_with("-march=armv9")) implied = "aarch64-linux-gnu";
+  }
+  return named.empty() ? implied : named;
+}
 
 bool StaysInside(std::string_view path) {
   const std::filesystem::path normal = std::filesystem::path(path).lexically_normal();

@@ -18,6 +18,10 @@ struct CompilerFlags {
 // Drops those that the session decides or that change no code, such as -O2, -g and -Wall.
 Result<CompilerFlags> ReadCompilerFlags(const std::vector<std::string>& flags);
 
+// The triple that a program's flags are for: that of --target=, or else one that suits -march=. ""
+// if they are for this machine, or for any.
+std::string TargetOf(const std::vector<std::string>& flags);
+
 // Whether `path` is relative, and stays inside the folder that it starts in.
 bool StaysInside(std::string_view path);
 

@@ -4,6 +4,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "datasets/compiler_flags.h"
 #include "datasets/paths.h"
 #include "service/runner/clang.h"
 
@@ -25,6 +27,20 @@ Error CompileFailure(const std::string& file, const Outcome& outcome) {
           absl::StrCat(file, " does not compile: ",
                        outcome.errors.empty() ? "clang " + outcome.Describe()
                                               : absl::StripAsciiWhitespace(outcome.errors))};
+}
+
+// Files with different flags are one module, so the first file's hold for all.
+CodegenFlags CodegenFlagsOf(const SourceFile& source) {
+  CodegenFlags flags;
+  for (std::string_view flag : source.flags) {
+    if (!absl::ConsumePrefix(&flag, "-f")) continue;
+    const bool on = !absl::ConsumePrefix(&flag, "no-");
+    if (flag == "function-sections") flags.function_sections = on;
+    if (flag == "data-sections") flags.data_sections = on;
+    if (flag == "fast-math") flags.fuse_floats = on;
+    if (flag.starts_with("fp-contract=")) flags.fuse_floats = flag == "fp-contract=fast";
+  }
+  return flags;
 }
 
 }  // namespace
@@ -51,6 +67,9 @@ Result<std::shared_ptr<const Program>> Frontend::Prepare(const Benchmark& benchm
                        : Compile(benchmark, source, settings, path, stop));
     }
     program.files.push_back({source.path, path});
+  }
+  if (program.from_source && !benchmark.sources.empty()) {
+    program.codegen = CodegenFlagsOf(benchmark.sources.front());
   }
   return std::shared_ptr<const Program>(owner, &program);
 }
@@ -81,8 +100,9 @@ Status Frontend::Compile(const Benchmark& benchmark, const SourceFile& source,
                          const std::stop_token& stop) const {
   const bool cxx = LanguageOf(source.path) == Language::kCxx;
   OPTGYM_ASSIGN(std::vector<std::string> argv,
-                ClangFor(sandbox_.installation(), settings.target, cxx));
+                ClangFor(sandbox_.installation(), settings.target.empty() ? TargetOf(source.flags) : settings.target, cxx));
   std::ranges::copy_if(source.flags, std::back_inserter(argv), [&](std::string_view flag) {
+    if (flag.starts_with("--target=")) return false;  // ClangFor has said which.
     return !flag.starts_with("-std=") || absl::StrContains(flag, "++") == cxx;
   });
   if (settings.line_tables) {

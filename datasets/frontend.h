@@ -19,7 +19,7 @@ class Frontend {
  public:
   struct Settings {
     std::string level;
-    std::string target;  // Empty for this machine's.
+    std::string target;  // Empty for the one that the flags name, or else this machine's.
     bool line_tables = false;
   };
   struct Bounds {

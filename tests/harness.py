@@ -18,6 +18,8 @@ from optgym.v1 import gym_pb2_grpc
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "datasets/programs"
+FAULTS = ROOT / "tests/data/faults"
+EXPERIMENTAL = {"experimental": "true"}
 OPTGYM = shutil.which("optgym")
 COUNT = "IrInstructionCount"
 Code = grpc.StatusCode
@@ -103,6 +105,23 @@ def run(*command, **kwargs):
     return done.stdout
 
 
+def unoptimised(source, *flags):
+    """Bitcode as clang's front end leaves it."""
+    return run("clang", "-w", *flags, "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", source, "-o-")
+
+
+def object_size(path):
+    text, data = run("llvm-size", path).splitlines()[1].split()[:2]
+    return int(text) + int(data)
+
+
+def policy_file(path, files, **options):
+    """Writes a policy as `optgym search --save` does. Gives the flag that names it."""
+    policy = json.loads((ROOT / "tests/data/sequences-v1.json").read_text())
+    path.write_text(json.dumps(policy | {"files": files, "options": options}))
+    return f"--policy={path}"
+
+
 class Daemon:
     def __init__(self, data_dir, *flags, wrapper=(), **popen):
         self.data_dir = Path(data_dir)
@@ -141,6 +160,11 @@ class Daemon:
             for name, content in files.items()
         ]
         return self.stub.AddBenchmark(pb.AddBenchmarkRequest(files=listed, **fields)).benchmark
+
+    def add_fault(self, *names, **fields):
+        """Files of tests/data/faults, as one program that may be run."""
+        files = {name: (FAULTS / name).read_bytes() for name in names}
+        return self.add(files, run={}, **fields)
 
     def reset(self, benchmark="builtin-v1/qsort", env="llvm-passes", timeout=None, **fields):
         request = pb.ResetRequest(env=env, benchmark=benchmark, **fields)

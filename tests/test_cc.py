@@ -1,12 +1,11 @@
 """`optgym cc` and `optgym c++`, beside stock clang."""
 
-import json
 import shutil
 import subprocess
 
 import pytest
 
-from harness import OPTGYM, PROGRAMS, ROOT, run
+from harness import FAULTS, OPTGYM, PROGRAMS, ROOT, policy_file, run
 from optgym.policy_server import PolicyServer
 
 SIZE = "--policy=inline-size-v1"
@@ -134,11 +133,48 @@ def test_a_headers_always_inline_function_links_where_no_pass_inlined_it(folder)
         "extern inline __attribute__((always_inline, gnu_inline)) int six(void) { return 6; }\n"
         "int main(void) { return six() - 6; }"
     )
-    policy = json.loads((ROOT / "tests/data/sequences-v1.json").read_text())
-    (folder / "policy.json").write_text(json.dumps(policy | {"files": {"a.c": ["sroa"]}}))
-    run(OPTGYM, "cc", "--policy=policy.json", "-Oz", "a.c")
+    run(OPTGYM, "cc", policy_file(folder / "policy.json", {"a.c": ["sroa"]}), "-Oz", "a.c")
     run("./a.out")
-    assert b" t six" in run("llvm-nm", "a.out")
+    assert b"six" not in run("llvm-nm", "a.out")
+
+
+@pytest.mark.parametrize(
+    ("sources", "passes", "output"),
+    [
+        (["fusion.c"], ["sroa", "simplifycfg", "function(loop-fusion)"], b"45"),
+        (["own-address.c", "own-address-main.c"], ["mergefunc"], b"8 8"),
+    ],
+)
+def test_a_saved_policy_that_would_miscompile_builds_the_right_program(folder, sources, passes, output):
+    policy = policy_file(folder / "policy.json", {sources[0]: passes})
+    done = attempt(policy, "-Oz", "-w", *(FAULTS / name for name in sources))
+    assert "warning" in done.stderr
+    assert "was left out" in done.stderr
+    assert run("./a.out").strip() == output
+
+
+@pytest.mark.parametrize("passes", [["no-op-module"], ["sroa", "inline", "globaldce"]], ids=str)
+def test_a_policy_keeps_every_call_of_the_instrumentation_hooks(folder, passes):
+    (folder / "a.c").write_text(
+        "static int one(void) { return 1; }\nint main(void) { return one() + one() - 2; }"
+    )
+    (folder / "hooks.c").write_text(
+        '#include <stdio.h>\nvoid __cyg_profile_func_enter(void* f, void* g) { printf("("); }\n'
+        'void __cyg_profile_func_exit(void* f, void* g) { printf(")"); }'
+    )
+    policy = policy_file(folder / "policy.json", {"a.c": passes})
+    assert attempt(policy, "-Oz", "-finstrument-functions", "-c", "a.c").stderr == ""
+    run("clang", "a.o", "hooks.c")
+    assert run("./a.out") == b"(()())"
+
+
+@pytest.mark.parametrize("passes", [["sroa"], ["sroa", "gvn", "coro-cleanup"], ["default<Oz>"]], ids=str)
+def test_a_policy_builds_coroutines(folder, passes):
+    source = ROOT / "tests/data/programs/coroutines.cc"
+    run("clang++", "-std=c++20", source, "-o", "stock")
+    policy = policy_file(folder / "policy.json", {source.name: passes})
+    run(OPTGYM, "c++", policy, "-std=c++20", "-Oz", source, "-o", "ours")
+    assert run("./ours") == run("./stock")
 
 
 def test_optnone_is_honoured(folder):
@@ -153,13 +189,6 @@ def test_optnone_is_honoured(folder):
 )
 def test_the_rest_is_clangs(folder, arguments):
     assert run(OPTGYM, "cc", SIZE, *arguments.split()) == run("clang", *arguments.split())
-
-
-@pytest.mark.parametrize("flag", ["-fsanitize=address", "-flto", "--coverage"])
-def test_instrumented_builds_go_to_clang_with_a_warning(folder, flag):
-    done = attempt(SIZE, "-Oz", flag, "-c", "regex.c")
-    assert done.returncode == 0
-    assert "is not used, because of" in done.stderr
 
 
 def test_errors_are_clangs_or_name_the_policy(folder):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import ROOT, body, pipeline, run, shipped, stock_opt, value
+from harness import EXPERIMENTAL, ROOT, body, pipeline, run, shipped, stock_opt, value
 
 RULES = (ROOT / "service/llvm/passes/idle_rules.cc").read_text()
 RULED = [*re.findall(r'\{"([\w-]+)", ', RULES), "licm", "loop-rotate", "indvars"]
@@ -27,12 +27,12 @@ int first(int* p) { p = (int*)__builtin_assume_aligned(p, 64);
 
 def busy_passes(daemon, program, before=(), **options):
     """Those of RULED that change the program, having checked each against stock opt."""
-    [start] = daemon.evaluate([before], program, options=options, observations=["Bitcode"])
+    [start] = daemon.evaluate([before], program, options=options | EXPERIMENTAL, observations=["Bitcode"])
     program = daemon.add({"start.bc": value(start, "Bitcode")})
-    start = daemon.reset(program, observations=["Bitcode", "Ir"])
+    start = daemon.reset(program, observations=["Bitcode", "Ir"], options=EXPERIMENTAL)
     bitcode = value(start, "Bitcode")
     actions = daemon.describe(options={"actions": ",".join(RULED)}).envs[0].actions
-    ends = daemon.evaluate([[pipeline(name)] for name in RULED], program, observations=["Ir"])
+    ends = daemon.evaluate([[pipeline(name)] for name in RULED], program, observations=["Ir"], options=EXPERIMENTAL)
     idle, busy = [], set()
     for action, end in zip(actions, ends, strict=True):
         if value(end, "Ir") == value(start, "Ir"):

@@ -269,3 +269,47 @@ def test_a_bad_database_installs_nothing(datasets, tmp_path, text, advice):
     write(tmp_path, {"db.json": text, "a.c": ONE, "loop": "@loop"})
     assert advice in datasets.refusal("import", "mine", tmp_path / "db.json")
     assert "mine" not in datasets.table()
+
+
+def import_entry(datasets, folder, command):
+    entry = {"directory": str(folder), "file": "a.c", "command": f"{command} -c a.c"}
+    write(folder, {"a.c": ONE, "compile_commands.json": json.dumps([entry])})
+    return datasets.attempt("import", "mine", folder / "compile_commands.json")
+
+
+@pytest.mark.parametrize(
+    ("command", "triple"),
+    [
+        ("aarch64-linux-gnu-gcc -march=armv8-a+crc", "aarch64"),
+        ("ccache /opt/bin/aarch64-none-elf-gcc-13", "aarch64"),
+        ("riscv64-unknown-elf-gcc -march=rv32imc -mabi=ilp32", "riscv32"),
+        ("clang -target riscv64-linux-gnu", "riscv64"),
+        ("clang --target=aarch64-linux-gnu", "aarch64"),
+        ("x86_64-linux-gnu-gcc-12", "x86_64"),
+        ("musl-gcc", "x86_64"),
+        ("c++ @CMakeFiles/a.dir/a.c.o.modmap", "x86_64"),
+    ],
+)
+def test_an_entry_keeps_its_target(datasets, own_daemon, tmp_path, command, triple):
+    done = import_entry(datasets, tmp_path, command)
+    assert (done.returncode, "dropped" in done.stderr) == (0, False), done.stderr
+    assert f'target triple = "{triple}' in ir(own_daemon, "mine/a")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("arm-linux-gnueabihf-gcc", "arm-linux-gnueabihf-gcc"),
+        ("arm-none-eabi-gcc -march=armv8-m.main", "arm-none-eabi-gcc"),
+        ("x86_64-w64-mingw32-gcc", "mingw32"),
+        ("avr-gcc", "avr-gcc"),
+        ("emcc", "emcc"),
+        ("clang --target=wasm32", "--target=wasm32"),
+        ("gcc -m32", "-m32"),
+    ],
+)
+def test_an_entry_for_a_target_that_is_not_offered_is_refused(datasets, tmp_path, command, cause):
+    done = import_entry(datasets, tmp_path, command)
+    assert done.returncode != 0
+    assert cause in done.stderr
+    assert "a target that optgym lacks" in done.stderr

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import COUNT, Code, failure, pipeline, run, value
+from harness import COUNT, EXPERIMENTAL, Code, failure, pipeline, run, value
 
 
 def names(daemon, **fields):
@@ -30,7 +30,7 @@ def test_no_default_action_instruments_or_changes_meaning(daemon):
 @pytest.mark.parametrize("benchmark", ["builtin-v1/qsort", "builtin-v1/ledger"])
 def test_every_action_runs(daemon, benchmark):
     candidates = [["sroa", "loop-rotate", name] for name in names(daemon)]
-    results = daemon.evaluate(candidates, benchmark, rewards=[COUNT])
+    results = daemon.evaluate(candidates, benchmark, rewards=[COUNT], options=EXPERIMENTAL)
     assert [result.error.message for result in results if COUNT not in result.rewards] == []
 
 
@@ -108,7 +108,7 @@ def test_a_bad_action_list_is_refused(daemon, listed):
 
 
 def test_deleting_the_program_earns_nothing(daemon):
-    start = daemon.reset(observations=[COUNT], rewards=[COUNT + "Oz"])
+    start = daemon.reset(observations=[COUNT], rewards=[COUNT + "Oz"], options=EXPERIMENTAL)
     reply = daemon.step(start.session, pipeline("internalize,globaldce"))
     assert (value(reply, COUNT), dict(reply.rewards)) == (0, {})
     assert reply.errors[COUNT + "Oz"].reason == "DEFINITION_LOST"

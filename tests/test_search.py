@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from harness import COUNT, OPTGYM, PROGRAMS, ROOT, body, pipeline, run, stock_opt, value
+from harness import COUNT, FAULTS, OPTGYM, object_size, PROGRAMS, ROOT, body, pipeline, run, stock_opt, value
 
 LIFE = "builtin-v1/life"
 
@@ -38,11 +38,6 @@ def project(tmp_path, monkeypatch):
 def attempt(*words):
     done = subprocess.run([OPTGYM, *map(str, words)], capture_output=True, text=True)
     return done.returncode, done.stderr
-
-
-def object_size(path):
-    text, data = run("llvm-size", path).splitlines()[1].split()[:2]
-    return int(text) + int(data)
 
 
 @pytest.mark.parametrize("strategy", ["evolve", "learned", "random", "greedy", "epsilon-greedy"])
@@ -81,13 +76,12 @@ def test_a_miscompile_and_a_deleted_library_never_win(daemon, search, tmp_path):
     )
     (tmp_path / "throws.cc").write_text(throws)
     cheat = ["function(lower-invoke)", "default<Oz>"]
-    [found] = search(
-        tmp_path / "throws.cc", "--strategy=learned", sequences(tmp_path / "s.json", cheat)
-    )
+    flags = ["--strategy=learned", "--options=experimental=true"]
+    [found] = search(tmp_path / "throws.cc", *flags, sequences(tmp_path / "s.json", cheat))
     assert (found["improved"], found["rejected"]) == (False, [cheat])
     library = daemon.add({"a.c": "int f(int x) { return x + 1; }"})
     cheat = ["internalize", "globaldce"]
-    [found] = search(library, "--strategy=learned", sequences(tmp_path / "s.json", cheat))
+    [found] = search(library, *flags, sequences(tmp_path / "s.json", cheat))
     assert (found["best"], found["checked"]) == (2, False)
 
 
@@ -108,6 +102,57 @@ def test_a_saved_policy_gives_each_file_its_own_result_in_a_build(search, projec
             outputs.append(run(folder / "a.out"))
         assert outputs[0] == outputs[1]
     assert attempt("search", "--save=policy.json", "--options=level=O2", LIFE)[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "cflags"),
+    [
+        ("empty-winner.c", ""),
+        ("header-inline.c", ""),
+        ("ram-section.c", "-ffunction-sections -fno-pic"),
+        ("label-table.c", "-fstack-protector-all -fcf-protection -fno-asynchronous-unwind-tables"),
+        ("own-address.c", "-finstrument-functions -g"),
+        ("own-address.c", "-fpatchable-function-entry=8"),
+    ],
+)
+def test_the_size_that_search_prints_is_the_size_that_is_built(search, project, source, cflags):
+    shutil.copy(FAULTS / source, project)
+    [found] = search(source, "--reward=ObjectSize", f"--cflags={cflags}", "--save=p.json")
+    job = [*cflags.split(), "-Oz", "-c", source, "-o"]
+    run("clang", *job, "stock.o")
+    run(OPTGYM, "cc", "--policy=p.json", *job, "ours.o")
+    assert (object_size("stock.o"), object_size("ours.o")) == (found["baseline"], found["best"])
+    assert run("llvm-nm", "-u", "ours.o") == run("llvm-nm", "-u", "stock.o")
+    if source == "ram-section.c":
+        assert b"outlined" not in run("llvm-nm", "ours.o")
+
+
+def test_a_winner_with_no_passes_is_built(search, project):
+    (project / "a.c").write_text(
+        "void g(int); void f(void) {\n#pragma unroll\nfor (int i = 0; i < 99; ++i) g(i); }"
+    )
+    (project / "s.json").write_text('{"version": 1, "size": [["loop-fusion"]]}')
+    flags = ["--reward=ObjectSize", "--strategy=learned", "--sequences=s.json", "--save=p.json"]
+    [found] = search("a.c", *flags)
+    run(OPTGYM, "cc", "--policy=p.json", "-Oz", "-c", "a.c")
+    assert found["actions"] == ["no-op-module"]
+    assert object_size("a.o") == found["best"] < found["baseline"]
+
+
+def test_flags_are_tried_on_the_target_that_is_searched(search, project):
+    (project / "a.c").write_text("int f(int x, int y) { return x * y; }")
+    flags = ["--options=target=riscv32-unknown-elf", "--cflags=-march=rv32imc", "--reward=ObjectSize"]
+    [found] = search("a.c", *flags, "--strategy=learned")
+    run("clang", "--target=riscv32-unknown-elf", "-march=rv32imc", "-Oz", "-c", "a.c")
+    assert found["baseline"] == object_size("a.o")
+
+
+def test_released_sequences_are_tried_without_their_experimental_passes(search):
+    path = ROOT / "tests/data/learned-sequences-v1.json"
+    assert "load-store-vectorizer" in path.read_text()
+    [found] = search(LIFE, "--reward=ObjectSize", "--strategy=learned", f"--sequences={path}", seconds=30)
+    assert found["candidates"] == 2
+    assert "load-store-vectorizer" not in str(found["actions"])
 
 
 def test_a_file_that_did_not_improve_is_left_to_clang(search, project):

@@ -16,7 +16,7 @@ def test_each_listed_file_stands_in_for_one_object_of_the_toolchain():
     libraries = Path(os.environ["OPTGYM_PREFIX"]).glob("lib/libLLVM*.a")
     objects = {name for each in libraries for name in run("llvm-ar", "t", each).decode().split()}
     lines = (TUNE / "files.txt").read_text().splitlines()
-    names = [Path(line.split()[0]).name + ".o" for line in lines if not line.startswith("#")]
+    names = [Path(line).name + ".o" for line in lines if not line.startswith("#")]
     assert len(set(names)) == len(names) > 0
     assert set(names) <= objects
 

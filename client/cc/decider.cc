@@ -34,11 +34,7 @@ class OfSequences final : public Decider {
   }
 
   bool Covers(const DriverJob& job) const override {
-    if (sequences_.Find(job.source()) == nullptr) return false;
-    const auto level = options.find("level");
-    if (level == options.end() || level->second == job.level()) return true;
-    Warn(job, "is not used, because it is for -" + level->second);
-    return false;
+    return sequences_.Find(job.source()) != nullptr;
   }
 
   Status Play(Solo& solo, const DriverJob& job) override {

@@ -2,11 +2,11 @@
 
 #include <fstream>
 #include <iostream>
+#include <set>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/str_join.h"
 #include "client/cc/decider.h"
-#include "client/cc/job.h"
+#include "client/cc/plan.h"
 #include "service/env/names.h"
 #include "service/runner/installation.h"
 #include "service/runner/spawn.h"
@@ -49,8 +49,26 @@ class Build {
     return {};
   }
 
-  Result<int> Run(const DriverJob& job) {
-    const std::vector<Decider*> deciders = DecidersFor(job);
+  // Those that take part in a job. It warns of each that is kept out.
+  std::vector<Decider*> DecidersFor(const Plan& plan, size_t index) const {
+    const DriverJob& job = plan.jobs[index];
+    std::vector<Decider*> usable;
+    if (!job.Compiles() || job.level().empty()) return usable;
+    for (const auto& decider : deciders_) {
+      if (!decider->Covers(job)) continue;
+      const auto level = decider->options.find("level");
+      if (level != decider->options.end() && level->second != job.level()) {
+        decider->Warn(job, "is not used, because it is for -" + level->second);
+      } else if (const auto flags = plan.NotUnderstood(index, decider->env->spec); !flags.empty()) {
+        decider->Warn(job, "is not used, because of " + absl::StrJoin(flags, " "));
+      } else {
+        usable.push_back(decider.get());
+      }
+    }
+    return usable;
+  }
+
+  Result<int> Run(const DriverJob& job, const std::vector<Decider*>& deciders) {
     if (deciders.empty()) return Spawn(job.words());
     const fs::path bitcode = folder_ / "module.bc";
     const bool by_clang = deciders.front()->env->spec.stage != Stage::kOptimiser;
@@ -68,31 +86,20 @@ class Build {
   }
 
  private:
-  std::vector<Decider*> DecidersFor(const DriverJob& job) const {
-    std::vector<Decider*> usable;
-    if (!job.Compiles() || job.level().empty()) return usable;
-    for (const auto& decider : deciders_) {
-      if (!decider->Covers(job)) continue;
-      if (const std::optional<std::string> flag = job.Obstacle(decider->env->spec.stage)) {
-        decider->Warn(job, "is not used, because of " + *flag);
-      } else {
-        usable.push_back(decider.get());
-      }
-    }
-    return usable;
-  }
-
   Result<std::string> Play(Decider& decider, const DriverJob& job, const fs::path& bitcode,
                            const std::string& product) {
     Options options = decider.options;
     for (const auto& [name, value] : job.options()) {
       if (std::ranges::count(decider.env->spec.options, name, &OptionSpec::name) > 0) {
-        options.emplace(name, value);
+        options[name] = value;
       }
     }
-    const Program program{{{job.source(), bitcode}}, /*from_source=*/true, /*for_build=*/true};
+    const Program program{{{job.source(), bitcode}}, /*from_source=*/true, /*for_build=*/true, job.codegen()};
     OPTGYM_TRY(solo_->Open(*decider.env, options, program));
     OPTGYM_TRY(decider.Play(*solo_, job));
+    for (const std::string& notice : std::set(solo_->notices().begin(), solo_->notices().end())) {
+      decider.Warn(job, "was not followed in full: " + notice);
+    }
     OPTGYM_ASSIGN(const Timestep end, solo_->Step({}, {product}));
     Observation made = end.observations[0].second->Decode();
     auto* data = std::get_if<Data>(&made);
@@ -115,31 +122,20 @@ Result<int> Drive(const BuildCommand& command) {
   std::error_code ignored;
   OPTGYM_ASSIGN(const auto folder, TempFolder::In(fs::temp_directory_path(ignored)));
   setenv("TMPDIR", folder->path().c_str(), 1);  // For the objects between its jobs.
-  std::vector<std::string> asking = clang;
-  asking.insert(asking.begin() + 1, "-###");
-  OPTGYM_ASSIGN(const int refused, Spawn(asking, folder->path() / "jobs"));
-  OPTGYM_ASSIGN(const std::string plan, ReadFile(folder->path() / "jobs"));
-  std::vector<DriverJob> jobs;
-  std::string warnings;
-  for (const std::string_view line : absl::StrSplit(plan, '\n')) {
-    if (std::optional<DriverJob> job = DriverJob::Read(line)) {
-      jobs.push_back(*std::move(job));
-    } else if (absl::StrContains(line, ": warning: ")) {
-      warnings.append(line).append("\n");
-    }
-  }
-  if (refused != 0 || std::ranges::none_of(jobs, &DriverJob::Compiles)) return Spawn(clang);
+  OPTGYM_ASSIGN(const Plan plan, Plan::For(clang, folder->path()));
+  if (std::ranges::none_of(plan.jobs, &DriverJob::Compiles)) return Spawn(clang);
 
-  if (std::ranges::any_of(clang, [](const std::string& word) { return word.starts_with("-MJ"); })) {
-    warnings += "optgym: warning: -MJ writes nothing when a policy is given\n";
-  }
-  std::cerr << warnings;
   Build build(folder->path());
   OPTGYM_TRY(build.Load(installation, command.policies));
+  std::vector<std::vector<Decider*>> deciders(plan.jobs.size());
+  for (size_t i = 0; i < deciders.size(); ++i) deciders[i] = build.DecidersFor(plan, i);
+  if (std::ranges::all_of(deciders, &std::vector<Decider*>::empty)) return Spawn(clang);
+  std::cerr << plan.warnings;
   int failure = 0;
-  for (const DriverJob& job : jobs) {
+  for (size_t i = 0; i < deciders.size(); ++i) {
+    const DriverJob& job = plan.jobs[i];
     if (failure != 0 && !job.Compiles()) continue;  // The other files' errors are still wanted.
-    OPTGYM_ASSIGN(const int status, build.Run(job));
+    OPTGYM_ASSIGN(const int status, build.Run(job, deciders[i]));
     if (status != 0) failure = status;
   }
   return failure;

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "absl/strings/str_join.h"
+#include "client/cc/understood_flags.h"
 
 namespace optgym {
 namespace {
@@ -14,44 +15,18 @@ namespace {
 constexpr std::array kOutputFlags = {"-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"};
 constexpr std::array kLanguages = {"c", "c++", "cpp-output", "c++-cpp-output"};
 
-// Each is the start of a flag of `clang -cc1`.
-constexpr std::array kOptimiserObstacles = {"-fsanitize",
-                                            "-fprofile-instrument=",
-                                            "-fprofile-instrument-use=llvm",
-                                            "-fprofile-instrument-use=csllvm",
-                                            "-fprofile-sample-use",
-                                            "-coverage-data-file",
-                                            "-fmemory-profile",
-                                            "-fpseudo-probe",
-                                            "-fpass-plugin",
-                                            "-fmerge-functions",
-                                            "-fveclib",
-                                            "-disable-llvm-passes"};
-constexpr std::array kCodeGeneratorObstacles = {"-emit-llvm",
-                                                "-split-dwarf",
-                                                "-fbasic-block-",
-                                                "-fsplit-machine-functions",
-                                                "-femulated-tls",
-                                                "-fstack-size-section",
-                                                "-stack-usage-file",
-                                                "-no-integrated-as",
-                                                "-fno-use-init-array",
-                                                "-fno-unique-section-names",
-                                                "-fno-zero-initialized-in-bss",
-                                                "-fxray-",
-                                                "-mllvm",
-                                                "-enable-tlsdesc",
-                                                "-falign-loops",
-                                                "-mrelax-relocations=no",
-                                                "-fwarn-stack-size",
-                                                "--compress-debug-sections",
-                                                "-ffp-contract=fast",
-                                                "-exception-model=sjlj"};
-// With it, the real optimiser runs at the link.
-constexpr std::array kObstacles = {"-flto", "-ffat-lto-objects"};
+constexpr std::array kArchitectures = {"x86_64", "i386", "aarch64", "riscv32", "riscv64"};
+// With these, clang records what each call passes.
+constexpr std::array kFullDebugInfo = {"-debug-info-kind=constructor", "-debug-info-kind=limited",
+                                       "-debug-info-kind=standalone", "-debug-info-kind=unused-types"};
 
 bool Among(std::span<const char* const> names, std::string_view word) {
   return std::ranges::count(names, word) > 0;
+}
+
+bool IsBuiltIn(const std::string& triple) {
+  return Among(kArchitectures, triple.substr(0, triple.find('-'))) &&
+         (triple.ends_with("-linux-gnu") || triple.ends_with("-linux-musl") || triple.ends_with("-elf"));
 }
 
 }  // namespace
@@ -60,7 +35,12 @@ std::optional<DriverJob> DriverJob::Read(std::string_view line) {
   if (!line.starts_with(" \"")) return std::nullopt;
   DriverJob job;
   std::istringstream stream{std::string(line)};
-  for (std::string word; stream >> std::quoted(word);) job.words_.push_back(word);
+  for (std::string word; stream >> std::quoted(word);) {
+    // These two record the driver's command line, which had -### only so that it would print this.
+    const bool records = !job.words_.empty() && Among(std::array{"-dwarf-debug-flags", "-record-command-line"}, job.words_.back());
+    if (const size_t at = word.find(" -###"); records && at != std::string::npos) word.erase(at, 5);
+    job.words_.push_back(word);
+  }
   return job;
 }
 
@@ -88,40 +68,65 @@ std::string DriverJob::product() const {
   return Has("-S") ? "Assembly" : "";
 }
 
-std::optional<std::string> DriverJob::Obstacle(Stage stage) const {
-  using Prefixes = std::span<const char* const>;
-  const Prefixes own =
-      stage == Stage::kOptimiser ? Prefixes(kOptimiserObstacles) : kCodeGeneratorObstacles;
-  for (const Prefixes prefixes : {Prefixes(kObstacles), own}) {
-    for (const std::string& word : words_) {
-      const auto starts = [&](const char* prefix) { return word.starts_with(prefix); };
-      if (std::ranges::any_of(prefixes, starts)) return word;
-    }
+bool DriverJob::Unrolls() const {
+  return Has("-funroll-loops") || (level() != "O1" && !Has("-fno-unroll-loops"));
+}
+
+std::vector<std::string> DriverJob::OwnTuning() const {
+  std::vector<std::string> flags;
+  const auto compare = [&](const std::string& name, bool on, bool usually) {
+    if (on != usually) flags.push_back((on ? "-f" : "-fno-") + name);
+  };
+  const bool beyond_o1 = level() != "O1";
+  compare("vectorize", Has("-vectorize-loops"), beyond_o1 && level() != "Oz");
+  compare("slp-vectorize", Has("-vectorize-slp"), beyond_o1);
+  compare("unroll-loops", Unrolls(), beyond_o1);
+  return flags;
+}
+
+std::vector<std::string> DriverJob::NotUnderstoodBy(const EnvSpec& env) const {
+  std::vector<std::string> flags = NotUnderstood({words_.begin() + 1, words_.end() - 1}, env.stage);
+  if (!IsBuiltIn(After("-triple"))) flags.push_back("--target=" + After("-triple"));
+  if (!Has("-discard-value-names")) flags.emplace_back("-fno-discard-value-names");
+  if (const std::string model = After("-mrelocation-model"); model != "pic" && model != "static") {
+    flags.push_back("-mrelocation-model " + model);
   }
-  return std::nullopt;
+  if (env.stage == Stage::kOptimiser && std::ranges::count(env.options, "tuning", &OptionSpec::name) == 0) {
+    std::ranges::copy(OwnTuning(), std::back_inserter(flags));
+  }
+  return flags;
 }
 
 Options DriverJob::options() const {
-  const auto present = [&](std::initializer_list<std::pair<const char*, const char*>> flags) {
+  const auto list = [](std::initializer_list<std::pair<const char*, bool>> items) {
     std::vector<std::string_view> names;
-    for (const auto& [flag, name] : flags) {
-      if (Has(flag)) names.emplace_back(name);
+    for (const auto& [name, on] : items) {
+      if (on) names.emplace_back(name);
     }
     return absl::StrJoin(names, ",");
   };
-  const std::string tuning =
-      present({{"-vectorize-loops", "vectorize-loops"}, {"-vectorize-slp", "vectorize-slp"}});
-  const bool unrolls = Has("-funroll-loops") || (level() != "O1" && !Has("-fno-unroll-loops"));
+  const bool describes_calls = std::ranges::any_of(kFullDebugInfo, [&](const char* flag) { return Has(flag); });
   return {{"level", level()},
           {"tool", "clang"},
-          {"tuning", tuning + (unrolls ? ",unroll-loops" : ",none")},
+          {"tuning", list({{"vectorize-loops", Has("-vectorize-loops")},
+                           {"vectorize-slp", Has("-vectorize-slp")},
+                           {"unroll-loops", Unrolls()},
+                           {"none", !Unrolls()}})},
           {"optimize", "false"},
-          {"codegen", present({{"-ffunction-sections", "function-sections"},
-                               {"-fdata-sections", "data-sections"},
-                               {"-faddrsig", "addrsig"},
-                               {"-debug-info-kind=constructor", "call-site-info"},
-                               {"-debug-info-kind=standalone", "call-site-info"}}) +
-                          (After("-mrelocation-model") == "static" ? ",static" : "")}};
+          {"strip", "false"},
+          {"codegen", list({{"addrsig", Has("-faddrsig")}, {"call-site-info", describes_calls}})}};
+}
+
+CodegenFlags DriverJob::codegen() const {
+  std::vector<std::string_view> features;
+  for (size_t i = 1; i < words_.size(); ++i) {
+    if (words_[i - 1] == "-target-feature") features.emplace_back(words_[i]);
+  }
+  return {.function_sections = Has("-ffunction-sections"),
+          .data_sections = Has("-fdata-sections"),
+          .tls_descriptors = Has("-enable-tlsdesc"),
+          .cpu = After("-target-cpu"),
+          .features = absl::StrJoin(features, ",")};
 }
 
 std::vector<std::string> DriverJob::Front(const fs::path& bitcode, bool optimise) const {

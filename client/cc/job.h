@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "service/env/spaces.h"
+#include "service/env/compilation_session.h"
 #include "service/runner/files.h"
 
 namespace optgym {
@@ -27,10 +27,12 @@ class DriverJob {
   std::string level() const;
   // The observation that is its output, or "" for IR.
   std::string product() const;
-  // A flag that makes clang do, in `stage`, what an environment would not.
-  std::optional<std::string> Obstacle(Stage stage) const;
-  // Those that make an environment do as this job would. Each environment knows only some.
+  // The flags that might not reach the result if `env` took its part of the job. Most are as
+  // `clang -cc1` has them.
+  std::vector<std::string> NotUnderstoodBy(const EnvSpec& env) const;
+  // These two make an environment do as this job would. Each knows only some of the options.
   Options options() const;
+  CodegenFlags codegen() const;
 
   // The job's first part, to bitcode, and its last, from optimised bitcode.
   std::vector<std::string> Front(const fs::path& bitcode, bool optimise) const;
@@ -39,6 +41,9 @@ class DriverJob {
  private:
   bool Has(std::string_view flag) const;
   std::string After(std::string_view flag) const;
+  bool Unrolls() const;
+  // The flags with which it vectorises or unrolls other than its level does.
+  std::vector<std::string> OwnTuning() const;
 
   std::vector<std::string> words_;
 };

@@ -8,6 +8,7 @@ cc_binary(
     deps = [
         "//client/cc",
         "//client/connection",
+        "//client/replay",
         "//client/search",
         "//datasets",
         "//datasets/import",

@@ -13,6 +13,7 @@
 #include "client/cc/sequences.h"
 #include "client/cli/subcommand.h"
 #include "client/search/output.h"
+#include "client/search/real_build.h"
 #include "datasets/benchmark.h"
 #include "datasets/import/words.h"
 #include "datasets/paths.h"
@@ -127,8 +128,7 @@ Status CheckOutputs(const Goal& goal, const std::vector<std::string>& words) {
 
 // What --save holds already, so that a project can be searched a part at a time.
 Result<Sequences> OpenPolicy(const Goal& goal) {
-  Sequences fresh{goal.env.name(), goal.options, goal.env.compiler_version()};
-  fresh.options.erase("runs");
+  Sequences fresh = search::PolicyFor(goal);
   const std::string path = absl::GetFlag(FLAGS_save);
   if (!IsFile(path)) return fresh;
   OPTGYM_ASSIGN(const std::string text, ReadFile(path));
@@ -175,6 +175,7 @@ Status SearchAll(const Connection& connection, const Goal& goal,
       ++failed;
       continue;
     }
+    absl::FPrintF(stderr, "%s", finding->warnings);
     absl::PrintF("%s", absl::GetFlag(FLAGS_json)
                            ? search::AsJsonLine(goal, *finding, settings.strategy.name)
                            : search::AsText(goal, *finding));
@@ -212,8 +213,8 @@ Status Search(const std::vector<std::string>& words) {
   OPTGYM_TRY(CheckOutputs(goal, words));
   for (const std::string& flag : search::IgnoredFlags(goal, inputs)) {
     absl::FPrintF(stderr,
-                  "optgym: %s affects only the preprocessor here, so your build may differ; set a "
-                  "level or a target with --options\n",
+                  "optgym: the search itself gives %s only to the preprocessor, so it may miss gains; "
+                  "set a level or a target with --options\n",
                   Quote(flag));
   }
   std::vector<search::Program> programs;

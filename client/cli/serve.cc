@@ -37,6 +37,9 @@ ABSL_FLAG(std::vector<std::string>, backends, {"llvm"},
           "The programs that serve environments: llvm, example, or paths of your own.");
 ABSL_FLAG(bool, sandbox, true,
           "With false, workers, compilers and users' programs run unconfined.");
+ABSL_FLAG(bool, experimental, false,
+          "Lets CompilerGym's clients run experimental passes, which can make wrong programs. "
+          "Other clients have the option `experimental`.");
 ABSL_FLAG(bool, exit_with_stdin, false,
           "Stops when standard input closes, and so ends with the parent that holds that pipe.");
 ABSL_FLAG(std::string, log_level, "info", "debug, info, warning, error or off.");
@@ -69,7 +72,8 @@ Daemon::Config ConfigOfFlags() {
       .data_dir = absl::GetFlag(FLAGS_data_dir),
       .backends = absl::GetFlag(FLAGS_backends),
       .sandbox = absl::GetFlag(FLAGS_sandbox),
-      .readable_dirs = absl::GetFlag(FLAGS_readable_dirs)};
+      .readable_dirs = absl::GetFlag(FLAGS_readable_dirs),
+      .experimental = absl::GetFlag(FLAGS_experimental)};
 #define OPTGYM_LIMIT(name, standard, least, description) \
   config.limits.name = absl::GetFlag(FLAGS_##name);
 #include "service/session/limits.def"

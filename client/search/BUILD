@@ -8,6 +8,7 @@ cc_package(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//client/cc",
         "//client/connection",
         "//datasets",
         "//proto:gym",

@@ -21,10 +21,9 @@ const std::map<std::string, std::string_view, std::less<>>& Parameters() {
        "insts;speculate-unpredictables;"
        "bonus-inst-threshold=0|bonus-inst-threshold=1|bonus-inst-threshold=3|bonus-inst-threshold="
        "8"},
-      {"gvn", "pre;load-pre;split-backedge-load-pre"},
+      {"gvn", "pre;load-pre"},
       {"instcombine", "max-iterations=1|max-iterations=2|max-iterations=4"},
       {"sroa", "preserve-cfg|modify-cfg"},
-      {"mldst-motion", "split-footer-bb"},
       {"licm", "allowspeculation"},
       {"loop-rotate", "header-duplication"},
       {"simple-loop-unswitch", "nontrivial;trivial"},

@@ -20,21 +20,45 @@ constexpr int kMostPrograms = 100'000;
 
 Error BadFile(const std::string& message) { return {Code::kInvalidArgument, "BAD_FILE", message}; }
 
-Result<std::string> Preprocess(const fs::path& file, const Goal& goal, const Inputs& inputs) {
+// The option's, or else the one that the flags name.
+std::string TargetFor(const Goal& goal, const Inputs& inputs) {
+  const auto option = goal.options.find("target");
+  return option == goal.options.end() || option->second.empty() ? TargetOf(inputs.cflags) : option->second;
+}
+
+// What clang needs to know of `file`, but for where to find the target's headers.
+std::vector<std::string> Arguments(const fs::path& file, const Goal& goal, const Inputs& inputs) {
   const bool cxx = LanguageOf(file.native()) == Language::kCxx;
-  const auto target = goal.options.find("target");
-  OPTGYM_ASSIGN(std::vector<std::string> words,
-                ClangFor(Installation::OfThisProgram(),
-                         target == goal.options.end() ? "" : target->second, cxx));
-  std::error_code ignored;
-  OPTGYM_ASSIGN(const auto folder, TempFolder::In(fs::temp_directory_path(ignored)));
-  const fs::path text = folder->path() / "text";
+  std::vector<std::string> words;
   std::ranges::copy_if(inputs.cflags, std::back_inserter(words), [&](std::string_view flag) {
     return !flag.starts_with("-std=") || absl::StrContains(flag, "++") == cxx;
   });
   const bool like_a_flag = file.native().starts_with('-') || file.native().starts_with('@');
-  words.insert(words.end(), {"-" + goal.level(), "-E", "-w", "-x", cxx ? "c++" : "c",
-                             like_a_flag ? "." / file : file, "-o", text});
+  words.insert(words.end(), {"-" + goal.level(), "-w", "-x", cxx ? "c++" : "c", like_a_flag ? "." / file : file});
+  return words;
+}
+
+Result<std::vector<std::string>> CompileCommand(const fs::path& file, const Goal& goal, const Inputs& inputs) {
+  const bool cxx = LanguageOf(file.native()) == Language::kCxx;
+  const std::string target = TargetFor(goal, inputs);
+  std::vector<std::string> words(1);
+  if (!IsHostTarget(target)) {
+    OPTGYM_ASSIGN(words, ClangFor(Installation::OfThisProgram(), target, cxx));
+  }
+  words[0] = cxx ? "c++" : "cc";
+  std::ranges::copy(Arguments(file, goal, inputs), std::back_inserter(words));
+  return words;
+}
+
+Result<std::string> Preprocess(const fs::path& file, const Goal& goal, const Inputs& inputs) {
+  OPTGYM_ASSIGN(std::vector<std::string> words,
+                ClangFor(Installation::OfThisProgram(), TargetFor(goal, inputs),
+                         LanguageOf(file.native()) == Language::kCxx));
+  std::error_code ignored;
+  OPTGYM_ASSIGN(const auto folder, TempFolder::In(fs::temp_directory_path(ignored)));
+  const fs::path text = folder->path() / "text";
+  std::ranges::copy(Arguments(file, goal, inputs), std::back_inserter(words));
+  words.insert(words.end(), {"-E", "-o", text});
   OPTGYM_ASSIGN(const int status, Spawn(words, folder->path() / "errors"));
   if (status == 0) return ReadFile(text);
   OPTGYM_ASSIGN(const std::string errors, ReadFile(folder->path() / "errors"));
@@ -45,7 +69,7 @@ Result<std::string> Preprocess(const fs::path& file, const Goal& goal, const Inp
 // Those that still matter after preprocessing.
 bool IsForDaemon(const std::string& flag) {
   const bool kind = flag.starts_with("-f") || flag.starts_with("-m") || flag.starts_with("-std=") ||
-                    flag.starts_with("-l") || flag.starts_with("-Wno-");
+                    flag.starts_with("-l") || flag.starts_with("-Wno-") || flag.starts_with("--target=");
   return kind && ReadCompilerFlags({flag}).ok();
 }
 
@@ -94,11 +118,18 @@ Result<Program> Upload(const Connection& connection, const Goal& goal, const fs:
   for (const std::string& flag : inputs.cflags) {
     if (IsForDaemon(flag)) request.add_flags(flag);
   }
+  if (const std::string target = TargetFor(goal, inputs); !IsHostTarget(target) && language != Language::kIr) {
+    request.add_flags("--target=" + target);
+  }
   if (HasMain(sent.data())) OPTGYM_TRY(AddRun(inputs, request));
   OPTGYM_ASSIGN(const auto added, connection.Call(&Stub::AddBenchmark, request));
   const fs::path whole = RealPath(file);
   const fs::path base = CommonFolder(RealPath("."), whole.parent_path());
-  return Program{file, added.benchmark(), whole.lexically_relative(base)};
+  Program program{file, added.benchmark(), whole.lexically_relative(base)};
+  if (language != Language::kIr) {
+    OPTGYM_ASSIGN(program.compile, CompileCommand(file, goal, inputs));
+  }
+  return program;
 }
 
 Program Named(const std::string& benchmark) {

@@ -13,6 +13,8 @@ struct Program {
   std::string label;      // As the user gave it.
   std::string benchmark;  // The daemon's name for it.
   std::string source;     // What `optgym cc` will know it by: the end of its file's path.
+  // For a source file: how the user's build compiles it, as `cc` or `c++` and clang's arguments.
+  std::vector<std::string> compile;
 };
 
 // How files are compiled and run, and which part of a dataset is meant.

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/search/minimise.h"
+#include "client/search/real_build.h"
 #include "datasets/record.h"
 #include "service/runner/installation.h"
 
@@ -65,6 +66,9 @@ class Run {
     OPTGYM_ASSIGN(space_, goal_.has_default() ? DecisionSpace(judge_)
                                               : SequenceSpace(goal_, settings_.learned));
     OPTGYM_TRY(judge_.Observe({}, {}));
+    if (CanBuild(goal_, finding_.program)) {
+      OPTGYM_ASSIGN(stock_, Build(goal_, finding_.program, {}));
+    }
     const Clock::time_point began = Clock::now();
     first_.candidate = space_->Baseline();
     OPTGYM_ASSIGN(finding_.baseline, judge_.Measure(first_.candidate, goal_.cost));
@@ -103,6 +107,14 @@ class Run {
       OPTGYM_ASSIGN(finding_.timing, judge_.Time(best.candidate, kFinalRuns));
       best.cost = finding_.timing->high < 1 ? finding_.timing->estimate : INFINITY;
     }
+    // To a policy, no actions at all means that the file is left to clang.
+    if (best.candidate.empty() && goal_.has_pipelines()) best.candidate = {"no-op-module"};
+    if (stock_) {  // What is printed is what a build gives, with all of the user's flags.
+      OPTGYM_ASSIGN(const Built built, Build(goal_, finding_.program, best.candidate));
+      finding_.baseline = stock_->cost;
+      finding_.warnings = built.warnings;
+      best.cost = built.cost;
+    }
     finding_.improved = best.cost < finding_.baseline;
     finding_.best = std::min(best.cost, finding_.baseline);
     if (best.cost > finding_.baseline || (goal_.timed && !finding_.improved)) return {};
@@ -122,6 +134,7 @@ class Run {
   Finding finding_;
   std::unique_ptr<Space> space_;
   Scored first_;
+  std::optional<Built> stock_;  // Where the program can be built here.
   Clock::duration patience_{};
 };
 

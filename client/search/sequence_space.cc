@@ -19,8 +19,9 @@ class Sequences final : public Space {
   Sequences(const Goal& goal, std::vector<Candidate> learned)
       : goal_(goal), learned_(std::move(learned)) {
     for (const v1::ActionSpace& action : goal.env.actions()) {
-      // It can miscompile ordinary code, and not every program can be run to find that out.
-      if (action.name().starts_with("attributor") && !goal.options.contains("actions")) continue;
+      if (action.trust() == "experimental" && !goal.experimental() && !goal.options.contains("actions")) {
+        continue;  // It would do nothing.
+      }
       actions_.push_back(goal.has_pipelines() ? action.pipeline() : action.name());
     }
     // The learned sequences are minimal, so in each of their pairs the first prepares the second.

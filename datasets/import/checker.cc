@@ -50,7 +50,7 @@ Result<std::shared_ptr<const Program>> Checker::Check(const SourceFile& source) 
 }
 
 Result<bool> Checker::Link(const std::vector<std::shared_ptr<const Program>>& parts,
-                           const std::vector<std::string>& libraries) const {
+                           const std::vector<std::string>& libraries, bool for_host) const {
   OPTGYM_ASSIGN(const auto folder, workshop_.scratch.NewFolder());
   const auto run = [&](std::vector<std::string> argv) {
     Command command = Workshop::Tool(std::move(argv), folder->path());
@@ -71,6 +71,10 @@ Result<bool> Checker::Link(const std::vector<std::shared_ptr<const Program>>& pa
   }
   OPTGYM_ASSIGN(const Outcome symbols, run({Tool("llvm-nm"), "-gUj", "all.bc"}));
   if (!absl::StrContains("\n" + symbols.output, "\nmain\n")) return false;
+  if (!for_host) {
+    Note("note: the program is for another target, so it can be optimised but not run");
+    return true;
+  }
 
   std::vector<std::string> argv = {Tool("clang++"), "-w", "-fuse-ld=lld", "-Wl,--threads=1",
                                    "all.bc"};

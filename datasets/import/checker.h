@@ -20,10 +20,10 @@ class Checker {
   // Compiles a source, or verifies IR.
   Result<std::shared_ptr<const Program>> Check(const SourceFile& source) const;
 
-  // Links checked files, and tells whether they have a `main`. If they do, but make no executable
-  // with `libraries`, a note says why.
+  // Links checked files, and tells whether they have a `main`. If they do and are for this
+  // machine, but make no executable with `libraries`, a note says why.
   Result<bool> Link(const std::vector<std::shared_ptr<const Program>>& parts,
-                    const std::vector<std::string>& libraries) const;
+                    const std::vector<std::string>& libraries, bool for_host) const;
 
  private:
   Status Verify(const std::string& file) const;

@@ -37,8 +37,9 @@ Result<Unit> UnitOf(const json& entry, const fs::path& database, size_t number) 
   }
   // The compiler may follow a launcher such as ccache.
   for (size_t i = 0; i < 2 && i < unit.words.size() && !unit.words[i].starts_with('-'); ++i) {
-    unit.cxx_driver |= !LanguageOf(unit.words[i]) &&
-                       absl::StrContains(fs::path(unit.words[i]).filename().native(), "++");
+    if (LanguageOf(unit.words[i])) break;
+    unit.compiler = fs::path(unit.words[i]).filename();
+    unit.cxx_driver |= absl::StrContains(unit.compiler, "++");
   }
   return unit;
 } catch (const json::exception& error) {

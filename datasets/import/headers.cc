@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "datasets/compiler_flags.h"
 #include "datasets/import/words.h"
 #include "datasets/paths.h"
 #include "service/runner/clang.h"
@@ -58,11 +59,13 @@ Status AddEveryBranch(const Paths& search, const Paths& visible, std::set<fs::pa
 Result<std::vector<std::string>> AskClang(const Workshop& workshop, const Unit& unit,
                                           const Recipe& recipe, const Paths& visible) {
   const bool cxx = recipe.language == Language::kCxx;
-  OPTGYM_ASSIGN(auto argv, ClangFor(workshop.sandbox.installation(), "", cxx));
+  const std::string target = TargetOf(recipe.flags);
+  OPTGYM_ASSIGN(auto argv, ClangFor(workshop.sandbox.installation(), target, cxx));
   argv.insert(argv.end(), recipe.flags.begin(), recipe.flags.end());
   for (const auto& [option, path] : recipe.includes) argv.push_back(option + path.native());
   Paths readable = visible;
   for (const fs::path& folder : SystemIncludeFolders()) {
+    if (!IsHostTarget(target)) break;  // This machine's headers are for this machine.
     argv.push_back("-idirafter" + folder.native());
     if (IsFolder(folder)) readable.push_back(folder);
   }

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "datasets/compiler_flags.h"
 #include "datasets/import/checker.h"
 #include "datasets/import/gather.h"
 #include "datasets/import/headers.h"
@@ -14,6 +15,7 @@
 #include "datasets/install/progress.h"
 #include "datasets/paths.h"
 #include "service/env/names.h"
+#include "service/runner/clang.h"
 
 namespace optgym {
 namespace {
@@ -80,6 +82,11 @@ std::vector<Item> ItemsOf(std::vector<Unit> units, const ImportRequest& request)
       unit.failure = "there is no file " + unit.file.native();
     } else if (!recipe.language) {
       unit.failure = "it is not C, C++ or LLVM IR";
+    } else if (!recipe.foreign.empty()) {
+      unit.failure = Quote(recipe.foreign) +
+                     " makes it a program for a target that optgym lacks; there are x86-64, AArch64 "
+                     "and RISC-V";
+      recipe.dropped.clear();
     } else if (!IsPrintable(unit.label)) {
       unit.failure = "its name must be UTF-8, without control characters";
     }
@@ -146,7 +153,7 @@ Result<Benchmark> LinkProgram(const Checker& checker, const ImportRequest& reque
   if (parts.empty()) {
     return BadInput("no file is left to link into " + Quote(request.link) + "; check --link-files");
   }
-  OPTGYM_ASSIGN(const bool has_main, checker.Link(parts, program.libraries));
+  OPTGYM_ASSIGN(const bool has_main, checker.Link(parts, program.libraries, IsHostTarget(TargetOf(program.sources[0].flags))));
   if (has_main) {
     program.run = request.run.value_or(RunConfig());
     OPTGYM_ASSIGN(program.run->files, CopyRunFiles(program.run->files, root));

@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "datasets/compiler_flags.h"
 #include "datasets/paths.h"
+#include "service/runner/clang.h"
 
 namespace optgym {
 namespace {
@@ -23,6 +24,11 @@ constexpr Names kSeparate = {
     "-include-pch", "-isysroot", "-imacros",    "--sysroot",      "--param", "-z",      "-B"};
 // They say where output goes, which is no loss to speak of.
 constexpr Names kOutput = {"-o", "-MF", "-MT", "-MQ", "-MJ", "-MD", "-MMD", "-MP", "-S", "--"};
+
+// How the names of cross compilers begin.
+constexpr Names kArchitectures = {"aarch64", "alpha", "arc", "arm", "avr", "bpf", "csky", "hexagon", "hppa", "i386", "i486", "i586", "i686", "loongarch", "m68k", "microblaze", "mips", "msp430", "nios2", "or1k", "powerpc", "ppc", "riscv", "rl78", "rx", "s390", "sh4", "sparc", "thumb", "tricore", "wasm", "x86_64", "xtensa"};
+// With these, a compiler makes code for another target than its name says.
+constexpr Names kOtherTargets = {"-m16", "-m32", "-mx32", "-mthumb", "-marm", "-mbig-endian"};
 
 struct Option {
   std::string name;
@@ -66,6 +72,42 @@ std::optional<Language> LanguageFor(const Unit& unit, const std::vector<Option>&
   return language;
 }
 
+// The triple in a cross compiler's name, as in "aarch64-linux-gnu-gcc-12", or "".
+std::string TripleOf(const std::string& compiler) {
+  if (compiler == "emcc" || compiler == "em++") return "wasm32-unknown-emscripten";
+  for (const std::string_view tool : {"-gcc", "-g++", "-clang", "-cc", "-c++"}) {
+    const std::string triple = compiler.substr(0, compiler.rfind(tool));
+    if (triple == compiler) continue;
+    // Wrappers such as musl-gcc and afl-clang name no target.
+    const bool names_target = std::ranges::any_of(kArchitectures, [&](auto each) { return triple.starts_with(each); });
+    return names_target ? triple : "";
+  }
+  return "";
+}
+
+bool IsOffered(const std::string& target) { return ClangFor({}, target, /*cxx=*/false).ok(); }
+
+// Puts the unit's target among the flags, where it is not this machine.
+void AddTarget(const Unit& unit, const std::vector<Option>& options, Recipe& recipe) {
+  std::string target = TripleOf(unit.compiler);
+  std::string cause = unit.compiler;
+  for (const auto& [name, value] : options) {
+    if (name == "-target " || name.starts_with("--target=")) {
+      target = name == "-target " ? value : name.substr(name.find('=') + 1);
+      cause = name + value;
+    }
+    if (std::ranges::count(kOtherTargets, name) > 0) recipe.foreign = name;
+  }
+  if (target.starts_with("riscv")) {  // One compiler serves both widths.
+    const std::string implied = TargetOf(recipe.flags);
+    const size_t width = target.find('-');
+    if (implied.starts_with("riscv")) target.replace(0, width, implied.substr(0, implied.find('-')));
+  }
+  if (IsHostTarget(target)) return;
+  if (!IsOffered(target)) recipe.foreign = cause;
+  recipe.flags.push_back("--target=" + target);
+}
+
 Recipe::Include IncludeOf(const Option& option, const fs::path& directory) {
   const fs::path path = RealPath(directory / option.value);
   if (option.name == "-include") return {option.name, IsFile(path) ? path : fs::path(option.value)};
@@ -87,7 +129,7 @@ Recipe RecipeOf(const Unit& unit) {
   Recipe recipe{.language = LanguageFor(unit, options)};
   for (const Option& option : options) {
     const std::string& name = option.name;
-    if (name == "-x" || std::ranges::count(kOutput, name) > 0) continue;
+    if (name == "-x" || name == "-target " || name.starts_with("--target=") || std::ranges::count(kOutput, name) > 0) continue;
     // One list of flags may serve both languages.
     if (name.starts_with("-std=") &&
         absl::StrContains(name, "++") != (recipe.language == Language::kCxx)) {
@@ -102,6 +144,7 @@ Recipe RecipeOf(const Unit& unit) {
       recipe.dropped.push_back(name + option.value);
     }
   }
+  AddTarget(unit, options, recipe);
   // The toolchain's -isystem comes first, and its libraries would hide a project's own copies.
   const auto system = std::ranges::stable_partition(
       recipe.includes, [](const Recipe::Include& each) { return each.option != "-isystem"; });

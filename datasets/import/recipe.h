@@ -21,6 +21,7 @@ struct Recipe {
   std::vector<Include> includes;
   std::vector<std::string> libraries;
   std::vector<std::string> dropped;  // Not on the allow-list.
+  std::string foreign;  // The compiler or flag that makes it a program for a target that we lack.
 };
 
 Recipe RecipeOf(const Unit& unit);

@@ -16,6 +16,7 @@ struct Unit {
   fs::path file;                   // Absolute, as are the other paths.
   fs::path directory;              // Where relative paths in `words` start.
   std::vector<std::string> words;  // The compiler's arguments.
+  std::string compiler;            // Its file's name, if known, as in "aarch64-linux-gnu-gcc-12".
   bool cxx_driver = false;         // The compiler was g++ or the like, to which C files are C++.
   fs::path tree;                   // It may include files from anywhere in here.
   bool from_archive = false;       // Then `tree` is all that was unpacked.

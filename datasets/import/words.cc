@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "datasets/import/unit.h"
+#include "datasets/paths.h"
 #include "service/env/names.h"
 
 namespace optgym {
@@ -54,6 +55,11 @@ Result<std::vector<std::string>> ExpandResponseFiles(const std::vector<std::stri
   for (auto word = expanded.begin(); word != expanded.end();) {
     if (!word->starts_with('@')) {
       ++word;
+      continue;
+    }
+    // CMake names a map of C++ modules, which only the build writes. Modules can't be imported.
+    if (word->ends_with(".modmap") && !IsFile(directory / word->substr(1))) {
+      word = expanded.erase(word);
       continue;
     }
     if (++files > kMostResponseFiles)

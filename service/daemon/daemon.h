@@ -25,6 +25,7 @@ class Daemon {
         "llvm"};  // Paths, or names of those that come with optgym.
     bool sandbox = true;
     std::vector<std::string> readable_dirs;  // For CompilerGym's file: URIs and commands.
+    bool experimental = false;               // That option, for CompilerGym's episodes.
     Limits limits;
   };
 

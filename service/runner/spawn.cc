@@ -7,17 +7,16 @@
 
 namespace optgym {
 
-Result<int> Spawn(std::vector<std::string> words, const fs::path& errors) {
+Result<int> Spawn(std::vector<std::string> words, const fs::path& log) {
   std::vector<char*> argv;
   argv.reserve(words.size() + 1);
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  if (!errors.empty()) {
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT,
-                                     0600);
+  if (!log.empty()) {
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
   }
   pid_t pid = 0;
   const int error = posix_spawnp(&pid, argv[0], &files, nullptr, argv.data(), environ);

@@ -9,8 +9,8 @@
 namespace optgym {
 
 // Runs the user's own command as the user, so with no sandbox. Gives its status as a shell would.
-// With `errors`, its standard error goes there, and its output nowhere.
-Result<int> Spawn(std::vector<std::string> words, const fs::path& errors = {});
+// With `log`, all that it prints goes into that file.
+Result<int> Spawn(std::vector<std::string> words, const fs::path& log = {});
 
 }  // namespace optgym
 

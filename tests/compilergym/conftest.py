@@ -37,15 +37,25 @@ def readable(tmp_path_factory):
     return tmp_path_factory.mktemp("readable")
 
 
-@pytest.fixture(scope="session")
-def address(optgym, tmp_path_factory, readable):
-    data = tmp_path_factory.mktemp("data")
-    flags = ["--listen=127.0.0.1:0", f"--data-dir={data}", f"--readable-dirs={readable}"]
-    command = [optgym, "serve", "--drain-seconds=0", *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as daemon:
+def serve(optgym, data, *flags):
+    command = [optgym, "serve", "--drain-seconds=0", "--listen=127.0.0.1:0", f"--data-dir={data}"]
+    with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE, text=True) as daemon:
         yield daemon.stdout.readline().split()[-1]
         daemon.terminate()
     assert daemon.returncode == 0
+
+
+@pytest.fixture(scope="session")
+def address(optgym, tmp_path_factory, readable):
+    yield from serve(optgym, tmp_path_factory.mktemp("data"), f"--readable-dirs={readable}")
+
+
+@pytest.fixture
+def experimental_env(optgym, tmp_path, make):
+    for address in serve(optgym, tmp_path, "--experimental"):
+        with make(service=address) as env:
+            env.reset()
+            yield env
 
 
 @pytest.fixture(scope="session")

@@ -49,7 +49,10 @@ def test_every_observation_has_the_type_and_shape_that_theirs_has(env, theirs):
             assert ours.keys() == reference.keys(), name
         if name in ("InstCount", "InstCountNorm", "Autophase"):
             assert (ours.shape, ours.dtype) == (reference.shape, reference.dtype)
-    for name in ("CpuInfo", COUNT, COUNT + "O0", "IsBuildable", "IsRunnable", "Runtime"):
+    # Their library tidies the processor's name, and counts cores and caches in its own way.
+    for key, value in env.observation["CpuInfo"].items():
+        assert type(value) is type(theirs.observation["CpuInfo"][key]), key
+    for name in (COUNT, COUNT + "O0", "IsBuildable", "IsRunnable", "Runtime"):
         assert env.observation[name] == theirs.observation[name], name
     differing = env.observation["InstCount"] != theirs.observation["InstCount"]
     assert not np.delete(differing, 2).any()  # LLVM 22 declares other intrinsics.
@@ -105,7 +108,8 @@ def test_every_reward_sums_to_the_fall_in_its_cost(make):
         assert earned[stem + "Oz"] == pytest.approx((start - now) / (start - oz))
 
 
-def test_each_of_the_124_actions_runs(env):
+def test_each_of_the_124_actions_runs(experimental_env):
+    env = experimental_env
     for action in range(env.action_space.n):
         env.reset()
         env.multistep(actions(env, "-mem2reg"))
@@ -113,12 +117,12 @@ def test_each_of_the_124_actions_runs(env):
         assert not done, (env.action_space.flags[action], info)
 
 
-def test_the_attributor_does_nothing_in_their_service(env, theirs):
-    """Which docs/compilergym.md says, and the benchmark relies on."""
-    for each, idle in [(theirs, True), (env, False)]:
+def test_the_attributor_acts_only_under_the_daemons_flag(env, experimental_env, theirs):
+    for each, idle in [(theirs, True), (env, True), (experimental_env, False)]:
         before = each.ir
-        each.step(*actions(each, "-attributor"))
+        info = each.step(*actions(each, "-attributor"))[3]
         assert (each.ir == before) == idle
+        assert each is theirs or info["action_had_no_effect"] == idle
 
 
 def test_steps_give_what_stock_opt_gives(env, tmp_path):

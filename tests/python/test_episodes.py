@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 
 import optgym
-from harness import COUNT, OPTGYM, run
+from harness import COUNT, EXPERIMENTAL, OPTGYM, run
 from optgym.table import to_table, write_table
 
 FIXTURE = Path(__file__).parent / "fixtures/episode-v1.json"
@@ -56,6 +57,62 @@ def test_version_1_keeps_opening_and_brings_its_program(tmp_path):
     assert f": valid: 2 steps, {COUNT} 3" in said
 
 
+def test_version_1_replays_with_the_passes_that_it_was_played_with(replay, daemon, tmp_path):
+    path = FIXTURE.with_name("episode-v1-experimental.json")
+    assert ": valid: " in replay(path)[1]
+    episode = optgym.Episode.load(path)
+    assert to_table([episode], address=daemon.address)["reward"].sum() == episode.reward
+    episode.save(tmp_path / "again.json")
+    assert optgym.Episode.load(tmp_path / "again.json") == episode
+    assert ": valid: " in replay(tmp_path / "again.json")[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("divisor", "the divisor is"), ("finishing", "the finishing passes")]
+)
+def test_a_corrected_measurement_is_given_with_the_recorded_one_and_the_cause(replay, tmp_path, name, cause):
+    path = FIXTURE.with_name(f"episode-v1-{name}.json")
+    status, said = replay(path)
+    assert status == 0
+    assert ": corrected: " in said
+    assert f", not {optgym.Episode.load(path).steps[0].reward:g}" in said
+    assert cause in said
+    newer = Path(shutil.copy(path, tmp_path))
+    edit(newer, lambda record: record.update(version=2))
+    assert ": failed: " in replay(newer)[1]
+
+
+def test_version_2_keeps_opening(replay):
+    path = FIXTURE.with_name("episode-v2.json")
+    assert optgym.Episode.load(path).options == {}
+    assert ": valid: " in replay(path)[1]
+
+
+def test_an_episode_that_breaks_its_program_is_neither_seen_to_work_nor_valid(make, replay, tmp_path):
+    env = make(
+        benchmark="builtin-v1/expression-parser",
+        observation_space="OutputCheck",
+        reward_space=COUNT + "Oz",
+        options=EXPERIMENTAL,
+    )
+    assert env.reset()[0].tolist() == [1]
+    seen, _, _, _, info = env.multistep(["sroa", "attributor", "default<Oz>"])
+    assert (seen.tolist(), info["missing_observations"]) == ([0], ("OutputCheck",))
+    env.episode().save(tmp_path / "broken.json")
+    status, said = replay(tmp_path / "broken.json")
+    assert status == 1
+    assert "makes a wrong program" in said
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda record: record.update(checks={}), lambda record: record["steps"][0].update(reward=None)],
+)
+def test_what_could_not_be_compared_is_not_valid(saved, replay, change):
+    edit(saved, change)
+    assert ": unverified: " in replay(saved)[1]
+
+
 def test_a_file_saved_on_windows_reads_the_same(saved, replay):
     expected = optgym.Episode.load(saved), replay(saved)
     saved.write_text(saved.read_text(), encoding="utf-8-sig", newline="\r\n")
@@ -89,7 +146,7 @@ def test_an_episode_of_another_compiler_is_unverified(saved, replay):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda record: record.update(version=2), "upgrade"),
+        (lambda record: record.update(version=3), "upgrade"),
         (lambda record: record.pop("steps"), "steps"),
         (lambda record: record.update(format="other"), "format"),
         (lambda record: record["steps"][0].update(actions=[{"nmae": "x"}]), "nmae"),

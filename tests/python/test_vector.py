@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 import optgym
-from harness import wait_until
+from harness import FAULTS, wait_until
 
 PASSES = {"id": "llvm-v0", "dataset": "builtin-v1", "split": "validation", "max_episode_steps": 4}
 MIXED = PASSES | {"observation_space": ["IrSha1", "InstCountNormDict", "IrInstructionCount"]}
@@ -137,3 +137,23 @@ def test_finished_and_closed_episodes_leave_no_sessions(make_vec, start):
     wait_until(lambda: daemon.stats()["sessions"] == 4)
     envs.close()
     assert daemon.stats()["sessions"] == 0
+
+
+def test_a_notice_and_a_missing_observation_belong_to_their_own_environment(make_vec):
+    envs = make_vec(num_envs=2, benchmark="builtin-v1/crc32")
+    envs.reset()
+    info = envs.step([envs.action_names.index(name) for name in ("sroa", "loop-fusion")])[4]
+    assert info["_notices"].tolist() == [False, True]
+    assert "experimental" in info["notices"][1][0]
+
+    envs = make_vec(
+        num_envs=2,
+        benchmark=optgym.Program.from_files(FAULTS / "fusion.c", args=[]),
+        observation_space=["OutputCheck", "Runtime"],
+        options={"experimental": True, "runs": 1, "actions": "sroa,function(sroa,simplifycfg,loop-fusion)"},
+    )
+    envs.reset()
+    seen, _, _, _, info = envs.step([0, 1])
+    assert seen["OutputCheck"].tolist() == [[1], [0]]
+    assert [len(times) for times in seen["Runtime"]] == [1, 0]
+    assert info["missing_observations"][1] == ("OutputCheck", "Runtime")

@@ -17,10 +17,9 @@ TOOLCHAIN = Path(os.environ["OPTGYM_PREFIX"])
 LIBRARIES = {"IR": "Core", "IPO": "ipo", "Scalar": "ScalarOpts", "Utils": "TransformUtils"}
 
 
-def listed_files() -> dict[str, str]:
-    """Each with the start of a definition that must not be inlined, if it has one."""
+def listed_files() -> list[str]:
     lines = (HERE / "files.txt").read_text().splitlines()
-    return dict(line.partition(" ")[::2] for line in lines if line and not line.startswith("#"))
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 def changed_files(gcc: Gcc, files: Sequence[str]) -> list[str]:
@@ -35,15 +34,6 @@ def changed_files(gcc: Gcc, files: Sequence[str]) -> list[str]:
     return [file for file, verdict in zip(files, verdicts, strict=True) if verdict]
 
 
-def keep_calls(folder: Path) -> None:
-    for file, definition in listed_files().items():
-        if not definition:
-            continue
-        path = folder / "llvm/lib" / file
-        before, after = path.read_text().split(definition)
-        path.write_text(f"{before}[[gnu::noipa]] {definition}{after}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev tune", description=__doc__)
     parser.add_argument("compiler", type=Path, help=argparse.SUPPRESS)
@@ -53,7 +43,7 @@ def main() -> None:
         "--check", action="store_true", help="only check that files.txt matches the toolchain"
     )
     options = parser.parse_args()
-    files = list(listed_files())
+    files = listed_files()
     with tempfile.TemporaryDirectory(dir=options.result.parent) as name:
         folder = Path(name)
         source.unpack(options.source, folder)
@@ -62,7 +52,6 @@ def main() -> None:
             if changed := changed_files(gcc, files):
                 sys.exit(f"not the toolchain's source; take out of files.txt: {' '.join(changed)}")
             return print(f"All {len(files)} files give the toolchain's own objects")
-        keep_calls(folder)
         gcc.build(files, COUNTING, folder / "counting.o")
         training = ["python", str(HERE / "training.py"), str(folder / "counting.o"), name]
         subprocess.run([ROOT / "dev", "exec", *training], check=True)

@@ -17,14 +17,15 @@ from optgym.session import Step
 from optgym.v1 import gym_pb2 as pb
 
 FORMAT = "optgym-episode"
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
 class Episode:
     """All that is needed to play an episode again, and to tell whether it came out the same.
 
-    `checks` holds observations of its last state. `program` is set if it was uploaded.
+    `checks` holds observations of its last state. `program` is set if it was uploaded. `version` is
+    that of the file, which tells `optgym replay` how its rewards were measured.
     """
 
     env: str
@@ -36,6 +37,7 @@ class Episode:
     terminated: bool
     checks: Mapping[str, int | str]
     program: Program | None = None
+    version: int = VERSION
 
     @property
     def actions(self) -> list[actions.Action]:
@@ -47,7 +49,7 @@ class Episode:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the whole file or none of it."""
-        record: dict[str, Any] = {"format": FORMAT, "version": VERSION, **vars(self)}
+        record: dict[str, Any] = {"format": FORMAT, "version": self.version, **vars(self)}
         record["steps"] = [
             {"actions": list(map(_action_record, step.actions)), "reward": step.reward}
             for step in self.steps
@@ -83,17 +85,21 @@ class Episode:
             for step in record["steps"]
         ]
         upload = record.get("program")
+        options = dict(record["options"])
+        if record["version"] == 1 and str(record["env"]).startswith("llvm-"):
+            options.setdefault("experimental", "true")  # Every pass ran as it was named.
         return cls(
             env=record["env"],
             compiler_version=record["compiler_version"],
             benchmark=record["benchmark"],
-            options=dict(record["options"]),
+            options=options,
             reward_space=record["reward_space"],
             steps=steps,
             terminated=record["terminated"],
             checks=dict(record["checks"]),
             program=upload
             and Program.from_message(json_format.ParseDict(upload, pb.AddBenchmarkRequest())),
+            version=record["version"],
         )
 
 

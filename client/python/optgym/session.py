@@ -135,9 +135,8 @@ class Session:
 
     def _compare(self, replayed: pb.Timestep, address: str) -> None:
         before, after = self.last.observations, replayed.observations
-        differing = [
-            n for n in self.checked if n in before and n in after and before[n] != after[n]
-        ]
+        known = [n for n in self.checked if n in before and n not in self.last.errors]
+        differing = [n for n in known if n in after and before[n] != after[n]]
         if replayed.decision != self.last.decision:
             differing.append("the next decision")
         if differing:

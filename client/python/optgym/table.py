@@ -46,9 +46,13 @@ def _rows(env: Env, episode: Episode, number: int) -> Iterator[dict[str, Any]]:
             "truncated": not terminated and step == len(actions) - 1,
             "observation": observation,
             "next_observation": following,
+            "error": info.get("error", ""),
         }
         observation, before = following, info
-    if any(env.observe(name) != value for name, value in episode.checks.items()):
+    differing = [name for name, value in episode.checks.items() if env.observe(name) != value]
+    # Version 1 measured objects without what BuildNotes lists.
+    corrected = differing == ["ObjectSize"] and episode.version == 1 and env.observe("BuildNotes")
+    if differing and not corrected:
         raise OptgymError(
             "REPLAY_DIVERGED",
             f"episode {number}, of {episode.benchmark or episode.env}, ends in another state than "

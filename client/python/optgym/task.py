@@ -47,10 +47,6 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     return f'unknown {kind} "{name}"; {way_out}'
 
 
-def error_info(error: OptgymError) -> dict[str, Any]:
-    return {"error": error.reason, "error_message": error.message}
-
-
 class Task:
     """One environment of a daemon with its settings, checked. It does not change once made."""
 
@@ -121,9 +117,19 @@ class Task:
         mask = self.masks([session.last])[0]
         info = {"benchmark": session.benchmark, "changed": changed, "action_mask": mask}
         info |= {key: column[0] for key, column in self.decisions([session.last]).items()}
-        if session.last.notices:
-            info["notices"] = tuple(session.last.notices)
-        return info | error_info(error) if error else info
+        return info | self.rare_info(session.last, error)
+
+    def rare_info(self, timestep: pb.Timestep, error: OptgymError | None) -> dict[str, Any]:
+        """The keys of `info` that most steps lack."""
+        info: dict[str, Any] = {}
+        # After a step that failed whole, the timestep is still that of the step before.
+        if timestep.notices and (error is None or timestep.errors):
+            info["notices"] = tuple(timestep.notices)
+        if missing := tuple(name for name in self.sources if name in timestep.errors):
+            info["missing_observations"] = missing
+        if error:
+            info |= {"error": error.reason, "error_message": error.message}
+        return info
 
     def decisions(self, timesteps: Sequence[pb.Timestep]) -> dict[str, NDArray[Any]]:
         """More of `info`, for an environment that has a heuristic of its own."""
@@ -135,10 +141,10 @@ class Task:
         }
 
     def mend(self, timestep: pb.Timestep, before: pb.Timestep) -> OptgymError:
-        """Fills in the observations that failed with their last values, and gives an error."""
+        """Fills in the observations that failed with blanks, and gives an error."""
         for name in self.sources:
             if name not in timestep.observations:
-                timestep.observations[name].CopyFrom(before.observations[name])
+                timestep.observations[name].CopyFrom(self.views[name].blank(before.observations[name]))
         return errors.from_message(timestep.errors[min(timestep.errors)])
 
     def observation(self, timestep: pb.Timestep) -> Any:

@@ -18,7 +18,7 @@ from optgym.episode import Episode
 from optgym.errors import OptgymError
 from optgym.player import Player, Result
 from optgym.session import Session
-from optgym.task import DIVERGED, PENALISED, Settings, Task, error_info
+from optgym.task import DIVERGED, PENALISED, Settings, Task
 
 Info = dict[str, Any]
 Batch = tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
@@ -286,10 +286,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         present = np.ones((len(info), len(ids)), np.bool_)
         info |= {f"_{key}": row for key, row in zip(info, present, strict=True)}
         rare = _InfoBatch(len(ids))
-        for row, slot in enumerate(slots):
+        for row, (slot, timestep) in enumerate(zip(slots, timesteps, strict=True)):
             slot.busy = False
-            if slot.error:
-                rare.add(info, error_info(slot.error), row)
+            if slot.error or timestep.notices:
+                rare.add(info, self._task.rare_info(timestep, slot.error), row)
             if slot.final:
                 rare.add(info, slot.final, row)
                 slot.final = None

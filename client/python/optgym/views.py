@@ -1,5 +1,6 @@
 """Each observation that Describe lists, as a Gymnasium space and a way to decode it."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,6 +40,12 @@ class View:
         """The plainest Python value."""
         return getattr(message, self.kind)
 
+    def blank(self, like: pb.Observation) -> pb.Observation:
+        """Zeros, or nothing at all, in place of a value that can't be had. `like` is any value."""
+        message = pb.Observation()
+        setattr(message, self.kind, type(getattr(like, self.kind))())
+        return message
+
     def one(self, message: pb.Observation) -> Any:
         """A member of the space."""
         return self.value(message)
@@ -73,6 +80,13 @@ class Ragged(View):
 
     def value(self, message: pb.Observation) -> Any:
         return arrays.array(getattr(message, self.kind))
+
+    def blank(self, like: pb.Observation) -> pb.Observation:
+        message = pb.Observation()
+        array = getattr(message, self.kind)
+        array.shape.extend(max(length, 0) for length in self.shape)
+        array.values.extend([0] * math.prod(array.shape))
+        return message
 
 
 class Array(Ragged):
@@ -144,6 +158,15 @@ class GraphView(View):
             {name: arrays.array(graph.edges[name]) for name in sorted(graph.edges)},
             tuple(graph.names),
             self._vocabulary,
+        )
+
+    def blank(self, like: pb.Observation) -> pb.Observation:
+        nodes, edges = (
+            {name: pb.Ints(shape=[0, *array.shape[1:]]) for name, array in columns.items()}
+            for columns in (like.graph.nodes, like.graph.edges)
+        )
+        return pb.Observation(
+            graph=pb.Graph(edge_index=pb.Ints(shape=[2, 0]), nodes=nodes, edges=edges)
         )
 
 

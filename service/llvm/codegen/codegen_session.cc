@@ -25,12 +25,20 @@ constexpr const char* kAllocatorOption = "allocator";
 
 Status CodegenSession::Open(const Program& program) {
   llvm::LLVMContext context;
-  OPTGYM_ASSIGN(const auto module, LoadProgram(program, options_.at("target"), context));
+  OPTGYM_ASSIGN(LoadedProgram loaded, LoadProgram(program, options_, context));
+  const std::unique_ptr<llvm::Module>& module = loaded.module;
+  code_ = loaded.code;
+  // As under `llc`, the option alone decides for IR, whose code may have been made for either.
+  if (!program.from_source) code_.position_independent = true;
   const std::string& optimize = options_.at("optimize");
   if (!options_.contains(kBaselineOption) &&
       (optimize.empty() ? program.from_source : optimize == "true")) {
-    OPTGYM_TRY(RunBaseline(*module, options_.at("level"), program.from_source));
+    OPTGYM_TRY(RunBaseline(*module, code_, code_.level, program.from_source));
   }
+  if (!program.for_build) {  // In a build, clang or an earlier policy has finished it.
+    OPTGYM_ASSIGN(notes_, FinishWithNotes(*module, code_));
+  }
+  links_as_pic_ = loaded.code.position_independent;
   bitcode_ = WriteBitcode(*module);
   for (const llvm::Function& function : *module) {
     if (!function.isDeclarationForLinker()) functions_.push_back(function.getName().str());
@@ -38,6 +46,10 @@ Status CodegenSession::Open(const Program& program) {
   OPTGYM_ASSIGN(flags_, ReadList("codegen", options_.at("codegen"),
                                  {"function-sections", "data-sections", "addrsig", "call-site-info",
                                   "static"}));
+  code_.flags.function_sections |= llvm::is_contained(flags_, "function-sections");
+  code_.flags.data_sections |= llvm::is_contained(flags_, "data-sections");
+  code_.position_independent &= !llvm::is_contained(flags_, "static");
+  links_as_pic_ &= code_.position_independent;
   if (options_.contains(kBaselineOption) || options_.contains(kAllocatorOption)) return {};
 
   OPTGYM_ASSIGN(chosen_, ReadList("functions", options_.at("functions"), functions_));
@@ -52,7 +64,7 @@ Status CodegenSession::Open(const Program& program) {
 }
 
 std::optional<Reproducer> CodegenSession::Reproduce(const std::optional<Action>& /*action*/) {
-  return CodeGeneratorRun(bitcode_, options_.at("level"));
+  return CodeGeneratorRun(bitcode_, code_);
 }
 
 bool CodegenSession::IsChosen(llvm::StringRef function) const {
@@ -62,11 +74,7 @@ bool CodegenSession::IsChosen(llvm::StringRef function) const {
 Result<std::unique_ptr<llvm::TargetMachine>> CodegenSession::Machine(
     const llvm::Module& module) const {
   const auto has = [&](const char* flag) { return llvm::is_contained(flags_, flag); };
-  OPTGYM_ASSIGN(auto machine,
-                ClangMachine(module, options_.at("level"),
-                             has("static") ? llvm::Reloc::Static : llvm::Reloc::PIC_));
-  machine->Options.FunctionSections = has("function-sections");
-  machine->Options.DataSections = has("data-sections");
+  OPTGYM_ASSIGN(auto machine, ClangMachine(module, code_));
   machine->Options.EmitAddrsig = has("addrsig");
   machine->Options.EmitCallSiteInfo = has("call-site-info");
   return machine;
@@ -126,6 +134,8 @@ Floats CodegenSession::FunctionCosts() const {
 Result<Observation> CodegenSession::ObserveWhole(std::string_view name) {
   if (name == "Function") return {std::string()};
   if (name == "Bitcode") return {Data{bitcode_}};
+  if (name == kBuildNotes) return {notes_};
+  if (name == kIsPicObservation) return {int64_t{links_as_pic_}};
   if (name == "FunctionNames") return {llvm::join(functions_, "\n")};
   if (name == "FunctionCosts") return {FunctionCosts()};
   if (name == "Assembly" || name == "MIR") {
@@ -194,7 +204,9 @@ void AddCodegenSpaces(EnvSpec& spec) {
        costs,
        {"Bitcode", "The module that the code generator was given.", kData},
        {"Ir", "The same as text.", kText},
+       {kBuildNotes, kBuildNotesDescription, kText},
        {.name = kIsForHost, .internal = true},
+       {.name = kIsPicObservation, .internal = true},
        final(kObjectObservation, "The object file.", kData),
        final("Assembly", "The same as assembly text.", kText),
        final("ObjectSize", "Bytes of code, constants and initialised data in Object.", kInteger),

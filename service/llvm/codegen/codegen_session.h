@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "service/env/pausing_session.h"
 #include "service/llvm/codegen/generator.h"
+#include "service/llvm/ir/target.h"
 
 namespace optgym {
 
@@ -40,6 +41,9 @@ class CodegenSession : public PausingSession {
   Floats FunctionCosts() const;
 
   std::string bitcode_;
+  CodeSettings code_;
+  bool links_as_pic_ = true;
+  std::string notes_;
   std::vector<std::string> flags_;
   std::vector<std::string> functions_;  // Those that the module defines.
   std::vector<std::string> chosen_;     // Sorted.

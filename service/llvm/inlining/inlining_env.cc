@@ -44,7 +44,7 @@ class InliningSession final : public PausingSession {
   explicit InliningSession(Options options) : options_(std::move(options)) {}
 
   Status Open(const Program& program) {
-    pipeline_ = {options_.at("level"), options_.at("tool") == "clang"};
+    pipeline_.like_clang = options_.at("tool") == "clang";
     if (const std::string& list = options_.at("tuning"); !list.empty()) {
       std::vector<std::string> known(kTunings.begin(), kTunings.end());
       known.emplace_back("none");
@@ -54,10 +54,12 @@ class InliningSession final : public PausingSession {
                      "option tuning needs tool to be \"clang\""};
       }
     }
-    OPTGYM_ASSIGN(module_, LoadProgram(program, options_.at("target"), context_));
+    OPTGYM_ASSIGN(LoadedProgram loaded, LoadProgram(program, options_, context_));
+    module_ = std::move(loaded.module);
+    pipeline_.code = std::move(loaded.code);
     program_ = program;
     tracker_.emplace(*module_);
-    view_.emplace(*module_, *tracker_, options_);
+    view_.emplace(*module_, *tracker_, options_, pipeline_.code);
     // Loaded once, before the forks.
     if (!program.for_build && !options_.contains(kBaselineOption)) {
       ir2perf_ = LoadIr2Perf(options_.at("ir2perf"));
@@ -67,17 +69,17 @@ class InliningSession final : public PausingSession {
 
   // Stock `opt` can't be given the decisions, so this is the episode that leaves them all to LLVM.
   std::optional<Reproducer> Reproduce(const std::optional<Action>& action) override {
-    if (!action && finished()) return CodeGeneratorRun(WriteBitcode(*module_), pipeline_.level);
+    if (!action && finished()) return CodeGeneratorRun(WriteBitcode(*module_), pipeline_.code);
     llvm::LLVMContext context;
-    const auto start = LoadProgram(program_, options_.at("target"), context);
+    const auto start = LoadProgram(program_, options_, context);
     if (!start.ok()) return std::nullopt;
-    return OptimiserRun(WriteBitcode(**start), "default<" + pipeline_.level + ">");
+    return OptimiserRun(WriteBitcode(*start->module), "default<" + pipeline_.code.level + ">");
   }
 
  private:
   Status Compile() override {
     if (const auto level = options_.find(kBaselineOption); level != options_.end()) {
-      return RunBaseline(*module_, level->second, program_.from_source);
+      return RunBaseline(*module_, pipeline_.code, level->second, program_.from_source);
     }
     const int64_t budget = std::max<int64_t>(module_->getInstructionCount(), kLeastSize) *
                            std::stoll(options_.at("max_growth_percent")) / 100;
@@ -94,7 +96,7 @@ class InliningSession final : public PausingSession {
 
   Result<uint64_t> Digest(bool verify) override {
     if (std::exchange(tracked_, progress()) != progress())
-      OPTGYM_TRY(tracker_->Update({.verify = verify}));
+      OPTGYM_TRY(tracker_->Update(verify));
     return tracker_->look();
   }
 

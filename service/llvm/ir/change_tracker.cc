@@ -1,7 +1,5 @@
 #include "service/llvm/ir/change_tracker.h"
 
-#include <span>
-
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Support/raw_ostream.h"
 #include "service/env/compilation_session.h"
@@ -31,88 +29,51 @@ class Sharing {
   Hash hash_;
 };
 
-uint64_t HashOfText(const llvm::Module& module) {
-  std::string text;
-  llvm::raw_string_ostream(text) << module;
-  return HashOf(text);
-}
-
 }  // namespace
 
-Status ChangeTracker::Update(const Since& since) {
+Status ChangeTracker::Update(bool verify) {
   SetActivity("the verifier");
-  // A checksum of addresses misses a global's new name, and a constant made in the place of
-  // another. Passes that do the latter report it.
-  Hash names;
-  for (const llvm::GlobalValue& global : module_.global_values()) names.Add(global.getName());
-  const bool renamed = std::exchange(names_, names.value()) != names.value();
-  const bool everything = !since.bodies_only && (since.reported || renamed);
-  hasher_.Begin(module_, everything);
-  std::span<const llvm::Function* const> visited;
-  if (since.visited) visited = *since.visited;
-  const uint64_t old_variables = variables_;
-  const uint64_t old_rest = rest_.look;
+  const uint64_t before = look_;
+  key_.reset();
+  if (!plain_ && module_.debug_compile_units().empty()) OPTGYM_TRY(HashContent(verify));
+  if (key_) return {};
+  std::string text;
+  llvm::raw_string_ostream(text) << module_;
+  look_ = HashOf(text);
+  return verify && look_ != before ? verifier_.CheckAll() : Status();
+}
+
+Status ChangeTracker::HashContent(bool verify) {
+  hasher_.Begin(module_);
   Sharing sharing;
-  Hash look;
-  Hash order;
-
-  Hash variables;
+  Hash globals;
   for (const llvm::GlobalValue& global : module_.global_values()) {
-    if (!llvm::isa<llvm::Function>(global)) variables.Add(sharing.Add(hasher_.Header(global)));
+    if (!llvm::isa<llvm::Function>(global)) globals.Add(sharing.Add(hasher_.Header(global)));
   }
-  variables_ = variables.value();
-  if (!since.bodies_only || variables_ != old_variables) rest_ = hasher_.Rest(module_);
-  look.Add(variables_, sharing.Add(rest_));
-
-  Hash surroundings = look;
+  globals.Add(sharing.Add(hasher_.Rest(module_)));
+  Hash look = globals;
+  Hash surroundings = globals;
+  Hash order;
   for (const llvm::Function& function : module_) {
-    Record& record = records_[&function];
-    const uint64_t before = HashOf(record.header, record.body.look);
-    record.header = sharing.Add(hasher_.Header(function));
-    const bool was_visited = !visited.empty() && visited.front() == &function;
-    if (was_visited) visited = visited.subspan(1);
-    bool hashed = false;
-    if (was_visited || !since.visited || function.isDeclaration() || record.checksum == 0) {
-      const uint64_t checksum = IrHasher::Checksum(function);
-      hashed = std::exchange(record.checksum, checksum) != checksum || everything;
-      if (hashed) record.body = hasher_.Body(function);
+    const uint64_t header = sharing.Add(hasher_.Header(function));
+    const IrHasher::Part body = hasher_.Body(function);
+    const uint64_t whole = HashOf(header, sharing.Add(body));
+    if (std::exchange(looks_[&function], whole) != whole && verify) {
+      OPTGYM_TRY(verifier_.Check(function, header));
     }
-    if (since.verify && HashOf(record.header, record.body.look) != before) {
-      if (!hashed) hasher_.Body(function);
-      OPTGYM_TRY(verifier_.Check(function, record.header));
-    }
-    look.Add(record.header, sharing.Add(record.body));
-    order.Add(record.body.use_order);
-    surroundings.Add(record.header);
+    look.Add(whole);
+    order.Add(body.use_order);
+    surroundings.Add(header);
   }
-  surroundings_ = surroundings.value();
-
-  const bool debug_info = !module_.debug_compile_units().empty();
-  if (since.verify && (variables_ != old_variables || rest_.look != old_rest)) {
+  if (std::exchange(globals_, globals.value()) != globals.value() && verify) {
     OPTGYM_TRY(verifier_.CheckGlobals());
   }
-  // The hasher can't see into debug info, so a module that has some is printed, if it has changed.
-  look.Add(sharing.value());
-  if (!debug_info) {
-    look_ = look.value();
-  } else if (look.value() != code_ || since.reported) {
-    look_ = HashOfText(module_);
-  }
-  code_ = look.value();
+  if (hasher_.saw_opaque()) return {};
+  surroundings_ = surroundings.value();
+  look_ = look.Add(sharing.value()).value();
   key_ = HashOf(look_, order.value(), hasher_.GlobalUseOrder(module_),
                 LastSuffix(module_.getValueSymbolTable()));
   return {};
-}
-
-uint64_t ChangeTracker::KeyOf(const llvm::Function& function) const {
-  const auto found = records_.find(&function);
-  if (found == records_.end()) return 0;
-  return HashOf(found->second.header, found->second.body.look, found->second.body.use_order);
-}
-
-uint64_t ChangeTracker::ChecksumOf(const llvm::Function& function) const {
-  const auto found = records_.find(&function);
-  return found == records_.end() ? 0 : found->second.checksum;
 }
 
 }  // namespace optgym

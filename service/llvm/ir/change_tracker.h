@@ -2,7 +2,7 @@
 #define OPTGYM_SERVICE_LLVM_IR_CHANGE_TRACKER_H_
 
 #include <cstdint>
-#include <vector>
+#include <optional>
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/Module.h"
@@ -12,55 +12,43 @@
 
 namespace optgym {
 
-// Follows a module through passes, and hashes and verifies again only what they changed.
+// Follows a module through passes: it hashes all of it after each, and verifies what changed.
 //
-// It finds that out for itself. instcombine, sccp, infer-alignment, argpromotion and others change
-// code that they report as preserved, and one missed change would poison the cache.
+// It believes nothing about what a pass touches or reports. Many change code that they report as
+// preserved, and a function pass can rewrite a global's initialiser.
 class ChangeTracker {
  public:
-  struct Since {
-    bool verify = false;       // Fail if the changes left the module invalid.
-    bool bodies_only = false;  // Only function passes ran, so no initialiser or name has changed.
-    bool reported = true;      // A pass said that it changed something.
-    // With `bodies_only`, and if known: the functions that they ran on, in the module's order.
-    std::optional<std::vector<const llvm::Function*>> visited;
-  };
+  // With `plain` it takes no shortcut: it always prints the module, and verifies the whole.
+  explicit ChangeTracker(const llvm::Module& module, bool plain = false)
+      : module_(module), plain_(plain) {}
 
-  explicit ChangeTracker(const llvm::Module& module) : module_(module) {}
+  // With `verify`, fails if the changes left the module invalid.
+  Status Update(bool verify);
 
-  Status Update(const Since& since);
-
-  // See State.
-  uint64_t key() const { return key_; }
+  // See State. There is no key for a module that had to be printed, as one with debug info must be:
+  // what LLVM keeps beside its text, such as the order of debug records' uses, can't all be read.
+  std::optional<uint64_t> key() const { return key_; }
   uint64_t look() const { return look_; }
-  // Changes whenever the body of `function`, a definition, does.
-  uint64_t BodyLook(const llvm::Function& function) const {
-    return records_.find(&function)->second.body.look;
-  }
 
-  // The key of one function, and IrHasher::Checksum of its body. 0 for a new function.
-  uint64_t KeyOf(const llvm::Function& function) const;
-  uint64_t ChecksumOf(const llvm::Function& function) const;
-  // A hash of all but the functions' bodies.
-  uint64_t surroundings() const { return surroundings_; }
+  // Changes whenever `function` does.
+  uint64_t LookOf(const llvm::Function& function) const {
+    return key_ ? looks_.lookup(&function) : look_;
+  }
+  // Changes whenever anything but the functions' bodies does.
+  uint64_t surroundings() const { return key_ ? surroundings_ : look_; }
 
  private:
-  struct Record {
-    uint64_t header = 0;
-    uint64_t checksum = 0;
-    IrHasher::Part body;
-  };
+  // Leaves no key if the module has something that the hasher can't see into.
+  Status HashContent(bool verify);
 
   const llvm::Module& module_;
+  const bool plain_;
   IrHasher hasher_;
   QuickVerifier verifier_{module_, hasher_};
-  llvm::DenseMap<const llvm::Function*, Record> records_;
-  IrHasher::Part rest_;
-  uint64_t names_ = 0;
-  uint64_t variables_ = 0;
+  llvm::DenseMap<const llvm::Function*, uint64_t> looks_;
+  uint64_t globals_ = 0;  // The look of all but the functions.
   uint64_t surroundings_ = 0;
-  uint64_t code_ = 0;  // The look, without debug info.
-  uint64_t key_ = 0;
+  std::optional<uint64_t> key_;
   uint64_t look_ = 0;
 };
 

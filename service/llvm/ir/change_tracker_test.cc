@@ -34,7 +34,7 @@ struct Tracked {
   llvm::SMDiagnostic error;
   std::unique_ptr<llvm::Module> module = llvm::parseAssemblyString(kIr, error, context);
   ChangeTracker tracker{*module};
-  Status first = tracker.Update({});
+  Status first = tracker.Update(/*verify=*/false);
 };
 
 TEST_CASE("An edit that nobody reports is found, and hashed as from scratch") {
@@ -49,6 +49,22 @@ TEST_CASE("An edit that nobody reports is found, and hashed as from scratch") {
       {true, [](Tracked& t) { t.Named("load").setMetadata("range", nullptr); }},
       {true, [](Tracked& t) { t.Named<llvm::CallInst>("call").setDoesNotThrow(); }},
       {true, [](Tracked& t) { t.module->getNamedGlobal("g")->setAlignment(llvm::Align(16)); }},
+      {true,
+       [](Tracked& t) {
+         t.module->getNamedGlobal("g")->setInitializer(
+             llvm::ConstantInt::get(llvm::Type::getInt32Ty(t.context), 1));
+       }},
+      {true,
+       [](Tracked& t) {
+         llvm::MDNode* range = t.Named("load").getMetadata("range");
+         range->replaceOperandWith(1, llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(
+                                          llvm::Type::getInt32Ty(t.context), 5)));
+       }},
+      {false,
+       [](Tracked& t) {
+         llvm::ConstantExpr::getPtrToInt(t.module->getNamedGlobal("g"),
+                                         llvm::Type::getInt64Ty(t.context));
+       }},
       {false, [](Tracked& t) { t.Named<llvm::Argument>("a").reverseUseList(); }},
       {false, [](Tracked& t) { t.module->getNamedGlobal("g")->reverseUseList(); }},
   };
@@ -58,11 +74,11 @@ TEST_CASE("An edit that nobody reports is found, and hashed as from scratch") {
     INFO("edit " << &edit - edits.data());
     Tracked after;
     edit.make(after);
-    REQUIRE(after.tracker.Update({.verify = true, .bodies_only = true, .reported = false}).ok());
+    REQUIRE(after.tracker.Update(/*verify=*/true).ok());
     CHECK(after.tracker.key() != before.tracker.key());
     CHECK((after.tracker.look() != before.tracker.look()) == edit.visible);
     ChangeTracker fresh(*after.module);
-    REQUIRE(fresh.Update({}).ok());
+    REQUIRE(fresh.Update(/*verify=*/false).ok());
     CHECK(fresh.key() == after.tracker.key());
   }
 }
@@ -70,7 +86,7 @@ TEST_CASE("An edit that nobody reports is found, and hashed as from scratch") {
 TEST_CASE("An edit that breaks a function fails the verifier") {
   Tracked tracked;
   tracked.Named("sum").moveAfter(&tracked.Named("product"));
-  const Status status = tracked.tracker.Update({.verify = true, .bodies_only = true});
+  const Status status = tracked.tracker.Update(/*verify=*/true);
   REQUIRE(!status.ok());
   CHECK(status.error().reason == "INVALID_IR");
 }

@@ -61,10 +61,19 @@ uint64_t Remember(Memo& memo, Key key, const auto& compute) {
 
 }  // namespace
 
-void IrHasher::Begin(const llvm::Module& module, bool everything) {
+void IrHasher::Begin(const llvm::Module& module) {
+  const auto renamed = [](const auto& type) { return type.first->getName() != type.second; };
+  if (has_unnamed_type_ || llvm::any_of(type_names_, renamed)) {
+    lasting_.clear();
+    attribute_sets_.clear();
+    type_names_.clear();
+    has_unnamed_type_ = false;
+  }
+  saw_opaque_ = false;
   constants_.clear();
   constant_uses_.clear();
-  if (everything) sites_.clear();
+  plain_metadata_.clear();
+  sites_.clear();
   uint64_t unnamed = 0;
   for (const llvm::GlobalValue& global : module.global_values()) {
     if (!global.hasName()) constants_[&global] = HashOf(unnamed++);
@@ -85,23 +94,48 @@ uint64_t IrHasher::OfType(const llvm::Type* type) {
   if (type->isIntegerTy()) return type->getIntegerBitWidth();
   if (type->isPointerTy()) return ~Word(type->getPointerAddressSpace());
   if (type->isVoidTy()) return 0;
-  return Remember(forever_, type, [&] { return OfText(*type); });
+  return Remember(lasting_, type, [&] {
+    if (const auto* record = dyn_cast<llvm::StructType>(type); record && !record->isLiteral()) {
+      has_unnamed_type_ |= !record->hasName();
+      type_names_.emplace_back(record, record->getName());
+    }
+    uint64_t hash = OfText(*type);
+    for (const llvm::Type* part : type->subtypes()) hash = HashOf(hash, OfType(part));
+    return hash;
+  });
 }
 
 uint64_t IrHasher::OfAttributes(llvm::AttributeSet attributes) {
   if (!attributes.hasAttributes()) return 0;
-  return Remember(attribute_sets_, attributes, [&] { return HashOf(attributes.getAsString()); });
+  return Remember(attribute_sets_, attributes, [&] {
+    uint64_t hash = HashOf(attributes.getAsString());
+    for (const llvm::Attribute each : attributes) {
+      if (each.isTypeAttribute()) hash = HashOf(hash, OfType(each.getValueAsType()));
+    }
+    return hash;
+  });
 }
 
 uint64_t IrHasher::OfAttributes(llvm::AttributeList attributes) {
   if (attributes.isEmpty()) return 0;
-  return Remember(forever_, attributes.getRawPointer(), [&] {
+  return Remember(lasting_, attributes.getRawPointer(), [&] {
     Hash hash;
     for (const unsigned index : attributes.indexes()) {
       if (const uint64_t set = OfAttributes(attributes.getAttributes(index))) hash.Add(index, set);
     }
     return hash.value();
   });
+}
+
+// Kinds beyond the fixed ones are numbered in the order in which passes first ask for them.
+uint64_t IrHasher::OfKind(unsigned kind, const llvm::LLVMContext& context) {
+  if (kind >= kinds_.size()) {
+    llvm::SmallVector<llvm::StringRef> names;
+    context.getMDKindNames(names);
+    kinds_.clear();
+    for (const llvm::StringRef name : names) kinds_.push_back(HashOf(name));
+  }
+  return kinds_[kind];
 }
 
 uint64_t IrHasher::OfName(const llvm::GlobalValue& global) {
@@ -117,8 +151,15 @@ uint64_t IrHasher::OfConstant(const llvm::Constant& constant) {
   if (const auto* data = dyn_cast<llvm::ConstantDataSequential>(&constant)) {
     return HashOf(OfType(data->getType()), data->getRawDataValues());
   }
-  if (isa<llvm::ConstantData>(constant)) {
-    return Remember(forever_, &constant, [&] { return OfText(constant); });
+  if (isa<llvm::ConstantInt, llvm::ConstantFP>(constant)) {
+    const llvm::APInt bits = isa<llvm::ConstantInt>(constant)
+                                 ? cast<llvm::ConstantInt>(constant).getValue()
+                                 : cast<llvm::ConstantFP>(constant).getValue().bitcastToAPInt();
+    uint64_t hash = OfType(constant.getType());
+    for (const uint64_t word : llvm::ArrayRef(bits.getRawData(), bits.getNumWords())) {
+      hash = HashOf(hash, word);
+    }
+    return hash;
   }
   return Remember(constants_, &constant, [&] {
     Hash hash;
@@ -130,14 +171,9 @@ uint64_t IrHasher::OfConstant(const llvm::Constant& constant) {
       hash.Add(OfType(gep->getSourceElementType()));
       if (const auto range = gep->getInRange()) hash.Add(OfText(*range));
     }
-    // Its block's place is hashed with the function.
     if (const auto* address = dyn_cast<llvm::BlockAddress>(&constant)) {
       const llvm::Function& function = *address->getFunction();
-      uint64_t rank = 0;
-      for (const llvm::BasicBlock& block : function) {
-        if (&block == address->getBasicBlock()) break;
-        rank += block.hasAddressTaken() ? 1 : 0;
-      }
+      const auto rank = std::distance(function.begin(), std::as_const(*address->getBasicBlock()).getIterator());
       return hash.Add(OfName(function), rank).value();
     }
     for (const llvm::Use& operand : constant.operands()) {
@@ -149,20 +185,26 @@ uint64_t IrHasher::OfConstant(const llvm::Constant& constant) {
 
 uint64_t IrHasher::OfMetadata(const llvm::Metadata* metadata) {
   if (metadata == nullptr) return 0;
-  if (const auto known = forever_.find(metadata); known != forever_.end()) return known->second;
+  if (const auto known = plain_metadata_.find(metadata); known != plain_metadata_.end()) {
+    return known->second;
+  }
   if (const auto* text = dyn_cast<llvm::MDString>(metadata)) {
-    return forever_[text] = HashOf(text->getString());
+    return plain_metadata_[text] = HashOf(text->getString());
   }
   if (const auto* wrapped = dyn_cast<llvm::ConstantAsMetadata>(metadata)) {
     const uint64_t hash = OfConstant(*wrapped->getValue());
-    if (isa<llvm::ConstantInt>(wrapped->getValue())) forever_[wrapped] = hash;
-    return hash;
+    return plain_metadata_[wrapped] = hash;
   }
   if (const auto* local = dyn_cast<llvm::LocalAsMetadata>(metadata)) {
+    saw_opaque_ = true;
     return PlaceOf(local->getValue());
   }
   const auto* node = dyn_cast<llvm::MDTuple>(metadata);
-  if (node == nullptr) return metadata->getMetadataID();
+  if (node == nullptr) {
+    saw_opaque_ = true;
+    return metadata->getMetadataID();
+  }
+
   // The number stands for a distinct node, and for any node inside its own cycle.
   const auto [seen, first_visit] = nodes_.try_emplace(node, distinct_.size());
   if (!first_visit) return seen->second;
@@ -172,36 +214,33 @@ uint64_t IrHasher::OfMetadata(const llvm::Metadata* metadata) {
   if (node->isDistinct()) distinct_.push_back(node);
   for (const llvm::MDOperand& operand : node->operands()) {
     hash.Add(OfMetadata(operand));
-    plain &= forever_.contains(operand.get());
+    plain &= plain_metadata_.contains(operand.get());
   }
-  if (plain) forever_[node] = hash.value();
+  if (plain) plain_metadata_[node] = hash.value();
   if (!node->isDistinct()) nodes_[node] = hash.value();
   return hash.value();
 }
 
-// The two ways to stand for what an instruction refers to.
+// Hashes what an instruction refers to.
 struct IrHasher::ByContent {
   uint64_t operator()(const llvm::Type* type) const { return hasher.OfType(type); }
   uint64_t operator()(llvm::AttributeList list) const { return hasher.OfAttributes(list); }
-  uint64_t operator()(const llvm::Metadata* metadata) const { return hasher.OfMetadata(metadata); }
   uint64_t operator()(const llvm::BasicBlock* block) const { return hasher.PlaceOf(block); }
   uint64_t operator()(const llvm::Constant* constant) const { return hasher.OfConstant(*constant); }
 
+  uint64_t operator()(unsigned kind, const llvm::MDNode* node) const {
+    return HashOf(hasher.OfKind(kind, node->getContext()), hasher.OfMetadata(node));
+  }
   IrHasher& hasher;
 };
 
 namespace {
 
-struct ByAddress {
-  uint64_t operator()(const void* thing) const { return reinterpret_cast<uintptr_t>(thing); }
-  uint64_t operator()(llvm::AttributeList list) const { return (*this)(list.getRawPointer()); }
-};
-
 void AddAttachments(const auto& holder, const auto& of, Hash& hash) {
   if (!holder.hasMetadata()) return;
   llvm::SmallVector<std::pair<unsigned, llvm::MDNode*>, 4> attachments;
   holder.getAllMetadata(attachments);
-  for (const auto& [kind, node] : attachments) hash.Add(kind + of(node));
+  for (const auto& [kind, node] : attachments) hash.Add(of(kind, node));
 }
 
 // A phi's blocks are not among its operands.
@@ -272,32 +311,11 @@ uint64_t OfFields(const llvm::Instruction& instruction, const auto& of) {
 
 }  // namespace
 
-uint64_t IrHasher::Checksum(const llvm::Function& function) {
-  const ByAddress of;
-  Hash sum;
-  sum.Add(function.arg_size());  // A new declaration may have the address of a deleted one.
-  for (const llvm::BasicBlock& block : function) {
-    sum.Add(of(&block) + Word(block.hasAddressTaken()));
-    for (const llvm::Instruction& instruction : block) {
-      // What follows it in memory is likely to come soon.
-      __builtin_prefetch(reinterpret_cast<const char*>(&instruction) + 512);
-      __builtin_prefetch(reinterpret_cast<const char*>(&instruction) + 576);
-      uint64_t hash = WithBlocks(OfFields(instruction, of), instruction, of) + of(&instruction);
-      // The links between uses are their order. Other functions change those of globals.
-      for (const llvm::Use& use : instruction.operands()) {
-        hash =
-            HashOf(hash, of(use.get()) ^ (isa<llvm::Constant>(use) ? 0 : of(use.getNext()) << 16));
-      }
-      sum.Add(hash);
-    }
-  }
-  return sum.value();
-}
-
 // Leaves out the operands that are arguments, blocks or instructions: Body adds those.
 uint64_t IrHasher::OfInstruction(const llvm::Instruction& instruction, uint64_t site) {
   Hash hash;
   const ByContent of{*this};
+  saw_opaque_ |= instruction.DebugMarker != nullptr && instruction.hasDbgRecords();
   hash.Add(WithBlocks(fields_.emplace_back(OfFields(instruction, of)), instruction, of));
   uint64_t position = 0;
   for (const llvm::Value* operand : instruction.operand_values()) {
@@ -338,8 +356,12 @@ IrHasher::Part IrHasher::Body(const llvm::Function& function) {
   for (const llvm::Argument& argument : function.args()) look.Add(add_uses(argument, order));
   count = 0;
   for (const llvm::BasicBlock& block : function) {
-    look.Add(Word(block.hasAddressTaken()));
-    add_uses(block, look);  // A block's predecessors print in the order of its uses.
+    // A block's predecessors print in the order of its uses. Its address may be a dead constant.
+    look.Add(0);
+    add_uses(block, order);
+    for (const llvm::Use& use : block.uses()) {
+      if (isa<llvm::Instruction>(use.getUser())) look.Add(PlaceOf(use.getUser()), OperandNumber(use));
+    }
     for (const llvm::Instruction& instruction : block) {
       look.Add(OfInstruction(instruction, name + ++count) + add_uses(instruction, order));
     }
@@ -365,6 +387,10 @@ IrHasher::Part IrHasher::Header(const llvm::GlobalValue& global) {
     hash.Add(llvm::encode(variable->getAlign()), Word(variable->isConstant()),
              Word(variable->isExternallyInitialized()), OfAttributes(variable->getAttributes()),
              Word(variable->hasSanitizerMetadata()), variable->getCodeModelRaw());
+    if (variable->hasSanitizerMetadata()) {
+      const auto& marks = variable->getSanitizerMetadata();
+      hash.Add(Word(marks.NoAddress), Word(marks.NoHWAddress), Word(marks.Memtag), Word(marks.IsDynInit));
+    }
     return Finish(hash.value());
   }
   if (const auto* function = dyn_cast<llvm::Function>(&global)) {
@@ -395,7 +421,7 @@ IrHasher::Part IrHasher::Rest(const llvm::Module& module) {
   return Finish(hash.value());
 }
 
-// Zero for a constant that nothing uses: analyses leave those behind without changing anything.
+// A constant that nothing uses counts too: it does not print, but passes see it as a use.
 uint64_t IrHasher::OfUses(const llvm::Constant& constant) {
   uint64_t hash = 0;
   for (const llvm::Use& use : constant.uses()) {
@@ -403,11 +429,11 @@ uint64_t IrHasher::OfUses(const llvm::Constant& constant) {
     if (const auto* global = dyn_cast<llvm::GlobalValue>(use.getUser())) {
       site = OfName(*global);
     } else if (const auto* user = dyn_cast<llvm::Constant>(use.getUser())) {
-      site = Remember(constant_uses_, user, [&] { return OfUses(*user); });
+      site = Remember(constant_uses_, user, [&] { return HashOf(OfConstant(*user), OfUses(*user)); });
     } else {
       site = sites_.lookup(use.getUser());
     }
-    if (site != 0) hash = HashOf(hash, site, OperandNumber(use));
+    hash = HashOf(hash, site, OperandNumber(use));
   }
   return hash;
 }

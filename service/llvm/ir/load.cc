@@ -11,7 +11,7 @@
 #include "llvm/Support/SourceMgr.h"
 #include "service/env/names.h"
 #include "service/llvm/ir/diagnostics.h"
-#include "service/llvm/ir/target.h"
+#include "service/llvm/ir/stock_passes.h"
 
 namespace optgym {
 namespace {
@@ -83,8 +83,39 @@ void Strip(llvm::Module& module) {
   module.setSourceFileName("-");
 }
 
-Result<std::string> LinkToBitcode(const Program& program, const std::string& target, bool strip) {
-  llvm::LLVMContext context;
+// clang marks position-independent code with a module flag. IR from elsewhere has none of its
+// flags, and shows that it is not by taking other modules' symbols for local.
+bool IsPositionIndependent(const llvm::Module& module) {
+  if (module.getPICLevel() != llvm::PICLevel::NotPIC) return true;
+  return module.getModuleFlag("wchar_size") == nullptr &&
+         llvm::none_of(module.global_values(), [](const llvm::GlobalValue& global) {
+           return global.isDeclaration() && global.isDSOLocal() && global.hasDefaultVisibility();
+         });
+}
+
+bool HasOpeningWork(const llvm::Function& function) {
+  return function.isPresplitCoroutine() || function.hasFnAttribute("instrument-function-entry") ||
+         function.hasFnAttribute("instrument-function-exit");
+}
+
+Status Open(llvm::Module& module, bool for_build) {
+  if (llvm::any_of(module, HasOpeningWork)) OPTGYM_TRY(RunOpeningPasses(module));
+  if (for_build) {  // clang starts every optimising pipeline with it. It acts only on debug info.
+    llvm::ModuleAnalysisManager unused;
+    llvm::AssignmentTrackingPass().run(module, unused);
+  }
+  return {};
+}
+
+void AllowOptimisation(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!function.hasOptNone()) continue;
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+    function.removeFnAttr(llvm::Attribute::NoInline);
+  }
+}
+
+Result<std::unique_ptr<llvm::Module>> Link(const Program& program, llvm::LLVMContext& context) {
   KeepErrors(context);
   std::unique_ptr<llvm::Module> module;
   std::optional<llvm::Linker> linker;
@@ -105,23 +136,33 @@ Result<std::string> LinkToBitcode(const Program& program, const std::string& tar
       return BadProgram("can't link " + file.name + ": " + TakeError(context));
     }
   }
-  OPTGYM_TRY(SetTarget(*module, target));
-  if (strip) Strip(*module);
-  for (llvm::Function& function : *module) {
-    if (!function.hasOptNone() || program.for_build) continue;
-    function.removeFnAttr(llvm::Attribute::OptimizeNone);
-    function.removeFnAttr(llvm::Attribute::NoInline);
-  }
-  return WriteBitcode(*module);
+  return module;
 }
 
 }  // namespace
 
-Result<std::unique_ptr<llvm::Module>> LoadProgram(const Program& program, const std::string& target,
-                                                  llvm::LLVMContext& context, bool strip) {
+Result<LoadedProgram> LoadProgram(const Program& program, const Options& options,
+                                  llvm::LLVMContext& context, Opening opening) {
+  const auto option = [&](const char* name) {
+    return options.contains(name) ? options.at(name) : "";
+  };
+  LoadedProgram loaded{.code = {option("level"), program.codegen}};
+  std::string bitcode;
+  {
+    llvm::LLVMContext first_context;
+    OPTGYM_ASSIGN(const auto module, Link(program, first_context));
+    OPTGYM_TRY(SetTarget(*module, option("target")));
+    loaded.code.position_independent = IsPositionIndependent(*module);
+    if (option("strip") == "true") Strip(*module);
+    if (!program.for_build && (!program.from_source || option(kExperimentalOption) == "true")) {
+      AllowOptimisation(*module);
+    }
+    if (opening == Opening::kRun) OPTGYM_TRY(Open(*module, program.for_build));
+    bitcode = WriteBitcode(*module);
+  }
   // Going through bitcode drops local names, which can't be discarded while text is parsed.
-  OPTGYM_ASSIGN(const std::string bitcode, LinkToBitcode(program, target, strip));
-  return ReadBitcode(bitcode, context);
+  OPTGYM_ASSIGN(loaded.module, ReadBitcode(bitcode, context));
+  return loaded;
 }
 
 Result<std::unique_ptr<llvm::Module>> ReadBitcode(const std::string& bitcode,

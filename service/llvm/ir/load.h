@@ -6,15 +6,27 @@
 
 #include "llvm/IR/Module.h"
 #include "service/env/compilation_session.h"
+#include "service/llvm/ir/target.h"
 
 namespace optgym {
 
-// Parses, checks and links a program, and removes `optnone` unless it is for a build. The module is
-// just as stock `opt --discard-value-names` has it after reading its WriteBitcode. `target` may be
-// empty; it must agree with the program's own triple, if that has one. `strip` drops debug info,
-// named metadata and the source's name.
-Result<std::unique_ptr<llvm::Module>> LoadProgram(const Program& program, const std::string& target,
-                                                  llvm::LLVMContext& context, bool strip = false);
+struct LoadedProgram {
+  // Just as stock `opt --discard-value-names` has it after reading its WriteBitcode.
+  std::unique_ptr<llvm::Module> module;
+  CodeSettings code;
+};
+
+// Whether the passes that must come first have been run. See RunOpeningPasses.
+enum class Opening : uint8_t { kLeft, kRun };
+
+// Parses, checks and links a program. It honours these options, if they are there:
+// - `target` must agree with the program's own triple, if that has one;
+// - `level` is that of code generation;
+// - `strip` drops debug info, named metadata and the source's name.
+// IR loses `optnone`, which -O0 puts on every function. Source keeps it, as it does in a build,
+// unless the option `experimental` is true.
+Result<LoadedProgram> LoadProgram(const Program& program, const Options& options,
+                                  llvm::LLVMContext& context, Opening opening = Opening::kLeft);
 
 // Reads what WriteBitcode wrote.
 Result<std::unique_ptr<llvm::Module>> ReadBitcode(const std::string& bitcode,

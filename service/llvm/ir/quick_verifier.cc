@@ -154,16 +154,17 @@ Status QuickVerifier::Check(const llvm::Function& function, uint64_t header) {
 Status QuickVerifier::CheckGlobals() const {
   auto& module = const_cast<llvm::Module&>(module_);  // NOLINT(*-const-cast): it only reads.
   // Only the legacy pass can leave the bodies out. It tells of a fault only by printing it.
-  if (module.debug_compile_units().empty()) {
-    const uint64_t printed = llvm::errs().tell();
-    const std::unique_ptr<llvm::Pass> pass(llvm::createVerifierPass(/*FatalErrors=*/false));
-    pass->doInitialization(module);
-    pass->doFinalization(module);
-    if (llvm::errs().tell() == printed) return {};
-  }
+  const uint64_t printed = llvm::errs().tell();
+  const std::unique_ptr<llvm::Pass> pass(llvm::createVerifierPass(/*FatalErrors=*/false));
+  pass->doInitialization(module);
+  pass->doFinalization(module);
+  return llvm::errs().tell() == printed ? Status() : CheckAll();
+}
+
+Status QuickVerifier::CheckAll() const {
   std::string report;
   llvm::raw_string_ostream stream(report);
-  return llvm::verifyModule(module, &stream) ? Invalid(report) : Status();
+  return llvm::verifyModule(module_, &stream) ? Invalid(report) : Status();
 }
 
 }  // namespace optgym

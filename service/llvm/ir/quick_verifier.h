@@ -27,6 +27,8 @@ class QuickVerifier {
   Status Check(const llvm::Function& function, uint64_t header);
   // All of the module but the bodies of its functions.
   Status CheckGlobals() const;
+  // The whole module, by LLVM alone.
+  Status CheckAll() const;
 
   // How many functions LLVM has had to judge.
   int64_t asked() const { return asked_; }

@@ -54,7 +54,7 @@ constexpr const char* kIr = R"(
 
 struct Checked {
   bool Accepts() {
-    hasher.Begin(*module, /*everything=*/true);
+    hasher.Begin(*module);
     const uint64_t header = hasher.Header(function).look;
     hasher.Body(function);
     return verifier.Check(function, header).ok();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "service/env/compilation_session.h"
+#include "service/llvm/ir/target.h"
 
 namespace optgym {
 
@@ -15,9 +16,10 @@ inline Reproducer OptimiserRun(std::string bitcode, const std::string& passes) {
       {"opt", "--discard-value-names", "-passes=" + passes, "-disable-output", Reproducer::kInput}};
 }
 
-inline Reproducer CodeGeneratorRun(std::string bitcode, const std::string& level) {
+inline Reproducer CodeGeneratorRun(std::string bitcode, const CodeSettings& code) {
   return {std::move(bitcode),
-          {"llc", level == "O1" || level == "O3" ? "-" + level : "-O2", "-relocation-model=pic",
+          {"llc", code.level == "O1" || code.level == "O3" ? "-" + code.level : "-O2",
+           code.position_independent ? "-relocation-model=pic" : "-relocation-model=static",
            "-filetype=null", Reproducer::kInput}};
 }
 

@@ -45,9 +45,14 @@ Result<std::unique_ptr<llvm::TargetMachine>> OptMachine(const llvm::Triple& trip
       triple, "", "", {}, std::nullopt, std::nullopt, llvm::CodeGenOptLevel::None));
 }
 
+Result<std::unique_ptr<llvm::TargetMachine>> OptMachine(const llvm::Module& module) {
+  if (module.getTargetTriple().empty()) return std::unique_ptr<llvm::TargetMachine>();
+  return OptMachine(module.getTargetTriple());
+}
+
 Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& module,
-                                                          std::string_view level,
-                                                          llvm::Reloc::Model relocation) {
+                                                          const CodeSettings& settings) {
+  const CodegenFlags& flags = settings.flags;
   const llvm::Triple triple = module.getTargetTriple().empty()
                                   ? llvm::Triple(llvm::sys::getDefaultTargetTriple())
                                   : module.getTargetTriple();
@@ -55,16 +60,19 @@ Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& mo
   llvm::TargetOptions options;
   options.UseInitArray = true;
   options.EmitAddrsig = true;
-  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
+  options.AllowFPOpFusion = flags.fuse_floats ? llvm::FPOpFusion::Fast : llvm::FPOpFusion::Standard;
+  options.FunctionSections = flags.function_sections;
+  options.DataSections = flags.data_sections;
+  options.EnableTLSDESC = flags.tls_descriptors;
   options.MCOptions.AsmVerbose = true;
   if (const auto* abi =
           llvm::dyn_cast_or_null<llvm::MDString>(module.getModuleFlag("target-abi"))) {
     options.MCOptions.ABIName = abi->getString();
   }
   // clang gives the machine the features that it gives each function.
-  llvm::StringRef cpu;
-  llvm::StringRef features;
-  if (triple.isRISCV()) {
+  llvm::StringRef cpu = flags.cpu;
+  llvm::StringRef features = flags.features;
+  if (triple.isRISCV() && cpu.empty()) {
     cpu = triple.isRISCV64() ? "generic-rv64" : "generic-rv32";
     for (const llvm::Function& function : module) {
       if (features.empty())
@@ -72,7 +80,9 @@ Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& mo
     }
   }
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, cpu, features, options, relocation, module.getCodeModel(), CodeGenLevel(level)));
+      triple, cpu, features, options,
+      settings.position_independent ? llvm::Reloc::PIC_ : llvm::Reloc::Static,
+      module.getCodeModel(), CodeGenLevel(settings.level)));
 }
 
 }  // namespace optgym

@@ -2,10 +2,11 @@
 #define OPTGYM_SERVICE_LLVM_IR_TARGET_H_
 
 #include <memory>
-#include <string_view>
+#include <string>
 
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Triple.h"
+#include "service/env/compilation_session.h"
 #include "service/env/error.h"
 
 namespace optgym {
@@ -21,10 +22,19 @@ inline bool IsForHost(const llvm::Triple& triple) {
 // The machine that stock `opt` uses: generic, so that each function's attributes name the CPU.
 Result<std::unique_ptr<llvm::TargetMachine>> OptMachine(const llvm::Triple& triple);
 
-// The machine that stock `clang` uses at -O`level`: position-independent, with its object layout.
-Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(
-    const llvm::Module& module, std::string_view level,
-    llvm::Reloc::Model relocation = llvm::Reloc::PIC_);
+// The same for a module. Like `opt`, it gives null for one with no triple.
+Result<std::unique_ptr<llvm::TargetMachine>> OptMachine(const llvm::Module& module);
+
+// How a program's code is generated, where its IR does not say.
+struct CodeSettings {
+  std::string level;  // As in "Oz".
+  CodegenFlags flags;
+  bool position_independent = true;
+};
+
+// The machine that stock `clang` uses, with its object layout.
+Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& module,
+                                                          const CodeSettings& settings);
 
 }  // namespace optgym
 

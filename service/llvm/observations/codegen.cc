@@ -4,11 +4,12 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/StructuralHash.h"
 #include "llvm/Object/ObjectFile.h"
 #include "service/env/compilation_session.h"
 #include "service/env/no_new_files.h"
 #include "service/llvm/ir/diagnostics.h"
-#include "service/llvm/ir/target.h"
+#include "service/llvm/ir/stock_passes.h"
 
 namespace optgym {
 namespace {
@@ -19,22 +20,12 @@ Error Failed(const std::string& why) {
 
 }  // namespace
 
-void KeepAlwaysInlined(llvm::Module& module) {
-  for (llvm::Function& function : module) {
-    if (function.hasAvailableExternallyLinkage() && !function.use_empty() &&
-        function.hasFnAttribute(llvm::Attribute::AlwaysInline)) {
-      function.setLinkage(llvm::GlobalValue::InternalLinkage);
-    }
-  }
-}
-
 Result<std::string> Emit(llvm::Module& module, llvm::TargetMachine& machine,
                          const CodePasses& add) {
   SetActivity("code generation");
   const llvm::Triple& triple = machine.getTargetTriple();
   module.setTargetTriple(triple);
   if (module.getDataLayoutStr().empty()) module.setDataLayout(machine.createDataLayout());
-  KeepAlwaysInlined(module);
   llvm::SmallVector<char, 0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   {
@@ -50,14 +41,33 @@ Result<std::string> Emit(llvm::Module& module, llvm::TargetMachine& machine,
   return std::string(bytes.begin(), bytes.end());
 }
 
-Result<std::string> Emit(llvm::Module& module, const std::string& level,
+Result<std::string> Emit(llvm::Module& module, const CodeSettings& settings,
                          llvm::CodeGenFileType type) {
   const NoNewFiles guard;
-  OPTGYM_ASSIGN(const auto machine, ClangMachine(module, level));
+  OPTGYM_ASSIGN(const auto machine, ClangMachine(module, settings));
   return Emit(module, *machine,
               [&](llvm::legacy::PassManager& passes, llvm::raw_pwrite_stream& out) {
                 return !machine->addPassesToEmitFile(passes, out, nullptr, type);
               });
+}
+
+Result<std::string> FinishWithNotes(llvm::Module& module, const CodeSettings& settings) {
+  const llvm::stable_hash before = llvm::StructuralHash(module, /*DetailedHash=*/true);
+  OPTGYM_TRY(RunFinishingPasses(module));
+  std::string notes;
+  if (llvm::StructuralHash(module, /*DetailedHash=*/true) != before) {
+    notes += "the finishing passes change the module before its code is generated\n";
+  }
+  if (!settings.position_independent) {
+    notes += "the program is not position-independent, and is compiled and linked so\n";
+  }
+  if (settings.flags.function_sections || settings.flags.data_sections) {
+    notes += "the program's flags give functions or data sections of their own\n";
+  }
+  if (settings.flags.fuse_floats) {
+    notes += "the program's flags let the code generator fuse floating-point operations\n";
+  }
+  return notes;
 }
 
 Result<ObjectSizes> MeasureObject(const std::string& object) {

@@ -9,13 +9,10 @@
 #include "llvm/Support/CodeGen.h"
 #include "llvm/Target/TargetMachine.h"
 #include "service/env/error.h"
+#include "service/llvm/ir/target.h"
 
 // Code generation rewrites the module, so all of this is for a throw-away fork.
 namespace optgym {
-
-// Headers count on `always_inline` at every level, so no library defines those functions. This
-// gives the module its own copies of the ones that are still called. Emit does it.
-void KeepAlwaysInlined(llvm::Module& module);
 
 // Adds a code generator's passes, up to its printer. False if it can't.
 using CodePasses = std::function<bool(llvm::legacy::PassManager&, llvm::raw_pwrite_stream&)>;
@@ -23,9 +20,12 @@ using CodePasses = std::function<bool(llvm::legacy::PassManager&, llvm::raw_pwri
 // Gives what they write.
 Result<std::string> Emit(llvm::Module& module, llvm::TargetMachine& machine, const CodePasses& add);
 
-// Generates code as `clang` does at `level`, after its optimiser.
-Result<std::string> Emit(llvm::Module& module, const std::string& level,
+// Generates code as `clang` does after its optimiser. The finishing passes must have run.
+Result<std::string> Emit(llvm::Module& module, const CodeSettings& settings,
                          llvm::CodeGenFileType type);
+
+// Runs the finishing passes, and gives the observation BuildNotes.
+Result<std::string> FinishWithNotes(llvm::Module& module, const CodeSettings& settings);
 
 // The columns of llvm-size.
 struct ObjectSizes {

@@ -60,7 +60,13 @@ void AddRuns(EnvSpec& spec, const Rival& rival, const std::string& level) {
         {"Oz", "Os", "O1", "O2", "O3"}},
        {"target", "The triple to compile a source program for. Empty for x86-64 Linux."},
        {"runs", "Timed runs in each Runtime.", "9", {}, {1, 1000}},
-       {"warmup_runs", "Runs before them that are not timed.", "1", {}, {0, 1000}}});
+       {"warmup_runs", "Runs before them that are not timed.", "1", {}, {0, 1000}},
+       {kIgnoreOutputOption,
+        "A regular expression. What it matches in a line of the program's output is not compared."},
+       {kExperimentalOption,
+        "Run every pass as it is named, even where it is known to make a wrong program.",
+        "false",
+        {"false", "true"}}});
   AddCount(spec, "TextSizeBytes", "llvm-size's text column for the linked program.",
            Source::kLinkedSize, kObjectObservation);
   AddCount(spec, "IsRunnable", "1 if the program has a way to run here, and otherwise 0.",

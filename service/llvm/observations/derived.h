@@ -11,6 +11,10 @@ namespace optgym {
 // with no decision left to take.
 inline constexpr const char* kBaselineOption = "baseline";
 
+inline constexpr const char* kBuildNotes = "BuildNotes";
+inline constexpr const char* kBuildNotesDescription =
+    "A line for each thing that shapes Object besides the IR, such as the finishing passes.";
+
 // The internal observations that they rest on.
 inline constexpr const char* kIsForHost = "IsForHost";
 inline constexpr const char* kCodegenSeconds = "CodegenSeconds";

@@ -5,10 +5,9 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 #include "service/env/spaces.h"
-#include "service/llvm/ir/target.h"
+#include "service/llvm/ir/stock_passes.h"
 
 namespace optgym {
 namespace {
@@ -60,8 +59,8 @@ void WriteAtExit(llvm::Module& module, llvm::GlobalVariable* counter) {
 
 }  // namespace
 
-Status AddCostCounter(llvm::Module& module, const std::string& level) {
-  OPTGYM_ASSIGN(const auto machine, ClangMachine(module, level));
+Status AddCostCounter(llvm::Module& module, const CodeSettings& settings) {
+  OPTGYM_ASSIGN(const auto machine, ClangMachine(module, settings));
   llvm::IRBuilder<> builder(module.getContext());
   llvm::Type* const i64 = builder.getInt64Ty();
   auto* counter = new llvm::GlobalVariable(module, i64, false, llvm::GlobalValue::InternalLinkage,
@@ -97,23 +96,14 @@ Status AddCostCounter(llvm::Module& module, const std::string& level) {
   return {};
 }
 
-void AddSanitizer(llvm::Module& module, const std::string& sanitizer) {
+Status AddSanitizer(llvm::Module& module, const std::string& sanitizer) {
   const bool address = sanitizer == "address";
   for (llvm::Function& function : module) {
     function.addFnAttr(address ? llvm::Attribute::SanitizeAddress
                                : llvm::Attribute::SanitizeMemory);
   }
-  llvm::PassBuilder builder;
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager sccs;
-  llvm::ModuleAnalysisManager modules;
-  builder.registerModuleAnalyses(modules);
-  builder.registerFunctionAnalyses(functions);
-  builder.crossRegisterProxies(loops, functions, sccs, modules);
-  llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(passes, address ? "asan" : "msan"));
-  passes.run(module, modules);
+  OPTGYM_ASSIGN(const auto passes, StockPasses::For(module));
+  return passes->Run(address ? "asan" : "msan");
 }
 
 }  // namespace optgym

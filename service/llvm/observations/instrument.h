@@ -5,16 +5,17 @@
 
 #include "llvm/IR/Module.h"
 #include "service/env/error.h"
+#include "service/llvm/ir/target.h"
 
 // These rewrite the module, so they are for a throw-away fork.
 namespace optgym {
 
 // Makes the program add up the target's cost of each IR instruction that it executes, and write the
 // sum to kCostFile as it exits.
-Status AddCostCounter(llvm::Module& module, const std::string& level);
+Status AddCostCounter(llvm::Module& module, const CodeSettings& settings);
 
 // `sanitizer` is "address" or "memory".
-void AddSanitizer(llvm::Module& module, const std::string& sanitizer);
+Status AddSanitizer(llvm::Module& module, const std::string& sanitizer);
 
 }  // namespace optgym
 

@@ -6,7 +6,7 @@ const Counts& ModuleView::CountsOf(const llvm::Function& function) {
   if (function.isDeclaration()) return declaration_;
   std::unique_ptr<Counted>& counted = functions_[&function];
   if (!counted) counted = std::make_unique<Counted>();
-  if (const uint64_t look = tracker_.BodyLook(function); counted->look != look) {
+  if (const uint64_t look = tracker_.LookOf(function); counted->look != look) {
     *counted = {look, CountFunction(function)};
   }
   return counted->counts;

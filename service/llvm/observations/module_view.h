@@ -8,6 +8,7 @@
 #include "llvm/IR/Module.h"
 #include "service/env/spaces.h"
 #include "service/llvm/ir/change_tracker.h"
+#include "service/llvm/ir/target.h"
 #include "service/llvm/observations/counts.h"
 
 namespace optgym {
@@ -16,12 +17,13 @@ namespace optgym {
 class ModuleView {
  public:
   // `tracker` must be up to date whenever the view is used.
-  ModuleView(llvm::Module& module, const ChangeTracker& tracker, Options options)
-      : module_(module), tracker_(tracker), options_(std::move(options)) {}
+  ModuleView(llvm::Module& module, const ChangeTracker& tracker, Options options, CodeSettings code)
+      : module_(module), tracker_(tracker), options_(std::move(options)), code_(std::move(code)) {}
 
   // Only a kScratch observation may change it.
   llvm::Module& module() const { return module_; }
   const std::string& option(const std::string& name) const { return options_.at(name); }
+  const CodeSettings& code() const { return code_; }
   const Counts& CountsOf(const llvm::Function& function);
   const Counts& Total();
 
@@ -34,6 +36,7 @@ class ModuleView {
   llvm::Module& module_;
   const ChangeTracker& tracker_;
   const Options options_;
+  const CodeSettings code_;
   llvm::DenseMap<const llvm::Function*, std::unique_ptr<Counted>> functions_;
   const Counts declaration_ = CountDeclaration();
   Counted total_;

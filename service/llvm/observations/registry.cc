@@ -7,6 +7,7 @@
 #include "llvm/Support/SHA1.h"
 #include "llvm/Support/raw_ostream.h"
 #include "service/llvm/ir/load.h"
+#include "service/llvm/ir/stock_passes.h"
 #include "service/llvm/ir/target.h"
 #include "service/llvm/observations/codegen.h"
 #include "service/llvm/observations/derived.h"
@@ -68,17 +69,34 @@ Value Blocks(ModuleView& view) { return {ControlFlowGraph(view.module())}; }
 Value Calls(ModuleView& view) { return {CallGraph(view.module())}; }
 
 Result<std::string> EmitObject(ModuleView& view) {
-  return Emit(view.module(), view.option("level"), llvm::CodeGenFileType::ObjectFile);
+  return Emit(view.module(), view.code(), llvm::CodeGenFileType::ObjectFile);
 }
+
 Value Object(ModuleView& view) {
   OPTGYM_ASSIGN(std::string object, EmitObject(view));
   return {Data{std::move(object)}};
 }
+
 Value Assembly(ModuleView& view) {
   OPTGYM_ASSIGN(std::string text,
-                Emit(view.module(), view.option("level"), llvm::CodeGenFileType::AssemblyFile));
+                Emit(view.module(), view.code(), llvm::CodeGenFileType::AssemblyFile));
   return {std::move(text)};
 }
+
+Value BuildNotes(ModuleView& view) {
+  OPTGYM_ASSIGN(std::string notes, FinishWithNotes(view.module(), view.code()));
+  return {std::move(notes)};
+}
+
+// `Observe` sees the module as the finishing passes leave it.
+template <auto Observe>
+Value Finished(ModuleView& view) {
+  OPTGYM_TRY(RunFinishingPasses(view.module()));
+  return Observe(view);
+}
+
+Value IsPic(ModuleView& view) { return {int64_t{view.code().position_independent}}; }
+
 template <bool kWithData>
 Value Size(ModuleView& view) {
   OPTGYM_ASSIGN(const std::string object, EmitObject(view));
@@ -93,12 +111,13 @@ Value CodegenSeconds(ModuleView& view) {
   return {static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC};
 }
 Value CheckingObject(ModuleView& view) {
-  if (const std::string& name = view.option("sanitizer"); !name.empty())
-    AddSanitizer(view.module(), name);
+  if (const std::string& name = view.option("sanitizer"); !name.empty()) {
+    OPTGYM_TRY(AddSanitizer(view.module(), name));
+  }
   return Object(view);
 }
 Value CountingObject(ModuleView& view) {
-  OPTGYM_TRY(AddCostCounter(view.module(), view.option("level")));
+  OPTGYM_TRY(AddCostCounter(view.module(), view.code()));
   return Object(view);
 }
 
@@ -158,16 +177,18 @@ const std::vector<Entry>& Entries() {
        Blocks},
       {{"CallGraph", "Functions, and their direct calls.", kGraph, {}, FunctionFeatureLabels()},
        Calls},
-      {Scratch(kObjectObservation, "The object file.", kData), Object},
-      {Scratch("Assembly", "The same as assembly text.", kText), Assembly},
+      {Scratch(kObjectObservation, "The object file.", kData), Finished<Object>},
+      {Scratch("Assembly", "The same as assembly text.", kText), Finished<Assembly>},
       {Scratch("ObjectSize", "Bytes of code, constants and initialised data in Object.", kInteger),
-       Size<true>},
+       Finished<Size<true>>},
       {Scratch("ObjectTextSizeBytes", "llvm-size's text column for Object.", kInteger),
-       Size<false>},
+       Finished<Size<false>>},
+      {Scratch(kBuildNotes, kBuildNotesDescription, kText), BuildNotes},
+      {Internal(kIsPicObservation, Source::kSession), IsPic},
       {Internal(kIsForHost, Source::kSession), RunsHere},
-      {Internal(kCodegenSeconds, Source::kScratch, /*deterministic=*/false), CodegenSeconds},
-      {Internal(kCheckingObject, Source::kScratch), CheckingObject},
-      {Internal(kCountingObject, Source::kScratch), CountingObject},
+      {Internal(kCodegenSeconds, Source::kScratch, /*deterministic=*/false), Finished<CodegenSeconds>},
+      {Internal(kCheckingObject, Source::kScratch), Finished<CheckingObject>},
+      {Internal(kCountingObject, Source::kScratch), Finished<CountingObject>},
   };
   return *entries;
 }

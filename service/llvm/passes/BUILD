@@ -10,7 +10,7 @@ cc_package(
     deps = [
         "//service/env",
         "//service/env/shared",
-        "//service/llvm/attributor",
+        "//service/llvm/guards",
         "//service/llvm/ir",
         "//service/llvm/observations",
         "@conda//:llvm",

@@ -1,13 +1,18 @@
 #include "service/llvm/passes/idle_finder.h"
 
 #include "service/llvm/passes/idle_rules.h"
+#include "service/llvm/passes/trust.h"
 
 namespace optgym {
 
 IdleFinder::IdleFinder(const llvm::Module& module, const ChangeTracker& tracker,
                        const std::vector<PassAction>& actions)
     : module_(module), tracker_(tracker) {
-  for (const PassAction& action : actions) needs_.push_back(NeedsOf(action.pipeline));
+  for (const PassAction& action : actions) {
+    // An action that has an experimental pass must be taken, to say that it leaves that out.
+    const bool has_notice = TrustOf(action.pipeline).trust == Trust::kExperimental;
+    needs_.push_back(has_notice ? Traits{trait::kAnything} : NeedsOf(action.pipeline));
+  }
 }
 
 void IdleFinder::Update() {
@@ -19,8 +24,8 @@ void IdleFinder::Update() {
   for (const llvm::Function& function : module_) {
     if (function.isDeclaration()) continue;
     Known& known = functions_[&function];
-    if (const uint64_t key = tracker_.KeyOf(function); known.key != key) {
-      known = {key, TraitsOf(function)};
+    if (const uint64_t look = tracker_.LookOf(function); known.look != look) {
+      known = {look, TraitsOf(function)};
     }
     all_ |= known.traits;
   }

@@ -25,7 +25,7 @@ class IdleFinder {
 
  private:
   struct Known {
-    uint64_t key = 0;
+    uint64_t look = 0;
     Traits traits = 0;
   };
 

@@ -5,9 +5,8 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "service/env/compilation_session.h"
-#include "service/llvm/attributor/quick_attributor.h"
 #include "service/llvm/ir/diagnostics.h"
-#include "service/llvm/ir/target.h"
+#include "service/llvm/passes/guarded_passes.h"
 
 namespace optgym {
 namespace {
@@ -35,18 +34,12 @@ llvm::PipelineTuningOptions ClangTuning(const DefaultPipeline& pipeline) {
   const auto on = [&](std::string_view name, bool usually) {
     return pipeline.tuning ? llvm::is_contained(*pipeline.tuning, name) : usually;
   };
-  const bool beyond_o1 = pipeline.level != "O1";
+  const bool beyond_o1 = pipeline.code.level != "O1";
   llvm::PipelineTuningOptions tuning;
-  tuning.LoopVectorization = on(kTunings[0], beyond_o1 && pipeline.level != "Oz");
+  tuning.LoopVectorization = on(kTunings[0], beyond_o1 && pipeline.code.level != "Oz");
   tuning.SLPVectorization = on(kTunings[1], beyond_o1);
   tuning.LoopUnrolling = tuning.LoopInterleaving = on(kTunings[2], beyond_o1);
   return tuning;
-}
-
-// Like `opt`, none for a module with no triple.
-Result<std::unique_ptr<llvm::TargetMachine>> MachineOfOpt(const llvm::Module& module) {
-  if (module.getTargetTriple().empty()) return std::unique_ptr<llvm::TargetMachine>();
-  return OptMachine(module.getTargetTriple());
 }
 
 class Runner final : public PassRunner {
@@ -58,9 +51,7 @@ class Runner final : public PassRunner {
         builder_(machine_.get(), tuning, std::nullopt, &callbacks_) {
     callbacks_.registerBeforeNonSkippedPassCallback(
         [](llvm::StringRef pass, const llvm::Any& /*unit*/) { SetActivity(pass); });
-    if (llvm::any_of(module, std::mem_fn(&llvm::Function::hasOptNone))) {
-      skip_optnone_.registerCallbacks(callbacks_);
-    }
+    skip_optnone_.registerCallbacks(callbacks_);
     builder_.registerModuleAnalyses(modules_);
     builder_.registerCGSCCAnalyses(sccs_);
     builder_.registerFunctionAnalyses(functions_);
@@ -75,16 +66,21 @@ class Runner final : public PassRunner {
     }
   }
 
-  Result<bool> Run(const Pipeline& pipeline, Skip skip) override {
+  Result<Outcome> Run(const Pipeline& pipeline, const Settings& settings) override {
     modules_.getResult<llvm::ProfileSummaryAnalysis>(module_);
-    Result<bool> changed =
-        pipeline.per_function ? RunOnFunctions(pipeline, skip) : RunOnModule(pipeline);
+    const bool guarded = settings.guarded && !pipeline.per_function;
+    const Result<bool> changed =
+        pipeline.per_function && settings.skip
+            ? RunOnFunctions(pipeline, settings)
+            : RunOnModule(guarded ? guarded_.Wrap(pipeline.text) : pipeline.text);
     modules_.clear();
     sccs_.clear();
     functions_.clear();
     loops_.clear();
     OPTGYM_TRY(Errors());
-    return changed;
+    if (!changed.ok()) return changed.error();
+    if (!guarded) return Outcome{*changed, pipeline.text};
+    return Outcome{*changed, guarded_.WithoutLeftOut(pipeline.text), guarded_.Notices()};
   }
 
   Status RunDefault(const DefaultPipeline& pipeline) {
@@ -93,9 +89,9 @@ class Runner final : public PassRunner {
       builder_.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto /*level*/) {
         passes.addPass(llvm::AssignmentTrackingPass());  // It acts only on debug info.
       });
-      builder_.buildPerModuleDefaultPipeline(LevelNamed(pipeline.level)).run(module_, modules_);
+      builder_.buildPerModuleDefaultPipeline(LevelNamed(pipeline.code.level)).run(module_, modules_);
     } else {
-      OPTGYM_TRY(RunOnModule({"default<" + pipeline.level + ">"}));
+      OPTGYM_TRY(RunOnModule("default<" + pipeline.code.level + ">"));
     }
     return Errors();
   }
@@ -107,25 +103,19 @@ class Runner final : public PassRunner {
   }
 
   // What LLVM's adaptor does, but freeing each function's analyses while they are in cache.
-  Result<bool> RunOnFunctions(const Pipeline& pipeline, Skip skip) {
+  Result<bool> RunOnFunctions(const Pipeline& pipeline, const Settings& settings) {
     OPTGYM_ASSIGN(auto passes, Build<llvm::FunctionPassManager>(builder_, pipeline.text));
     bool any = false;
     for (llvm::Function& function : module_) {
-      if (function.isDeclaration() || (skip && skip(function))) continue;
+      if (function.isDeclaration() || settings.skip(function)) continue;
       any |= !passes.run(function, functions_).areAllPreserved();
       functions_.clear(function, "");
     }
     return any;
   }
 
-  Result<bool> RunOnModule(const Pipeline& pipeline) {
-    llvm::ModulePassManager passes;
-    if (pipeline.text == "attributor") {
-      passes.addPass(QuickAttributor());
-    } else {
-      OPTGYM_ASSIGN(passes,
-                    Build<llvm::ModulePassManager>(builder_, "module(" + pipeline.text + ")"));
-    }
+  Result<bool> RunOnModule(const std::string& text) {
+    OPTGYM_ASSIGN(auto passes, Build<llvm::ModulePassManager>(builder_, "module(" + text + ")"));
     return !passes.run(module_, modules_).areAllPreserved();
   }
 
@@ -134,6 +124,7 @@ class Runner final : public PassRunner {
   llvm::OptNoneInstrumentation skip_optnone_{/*DebugLogging=*/false};
   llvm::PassInstrumentationCallbacks callbacks_;
   llvm::PassBuilder builder_;
+  GuardedPasses guarded_{builder_};
   llvm::LoopAnalysisManager loops_;
   llvm::FunctionAnalysisManager functions_;
   llvm::CGSCCAnalysisManager sccs_;
@@ -143,7 +134,7 @@ class Runner final : public PassRunner {
 }  // namespace
 
 Result<std::unique_ptr<PassRunner>> PassRunner::For(llvm::Module& module) {
-  OPTGYM_ASSIGN(auto machine, MachineOfOpt(module));
+  OPTGYM_ASSIGN(auto machine, OptMachine(module));
   return {std::make_unique<Runner>(module, std::move(machine), llvm::PipelineTuningOptions())};
 }
 
@@ -155,13 +146,14 @@ Status CheckPipeline(const Pipeline& pipeline) {
 
 Status RunDefaultPipeline(llvm::Module& module, const DefaultPipeline& pipeline) {
   OPTGYM_ASSIGN(auto machine,
-                pipeline.like_clang ? ClangMachine(module, pipeline.level) : MachineOfOpt(module));
+                pipeline.like_clang ? ClangMachine(module, pipeline.code) : OptMachine(module));
   const auto tuning = pipeline.like_clang ? ClangTuning(pipeline) : llvm::PipelineTuningOptions();
   return Runner(module, std::move(machine), tuning).RunDefault(pipeline);
 }
 
-Status RunBaseline(llvm::Module& module, const std::string& level, bool from_source) {
-  return level == "O0" ? Status() : RunDefaultPipeline(module, {level, from_source});
+Status RunBaseline(llvm::Module& module, CodeSettings code, const std::string& level, bool from_source) {
+  code.level = level;
+  return level == "O0" ? Status() : RunDefaultPipeline(module, {std::move(code), from_source});
 }
 
 }  // namespace optgym

@@ -9,6 +9,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassManager.h"
 #include "service/env/error.h"
+#include "service/llvm/ir/target.h"
 #include "service/llvm/passes/pipeline.h"
 
 namespace llvm {
@@ -29,11 +30,17 @@ class PassRunner {
   static Result<std::unique_ptr<PassRunner>> For(llvm::Module& module);
   virtual ~PassRunner() = default;
 
-  // Returns whether a pass reported a change. Many make changes that they don't report.
-  // A pipeline that is `per_function` leaves out the functions that `skip` names.
-  using Skip = llvm::function_ref<bool(const llvm::Function&)>;
-  Result<bool> Run(const Pipeline& pipeline) { return Run(pipeline, nullptr); }
-  virtual Result<bool> Run(const Pipeline& pipeline, Skip skip) = 0;
+  struct Settings {
+    bool guarded = false;  // A guarded pass is left out where its guard objects.
+    // If set, a pipeline that is `per_function` leaves out the functions that it names.
+    llvm::function_ref<bool(const llvm::Function&)> skip;
+  };
+  struct Outcome {
+    bool reported_change = false;  // Many passes make changes that they don't report.
+    std::string text;              // What ran: the pipeline, without the passes that were left out.
+    std::vector<std::string> notices;
+  };
+  virtual Result<Outcome> Run(const Pipeline& pipeline, const Settings& settings) = 0;
 };
 
 // Checks the parameters and nesting of `pipeline`.
@@ -41,7 +48,7 @@ Status CheckPipeline(const Pipeline& pipeline);
 
 // One of LLVM's default pipelines.
 struct DefaultPipeline {
-  std::string level;        // As in "Oz".
+  CodeSettings code;        // With its level.
   bool like_clang = false;  // Otherwise like `opt`. They differ in tuning, and in their machine.
   // For clang: those of kTunings that are on, if not its own choice for the level.
   std::optional<std::vector<std::string>> tuning;
@@ -53,9 +60,9 @@ inline constexpr std::array<std::string_view, 3> kTunings = {"vectorize-loops", 
 
 Status RunDefaultPipeline(llvm::Module& module, const DefaultPipeline& pipeline);
 
-// The stock pipeline for a baseline: clang's for a source program, and for IR `opt`'s. The level
-// "O0" changes nothing.
-Status RunBaseline(llvm::Module& module, const std::string& level, bool from_source);
+// The stock pipeline of `level`, for a baseline: clang's for a source program, and for IR `opt`'s.
+// The level "O0" changes nothing.
+Status RunBaseline(llvm::Module& module, CodeSettings code, const std::string& level, bool from_source);
 
 }  // namespace optgym
 

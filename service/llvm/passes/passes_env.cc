@@ -1,88 +1,88 @@
 #include "service/llvm/passes/passes_env.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "service/env/names.h"
 #include "service/llvm/ir/change_tracker.h"
 #include "service/llvm/ir/exports.h"
 #include "service/llvm/ir/load.h"
+#include "service/llvm/ir/stock_passes.h"
 #include "service/llvm/ir/stock_tools.h"
-#include "service/llvm/observations/codegen.h"
 #include "service/llvm/observations/derived.h"
 #include "service/llvm/observations/module_view.h"
 #include "service/llvm/observations/registry.h"
 #include "service/llvm/passes/idle_finder.h"
-#include "service/llvm/passes/idle_memo.h"
 #include "service/llvm/passes/idle_rules.h"
 #include "service/llvm/passes/pass_runner.h"
 #include "service/llvm/passes/pass_table.h"
+#include "service/llvm/passes/trust.h"
 
 namespace optgym {
 namespace {
 
+bool IsExperimental(const Options& options) { return options.at(kExperimentalOption) == "true"; }
+
 class PassesSession final : public CompilationSession {
  public:
-  PassesSession(std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> module,
+  PassesSession(std::unique_ptr<llvm::LLVMContext> context, LoadedProgram program,
                 std::unique_ptr<PassRunner> runner, std::vector<PassAction> actions,
                 const Options& options, bool for_build)
       : for_build_(for_build),
+        experimental_(IsExperimental(options)),
+        plain_(options.at(kShortcutsOption) == "off"),
         context_(std::move(context)),
-        module_(std::move(module)),
+        module_(std::move(program.module)),
         runner_(std::move(runner)),
         actions_(std::move(actions)),
-        view_(*module_, tracker_, options) {}
+        view_(*module_, tracker_, options, std::move(program.code)) {}
 
   Result<std::string> Apply(const Action& action) override {
-    OPTGYM_ASSIGN(const Pipeline pipeline, PipelineOf(action));
-    const Traits needs = NeedsOf(pipeline);
-    const bool remember = pipeline.per_function && memo_.applies();
-    if (stale_ && (remember || remembering_)) OPTGYM_TRY(Track(/*verify=*/false));  // In a replay.
-    if (!stale_ && finder_.IsIdle(needs)) {
-      if (action.kind == Action::Kind::kPipeline) OPTGYM_TRY(CheckPipeline(pipeline));
-      return pipeline.text;
+    OPTGYM_ASSIGN(Pipeline pipeline, PipelineOf(action));
+    if (action.kind == Action::Kind::kPipeline) OPTGYM_TRY(CheckPipeline(pipeline));
+    state_.notices = experimental_ ? std::vector<std::string>() : DropExperimental(pipeline);
+    if (pipeline.text.empty()) return std::string();
+    OPTGYM_ASSIGN(const PassRunner::Outcome outcome, plain_ ? RunPlainly(pipeline) : Run(pipeline));
+    llvm::append_range(state_.notices, outcome.notices);
+    if (!outcome.text.empty()) {
+      stale_ = true;
+      history_ = HashOf(history_, outcome.text);
     }
-    if (remember) memo_.Begin(pipeline.text);
-    std::vector<const llvm::Function*> visited;
-    const auto skip = [&](const llvm::Function& function) {
-      if (!stale_ && finder_.IsIdleOn(needs, function)) return true;
-      if (remember && memo_.CanSkip(function)) return true;
-      visited.push_back(&function);
-      return false;
-    };
-    OPTGYM_ASSIGN(const bool reported, runner_->Run(pipeline, skip));
-    if (pipeline.per_function && visited.empty()) return pipeline.text;
-    since_.visited.reset();
-    if (pipeline.per_function && !stale_) since_.visited = std::move(visited);
-    stale_ = true;
-    remembering_ = remember;
-    since_.reported |= reported;
-    since_.bodies_only &= pipeline.per_function;
-    return pipeline.text;
+    return outcome.text;
   }
 
   Result<State> CurrentState(bool verify) override {
-    if (stale_) OPTGYM_TRY(Track(verify));
-    if (tracker_.look() != state_.look) state_.idle = finder_.IdleActions();
+    if (std::exchange(stale_, false)) {
+      OPTGYM_TRY(tracker_.Update(verify));
+      if (!plain_) finder_.Update();
+    }
+    if (!plain_ && tracker_.look() != state_.look) state_.idle = finder_.IdleActions();
     if (std::exchange(surroundings_, tracker_.surroundings()) != tracker_.surroundings()) {
       state_.forfeit = exports_.FindLost(*module_);
     }
-    state_.key = tracker_.key();
+    // Without a key, only episodes that ran the same passes are known to be in the same state.
+    state_.key = tracker_.key().value_or(HashOf(history_, tracker_.look()));
     state_.look = tracker_.look();
-    return state_;
+    State state = state_;
+    state_.notices.clear();
+    return state;
   }
 
   Result<Observation> Observe(std::string_view name) override {
     if (for_build_ && name == "Bitcode") {  // clang generates the code from it.
-      KeepAlwaysInlined(*module_);
-      since_ = {};
+      OPTGYM_TRY(RunFinishingPasses(*module_));
       stale_ = true;
     }
     return ObserveModule(name, view_);
   }
 
   std::optional<Reproducer> Reproduce(const std::optional<Action>& action) override {
-    if (!action) return CodeGeneratorRun(WriteBitcode(*module_), view_.option("level"));
-    return OptimiserRun(WriteBitcode(*module_),
-                        std::string(kOptPrologue) + "," + PipelineOf(*action)->text);
+    if (!action) {
+      if (!RunFinishingPasses(*module_).ok()) return std::nullopt;
+      return CodeGeneratorRun(WriteBitcode(*module_), view_.code());
+    }
+    Pipeline pipeline = *PipelineOf(*action);
+    if (!experimental_) DropExperimental(pipeline);
+    return OptimiserRun(WriteBitcode(*module_), std::string(kOptPrologue) + "," + pipeline.text);
   }
 
  private:
@@ -91,28 +91,34 @@ class PassesSession final : public CompilationSession {
                                                   : actions_[action.index].pipeline;
   }
 
-  Status Track(bool verify) {
-    since_.verify = verify;
-    OPTGYM_TRY(tracker_.Update(std::exchange(since_, {.bodies_only = true, .reported = false})));
-    if (std::exchange(remembering_, false)) memo_.End();
-    finder_.Update();
-    stale_ = false;
-    return {};
+  // Leaves the pipeline out, or some functions, where the idle rules say that it does nothing.
+  Result<PassRunner::Outcome> Run(const Pipeline& pipeline) {
+    const Traits needs = NeedsOf(pipeline);
+    if (!stale_ && finder_.IsIdle(needs)) return PassRunner::Outcome();
+    const auto skip = [&](const llvm::Function& function) {
+      return !stale_ && finder_.IsIdleOn(needs, function);
+    };
+    return runner_->Run(pipeline, {.guarded = !experimental_, .skip = skip});
+  }
+
+  Result<PassRunner::Outcome> RunPlainly(const Pipeline& pipeline) {
+    OPTGYM_ASSIGN(runner_, PassRunner::For(*module_));
+    return runner_->Run(pipeline, {.guarded = !experimental_});
   }
 
   const bool for_build_;
+  const bool experimental_;
+  const bool plain_;  // It takes no shortcut.
   std::unique_ptr<llvm::LLVMContext> context_;
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<PassRunner> runner_;
   std::vector<PassAction> actions_;
-  ChangeTracker::Since since_;
   Exports exports_{*module_};
-  ChangeTracker tracker_{*module_};
+  ChangeTracker tracker_{*module_, plain_};
   bool stale_ = true;          // Passes have run since the tracker last looked.
+  uint64_t history_ = 0;       // A hash of all the passes that have run.
   uint64_t surroundings_ = 0;  // When the exports were last checked.
   IdleFinder finder_{*module_, tracker_, actions_};
-  IdleMemo memo_{*module_, tracker_};
-  bool remembering_ = false;
   ModuleView view_;
   State state_{.decision =
                    Decision{.phase = "pass", .size = static_cast<int32_t>(actions_.size())}};
@@ -132,28 +138,37 @@ Result<std::vector<PassAction>> ActionsFor(const Options& options) {
   return actions;
 }
 
-std::vector<ActionSpec> Describe(const std::vector<PassAction>& actions) {
+std::vector<ActionSpec> Describe(const std::vector<PassAction>& actions, bool experimental) {
   std::vector<ActionSpec> specs;
-  specs.reserve(actions.size());
-  for (const PassAction& action : actions) specs.push_back({action.name, action.pipeline.text});
+  for (const PassAction& action : actions) {
+    const TrustClass found = TrustOf(action.pipeline);
+    ActionSpec& spec = specs.emplace_back(action.name, action.pipeline.text, NameOf(found.trust),
+                                          std::string(found.reason));
+    if (experimental) continue;
+    Pipeline rest = action.pipeline;
+    const std::vector<std::string> notices = DropExperimental(rest);
+    if (rest.text.empty()) spec.refusal = llvm::join(notices, "; ");
+  }
   return specs;
 }
 
 Result<std::vector<ActionSpec>> ListActions(const Options& options) {
   OPTGYM_ASSIGN(const std::vector<PassAction> actions, ActionsFor(options));
-  return Describe(actions);
+  return Describe(actions, IsExperimental(options));
 }
 
 Result<std::unique_ptr<CompilationSession>> Open(const Program& program, const Options& options) {
   OPTGYM_ASSIGN(std::vector<PassAction> actions, ActionsFor(options));
+  const auto baseline = options.find(kBaselineOption);
+  const bool opens = baseline == options.end() && (program.for_build || !IsExperimental(options));
   auto context = std::make_unique<llvm::LLVMContext>();
-  OPTGYM_ASSIGN(auto module, LoadProgram(program, options.at("target"), *context,
-                                         options.at("strip") == "true"));
-  if (const auto level = options.find(kBaselineOption); level != options.end()) {
-    OPTGYM_TRY(RunBaseline(*module, level->second, program.from_source));
+  OPTGYM_ASSIGN(LoadedProgram loaded,
+                LoadProgram(program, options, *context, opens ? Opening::kRun : Opening::kLeft));
+  if (baseline != options.end()) {
+    OPTGYM_TRY(RunBaseline(*loaded.module, loaded.code, baseline->second, program.from_source));
   }
-  OPTGYM_ASSIGN(auto runner, PassRunner::For(*module));
-  return {std::make_unique<PassesSession>(std::move(context), std::move(module), std::move(runner),
+  OPTGYM_ASSIGN(auto runner, PassRunner::For(*loaded.module));
+  return {std::make_unique<PassesSession>(std::move(context), std::move(loaded), std::move(runner),
                                           std::move(actions), options, program.for_build)};
 }
 
@@ -172,8 +187,13 @@ Environment PassesEnvironment() {
            {"strip",
             "Start without debug info, named metadata and the source's name, as CompilerGym does.",
             "false",
-            {"false", "true"}}},
-      .actions = Describe(DefaultActions()),
+            {"false", "true"}},
+           {kShortcutsOption,
+            "`off` skips no pass and hashes only the printed IR. `check` plays both ways, and "
+            "fails a step on which they differ.",
+            "on",
+            {"on", "off", "check"}}},
+      .actions = Describe(DefaultActions(), /*experimental=*/false),
       .phases = {"pass"},
       .stage = Stage::kOptimiser,
       .recipe_prologue = std::string(kOptPrologue),

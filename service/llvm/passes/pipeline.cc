@@ -169,6 +169,41 @@ Result<Pipeline> ReadPipeline(std::string_view text) {
   return pipeline;
 }
 
+std::string RewritePasses(std::string_view text,
+                          const std::function<std::string(const std::string&)>& replace) {
+  struct Manager {
+    std::string name;
+    std::string passes;
+  };
+  std::vector<Manager> open(1);
+  bool dropped = false;
+  const auto add = [&](const std::string& item) {
+    std::string& passes = open.back().passes;
+    if (!item.empty()) passes += (passes.empty() ? "" : ",") + item;
+  };
+  for (StringRef rest = text; !rest.empty(); rest.consume_front(",")) {
+    const std::string word = rest.take_front(rest.find_first_of(",()")).str();
+    rest = rest.drop_front(word.size());
+    if (rest.consume_front("(")) {
+      open.push_back({word});
+      continue;
+    }
+    const std::string replacement = replace(word);
+    dropped |= replacement.empty();
+    add(replacement);
+    while (rest.consume_front(")")) {
+      const Manager closed = std::move(open.back());
+      open.pop_back();
+      if (!closed.passes.empty()) add(closed.name + "(" + closed.passes + ")");
+    }
+  }
+  // `opt` takes the level of a bare list from its first pass, and that may be another now.
+  const std::string& passes = open.front().passes;
+  if (!dropped || passes.empty()) return passes;
+  const Result<Nesting> first = LevelOf(StringRef(passes).take_front(passes.find_first_of(",(")));
+  return first.ok() && *first == Nesting::kModule ? passes : "module(" + passes + ")";
+}
+
 std::vector<std::string> SplitActionList(std::string_view list) {
   std::vector<std::string> items(1);
   int depth = 0;

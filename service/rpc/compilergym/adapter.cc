@@ -5,6 +5,7 @@
 #include "absl/strings/strip.h"
 #include "service/async/random.h"
 #include "service/env/names.h"
+#include "spdlog/spdlog.h"
 
 namespace optgym::compilergym {
 namespace {
@@ -72,7 +73,7 @@ Result<std::shared_ptr<Adapter::Session>> Adapter::FindSession(int64_t id,
 }
 
 Task<Result<std::shared_ptr<const Problem>>> Adapter::Describe(Cancellation& cancellation) {
-  const EpisodeRequest request = EpisodeOf(nullptr, {});
+  const EpisodeRequest request = observing_.EpisodeOf(nullptr, {});
   co_return co_await engine_.Describe(request, cancellation);
 }
 
@@ -109,7 +110,7 @@ Task<Result<Adapter::Stepped>> Adapter::Start(const cg::StartSessionRequest& req
     OPTGYM_CO_TRY(co_await Add(benchmark, cancellation));
   }
   OPTGYM_CO_ASSIGN(const Program program, ClientOf(cancellation)->programs.Find(benchmark.uri()));
-  const EpisodeRequest start = EpisodeOf(&program, Observing::Needs(wanted, program));
+  const EpisodeRequest start = observing_.EpisodeOf(&program, Observing::Needs(wanted, program));
   Result<Episode> episode = co_await engine_.NewEpisode(start, cancellation);
   if (!episode.ok()) {
     const Error& error = episode.error();
@@ -150,9 +151,17 @@ Task<Result<Adapter::Stepped>> Adapter::Step(const cg::StepRequest& request,
   const Result<Timestep> timestep = co_await engine_.sessions().Step(
       session->name, actions, std::nullopt, cancellation, report.get());
   if (!timestep.ok()) co_return ForClient(timestep.error(), id, /*applied=*/false);
+  Log(timestep->notices);
   Result<Observed> observed = co_await observing_.Finish(wanted, *timestep, settings, cancellation);
   if (!observed.ok()) co_return ForClient(observed.error(), id, /*applied=*/true);
   co_return Stepped{id, timestep->changed, std::move(*observed)};
+}
+
+void Adapter::Log(const std::vector<std::string>& notices) {
+  for (const std::string& notice : notices) {
+    if (!logged_.insert(notice.substr(0, notice.find(','))).second) continue;
+    spdlog::warn("for a CompilerGym client, {}. `optgym serve --experimental` sets that option", notice);
+  }
 }
 
 Task<Result<int64_t>> Adapter::Fork(int64_t id, Cancellation& cancellation) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "service/rpc/compilergym/observing.h"
 
@@ -17,8 +18,8 @@ class Adapter {
     Observed observed;
   };
 
-  Adapter(Engine& engine, std::vector<fs::path> readable)
-      : engine_(engine), observing_(engine, std::move(readable)) {}
+  Adapter(Engine& engine, std::vector<fs::path> readable, bool experimental)
+      : engine_(engine), observing_(engine, std::move(readable), experimental) {}
 
   // Gives the environment and its actions.
   Task<Result<std::shared_ptr<const Problem>>> Describe(Cancellation& cancellation);
@@ -53,9 +54,13 @@ class Adapter {
   Task<Result<std::string>> Answer(const cg::SessionParameter& parameter, Session& session,
                                    Cancellation& cancellation);
 
+  // The protocol has no place for notices, so the log gets them.
+  void Log(const std::vector<std::string>& notices);
+
   Engine& engine_;
   Observing observing_;
   std::map<Caller, std::shared_ptr<Client>> clients_;
+  std::set<std::string> logged_;  // The passes that the log has named.
 };
 
 }  // namespace optgym::compilergym

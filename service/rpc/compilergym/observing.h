@@ -10,9 +10,6 @@
 
 namespace optgym::compilergym {
 
-// The episode of llvm-passes that stands for CompilerGym's. `program` may be null.
-EpisodeRequest EpisodeOf(const Program* program, std::vector<std::string> observations);
-
 // What a session has besides its episode.
 struct Settings {
   Program program;
@@ -26,8 +23,11 @@ using Observed = std::vector<std::pair<const Space*, std::optional<Value>>>;
 // Makes CompilerGym's observations out of the engine's. Lives in the Loop.
 class Observing {
  public:
-  Observing(Engine& engine, std::vector<fs::path> readable)
-      : engine_(engine), readable_(std::move(readable)) {}
+  Observing(Engine& engine, std::vector<fs::path> readable, bool experimental)
+      : engine_(engine), readable_(std::move(readable)), experimental_(experimental) {}
+
+  // The episode of llvm-passes that stands for CompilerGym's. `program` may be null.
+  EpisodeRequest EpisodeOf(const Program* program, std::vector<std::string> observations) const;
 
   const std::vector<fs::path>& readable() const { return readable_; }
 
@@ -52,6 +52,7 @@ class Observing {
 
   Engine& engine_;
   const std::vector<fs::path> readable_;
+  const bool experimental_;
   // Their clients should delete them, but one on another machine can't.
   LruMap<std::shared_ptr<TempFolder>> files_{kKeptFileBytes};
 };

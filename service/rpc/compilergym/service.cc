@@ -31,8 +31,8 @@ void WriteSpaces(const ActionList& actions, cg::GetSpacesReply& reply) {
 
 class Service final : public cg::CompilerGymService::CallbackService {
  public:
-  Service(Gate& gate, std::vector<fs::path> readable)
-      : gate_(gate), adapter_(gate.engine(), std::move(readable)) {}
+  Service(Gate& gate, std::vector<fs::path> readable, bool experimental)
+      : gate_(gate), adapter_(gate.engine(), std::move(readable), experimental) {}
 
   Call* GetVersion(Context* context, const cg::GetVersionRequest* /*in*/,
                    cg::GetVersionReply* out) override {
@@ -120,7 +120,7 @@ class Service final : public cg::CompilerGymService::CallbackService {
 namespace optgym {
 
 Result<std::unique_ptr<grpc::Service>> MakeCompilerGymService(
-    Gate& gate, const std::vector<std::string>& readable) {
+    Gate& gate, const std::vector<std::string>& readable, bool experimental) {
   std::vector<fs::path> folders;
   for (const std::string& folder : readable) {
     if (!IsFolder(folder)) {
@@ -128,7 +128,7 @@ Result<std::unique_ptr<grpc::Service>> MakeCompilerGymService(
     }
     folders.push_back(RealPath(folder));
   }
-  return {std::make_unique<compilergym::Service>(gate, std::move(folders))};
+  return {std::make_unique<compilergym::Service>(gate, std::move(folders), experimental)};
 }
 
 }  // namespace optgym

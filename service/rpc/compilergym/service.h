@@ -14,9 +14,9 @@ namespace optgym {
 class Gate;
 
 // compiler_gym.CompilerGymService. Its clients' `file:` URIs and commands may read under the
-// folders `readable`, and nowhere else.
+// folders `readable`, and nowhere else. `experimental` is that option of its episodes.
 Result<std::unique_ptr<grpc::Service>> MakeCompilerGymService(
-    Gate& gate, const std::vector<std::string>& readable);
+    Gate& gate, const std::vector<std::string>& readable, bool experimental);
 
 }  // namespace optgym
 

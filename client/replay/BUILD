@@ -1,0 +1,15 @@
+load("//bazel:package.bzl", "cc_package")
+
+# `optgym replay`: plays saved episodes again, and compares them with their records.
+cc_package(
+    name = "replay",
+    visibility = ["//client/cli:__pkg__"],
+    deps = [
+        "//client/connection",
+        "//datasets",
+        "//proto:gym",
+        "//service/env",
+        "@conda//:abseil",
+        "@conda//:json",
+    ],
+)
