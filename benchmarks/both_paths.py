@@ -42,7 +42,9 @@ def with_debug_info(stub: gym_pb2_grpc.GymStub, source: Path, flags: Sequence[st
     return campaign.upload(stub, f"{source.stem}-g.bc", subprocess.check_output(command))
 
 
-def load(stub: gym_pb2_grpc.GymStub, datasets: Sequence[str]) -> tuple[list[Subject], list[Subject]]:
+def load(
+    stub: gym_pb2_grpc.GymStub, datasets: Sequence[str]
+) -> tuple[list[Subject], list[Subject]]:
     """The programs as they are, and those of one source file again with debug info."""
     plain = [campaign.upload(stub, path.name, path.read_bytes()) for path in campaign.SPECIAL]
     debug = [with_debug_info(stub, path, []) for path in campaign.SPECIAL if path.suffix != ".ll"]

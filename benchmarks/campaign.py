@@ -38,7 +38,9 @@ class Subject:
 
 def subject(stub: gym_pb2_grpc.GymStub, label: str, benchmark: str) -> Subject:
     count = "IrInstructionCount"
-    start = stub.Reset(pb.ResetRequest(env="llvm-passes", benchmark=benchmark, observations=[count]))
+    start = stub.Reset(
+        pb.ResetRequest(env="llvm-passes", benchmark=benchmark, observations=[count])
+    )
     stub.Close(pb.CloseRequest(session=start.session))
     return Subject(label, benchmark, start.observations[count].integer)
 
@@ -63,7 +65,9 @@ def default_actions(stub: gym_pb2_grpc.GymStub) -> list[pb.ActionSpace]:
     return [action for action in env.actions if action.trust != "experimental"]
 
 
-def random_episode(chance: random.Random, actions: Sequence[pb.ActionSpace], longest: int) -> list[str]:
+def random_episode(
+    chance: random.Random, actions: Sequence[pb.ActionSpace], longest: int
+) -> list[str]:
     # A whole pipeline leaves little for the passes after it, so it comes up less often.
     weights = [0.3 if action.name.startswith("default<") else 1.0 for action in actions]
     drawn = chance.choices(actions, weights, k=chance.randint(longest // 5, longest))

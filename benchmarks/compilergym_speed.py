@@ -201,7 +201,11 @@ def main() -> None:
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--programs", nargs="+", default=PROGRAMS, help="C programs")
     parser.add_argument("--scale", type=float, default=1, help="below 1 for a rougher, quicker run")
-    parser.add_argument("--no-experimental", action="store_true", help="neither side gets the actions that optgym skips")
+    parser.add_argument(
+        "--no-experimental",
+        action="store_true",
+        help="neither side gets the actions that optgym skips",
+    )
     parser.add_argument("--plot", type=Path, help="a PNG file to write")
     parser.add_argument("--isolated", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()

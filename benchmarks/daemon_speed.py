@@ -45,7 +45,9 @@ class Bench:
         self.size = start["IrInstructionCount"].integer
         # A whole pipeline costs as much as a hundred passes, and would hide the daemon's own cost.
         self.passes = [
-            i for i, each in enumerate(actions) if not each.name.startswith(WHOLE_PIPELINES) and each.trust != "experimental"
+            i
+            for i, each in enumerate(actions)
+            if not each.name.startswith(WHOLE_PIPELINES) and each.trust != "experimental"
         ]
 
     def random_episodes(self, count: int, steps: int) -> Episodes:

@@ -133,7 +133,9 @@ def main() -> int:
                 print(f"    {fault.reason}: {fault.message[:300]!r}", flush=True)
             if counts["episodes"] % 500 == 0:
                 print(f"{counts['episodes']} episodes", file=sys.stderr, flush=True)
-        firings = {each.name: fired[each.pipeline] for each in campaign.default_actions(daemon.stub)}
+        firings = {
+            each.name: fired[each.pipeline] for each in campaign.default_actions(daemon.stub)
+        }
     print(f"{len({episode.program for episode in episodes})} programs: {dict(counts)}")
     print(f"Times that each action fired: {dict(sorted(firings.items(), key=lambda x: x[1]))}")
     print(f"Times that a guard left a pass out: {dict(declined)}")

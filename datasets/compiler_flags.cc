@@ -23,7 +23,7 @@ constexpr Names kDropped = {"-c", "-w", "-pipe", "-pedantic", "-pedantic-errors"
 constexpr Names kFeatures = {"asynchronous-unwind-tables",
                              "builtin",
                              "cf-protection",
-"char8_t",
+                             "char8_t",
                              "common",
                              "data-sections",
                              "delete-null-pointer-checks",
@@ -36,42 +36,42 @@ constexpr Names kFeatures = {"asynchronous-unwind-tables",
                              "gnu89-inline",
                              "inline",
                              "inline-functions",
-"instrument-functions",
+                             "instrument-functions",
                              "jump-tables",
                              "math-errno",
-"merge-all-constants",
+                             "merge-all-constants",
                              "ms-extensions",
                              "omit-frame-pointer",
                              "optimize-sibling-calls",
-"permissive",
+                             "permissive",
                              "pic",
                              "PIC",
                              "pie",
                              "PIE",
                              "plt",
-"rtti",
-"semantic-interposition",
+                             "rtti",
+                             "semantic-interposition",
                              "short-enums",
                              "signed-char",
                              "sized-deallocation",
                              "stack-clash-protection",
-"stack-protector",
+                             "stack-protector",
                              "stack-protector-all",
                              "stack-protector-strong",
                              "strict-aliasing",
                              "strict-flex-arrays",
-"strict-overflow",
+                             "strict-overflow",
                              "threadsafe-statics",
                              "trapping-math",
                              "trapv",
-"trivial-auto-var-init",
+                             "trivial-auto-var-init",
                              "unsigned-char",
                              "unwind-tables",
-"use-cxa-atexit",
-"visibility",
+                             "use-cxa-atexit",
+                             "visibility",
                              "visibility-inlines-hidden",
                              "wrapv",
-"zero-call-used-regs"};
+                             "zero-call-used-regs"};
 
 bool Has(Names names, std::string_view name) { return std::ranges::count(names, name) > 0; }
 
@@ -90,10 +90,13 @@ bool IsDropped(std::string_view flag) {
 
 bool IsAllowed(std::string_view flag) {
   if (!IsWord(flag)) return false;
-  if (Has(kPlain, flag) || flag.starts_with("-std=") || flag.starts_with("-Wno-") || flag.starts_with("--target=")) return true;
+  if (Has(kPlain, flag) || flag.starts_with("-std=") || flag.starts_with("-Wno-") ||
+      flag.starts_with("--target="))
+    return true;
   if (absl::ConsumePrefix(&flag, "-m")) {
     // `native` would give each machine another program.
-    const bool names_cpu = Has({"arch", "cpu", "tune", "abi", "cmodel", "branch-protection"}, flag.substr(0, flag.find('=')));
+    const bool names_cpu = Has({"arch", "cpu", "tune", "abi", "cmodel", "branch-protection"},
+                               flag.substr(0, flag.find('=')));
     return names_cpu
                ? !flag.ends_with("native")
                : !absl::StrContains(flag, '=') && !Has({"llvm", "mlir", "16", "32", "x32"}, flag) &&
@@ -123,7 +126,8 @@ std::string TargetOf(const std::vector<std::string>& flags) {
     if (absl::ConsumePrefix(&flag, "--target=")) named = flag;
     if (flag.starts_with("-march=rv32")) implied = "riscv32-unknown-elf";
     if (flag.starts_with("-march=rv64")) implied = "riscv64-linux-gnu";
-    if (flag.starts_with("-march=armv8") || flag.starts_with("-march=armv9")) implied = "aarch64-linux-gnu";
+    if (flag.starts_with("-march=armv8") || flag.starts_with("-march=armv9"))
+      implied = "aarch64-linux-gnu";
   }
   return named.empty() ? implied : named;
 }

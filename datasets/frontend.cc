@@ -100,7 +100,8 @@ Status Frontend::Compile(const Benchmark& benchmark, const SourceFile& source,
                          const std::stop_token& stop) const {
   const bool cxx = LanguageOf(source.path) == Language::kCxx;
   OPTGYM_ASSIGN(std::vector<std::string> argv,
-                ClangFor(sandbox_.installation(), settings.target.empty() ? TargetOf(source.flags) : settings.target, cxx));
+                ClangFor(sandbox_.installation(),
+                         settings.target.empty() ? TargetOf(source.flags) : settings.target, cxx));
   std::ranges::copy_if(source.flags, std::back_inserter(argv), [&](std::string_view flag) {
     if (flag.starts_with("--target=")) return false;  // ClangFor has said which.
     return !flag.starts_with("-std=") || absl::StrContains(flag, "++") == cxx;

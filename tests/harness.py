@@ -107,7 +107,9 @@ def run(*command, **kwargs):
 
 def unoptimised(source, *flags):
     """Bitcode as clang's front end leaves it."""
-    return run("clang", "-w", *flags, "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", source, "-o-")
+    return run(
+        "clang", "-w", *flags, "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", source, "-o-"
+    )
 
 
 def object_size(path):

@@ -145,7 +145,9 @@ def test_a_headers_always_inline_function_links_where_no_pass_inlined_it(folder)
         (["own-address.c", "own-address-main.c"], ["mergefunc"], b"8 8"),
     ],
 )
-def test_a_saved_policy_that_would_miscompile_builds_the_right_program(folder, sources, passes, output):
+def test_a_saved_policy_that_would_miscompile_builds_the_right_program(
+    folder, sources, passes, output
+):
     policy = policy_file(folder / "policy.json", {sources[0]: passes})
     done = attempt(policy, "-Oz", "-w", *(FAULTS / name for name in sources))
     assert "warning" in done.stderr
@@ -168,7 +170,9 @@ def test_a_policy_keeps_every_call_of_the_instrumentation_hooks(folder, passes):
     assert run("./a.out") == b"(()())"
 
 
-@pytest.mark.parametrize("passes", [["sroa"], ["sroa", "gvn", "coro-cleanup"], ["default<Oz>"]], ids=str)
+@pytest.mark.parametrize(
+    "passes", [["sroa"], ["sroa", "gvn", "coro-cleanup"], ["default<Oz>"]], ids=str
+)
 def test_a_policy_builds_coroutines(folder, passes):
     source = ROOT / "tests/data/programs/coroutines.cc"
     run("clang++", "-std=c++20", source, "-o", "stock")

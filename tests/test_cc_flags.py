@@ -30,6 +30,12 @@ long sum(const int* values, int count) {
   return total;
 }
 double blend(double* p, double a) { p[0] += p[2]; p[1] += p[3]; double b = a * p[4]; return b + a; }
+int crowd(volatile int* p, int n) {
+  int a = p[0], b = p[1], c = p[2], d = p[3], e = p[4], f = p[5], g = p[6], h = p[7], s = 0;
+  int i = p[8], j = p[9], k = p[10], l = p[11], m = p[12], o = p[13], q = p[14], r = p[15];
+  while (n--) { use(0); s += p[n] * a + p[s] / b; if (s & 1) s ^= c * d + e * p[f] + p[g] * h; }
+  use(0); return s + a * i + b * j + c * k + d * l + e * m + f * o + g * q + h * r;
+}
 void copy(int* to, const int* from, unsigned long n) { __builtin_memcpy(to, from, n); }
 #ifdef __cplusplus
 struct Shape { virtual ~Shape() { use(this); } virtual int sides() { return triple(1); } };
@@ -55,8 +61,8 @@ ORDINARY = [
 ]
 RARER = [
     "-Oz -ffunction-sections -fdata-sections -fno-addrsig -fno-ident -fcommon -fmerge-all-constants",
-    "-Os -fno-pic -fshort-enums -funsigned-char -ffreestanding -fno-builtin-puts -mno-red-zone -nostdinc",
-    "-O1 -fno-inline-functions -fno-jump-tables -fno-optimize-sibling-calls -falign-functions=64 -ftrapv",
+    "-Os -fno-pic -fshort-enums -funsigned-char -ffreestanding -UNDEBUG -mno-red-zone -nostdinc",
+    "-O1 -fno-builtin-puts -fno-inline-functions -fno-jump-tables -fno-optimize-sibling-calls -falign-functions=64 -ftrapv",
     "-O2 -fno-inline -ffp-contract=off -fno-math-errno -fno-trapping-math -mfma -fgnu89-inline -fms-extensions",
     "-O2 -fPIC -fsemantic-interposition -ftls-model=initial-exec -mcmodel=small -finstrument-functions",
     "-O2 -pg -frecord-command-line -v -w -pedantic-errors -fdiagnostics-absolute-paths -fmessage-length=80",
@@ -66,7 +72,10 @@ RARER = [
     "c++ -Oz -std=c++20 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit -nostdinc++ "
     "-fno-sized-deallocation -fno-char8_t -ftemplate-depth=99 -fconstexpr-steps=9999 -ftemplate-backtrace-limit=3",
 ]
-TUNING = ["-O3 -fno-vectorize -fno-slp-vectorize -fno-unroll-loops", "-O1 -funroll-loops -ftree-vectorize"]
+TUNING = [
+    "-O3 -fno-vectorize -fno-slp-vectorize -fno-unroll-loops",
+    "-O1 -funroll-loops -ftree-vectorize",
+]
 # llvm-regalloc and llvm-eviction lack these targets, or can't do what these flags ask.
 IF_CLANG_GENERATES = [
     "-Oz --target=riscv32-unknown-elf -march=rv32imc -mabi=ilp32 -msmall-data-limit=8 -mcmodel=medany",
@@ -113,7 +122,7 @@ def servers():
 
     with (
         PolicyServer(decide, "llvm-inlining") as optimiser,
-        PolicyServer(lambda *seen: asked.append(seen), "llvm-regalloc") as generator,
+        PolicyServer(decide, "llvm-eviction") as generator,
     ):
         yield {"optimiser": optimiser.address, "generator": generator.address, "asked": asked}
 
@@ -124,7 +133,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1")
     (tmp_path / "a.c").write_text(SOURCE)
     (tmp_path / "empty.h").write_text("")
-    run("clang", "-O2", "-xc-header", "empty.h", "-o", "empty.pch")
+    run("clang", "-O2", "-c", "-xc-header", "empty.h", "-o", "empty.pch")
     return tmp_path
 
 
@@ -135,15 +144,20 @@ def command(flags):
     return driver, [*words, "-c", "-x", "c++" if driver == "c++" else "c", "a.c", "-o", "a.o"]
 
 
+def product(path, flags):
+    """IR is compared without the name of the file that it was last read from."""
+    return run("opt", "-S", input=path.read_bytes()) if "-emit-llvm" in flags else path.read_bytes()
+
+
 def build(folder, policy, flags):
     """What optgym says, and whether its file is clang's."""
     driver, arguments = command(flags)
     run("clang++" if driver == "c++" else "clang", *arguments)
-    stock = (folder / "a.o").read_bytes()
+    stock = product(folder / "a.o", flags)
     (folder / "a.o").unlink()
     done = subprocess.run([OPTGYM, driver, *policy, *arguments], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    return re.findall("optgym: .*", done.stderr), (folder / "a.o").read_bytes() == stock
+    return re.findall("optgym: .*", done.stderr), product(folder / "a.o", flags) == stock
 
 
 @pytest.mark.parametrize(
@@ -169,7 +183,11 @@ def test_every_understood_flag_is_tried(folder):
         words.update(shlex.split(plan.stderr.splitlines()[-1]))
 
     def is_tried(row):
-        return any(each.startswith(row[:-1]) for each in words) if row[-1] == "*" else row.rstrip("@") in words
+        return (
+            any(each.startswith(row[:-1]) for each in words)
+            if row[-1] == "*"
+            else row.rstrip("@") in words
+        )
 
     # test_cc.py links in the same call, which gives -dumpdir.
     assert [row for row in sorted(rows - {"-dumpdir@"}) if not is_tried(row)] == []
@@ -183,7 +201,9 @@ def test_a_searched_policy_acts_in_an_ordinary_build(folder, flags):
 
 @pytest.mark.parametrize("flag", REFUSED)
 def test_any_other_flag_leaves_the_file_to_clang_and_is_named(folder, servers, flag):
-    [warning], same = build(folder, [f"--policy-server={servers['optimiser']}"], f"-O2 -g -Wall {flag} -fPIC")
+    [warning], same = build(
+        folder, [f"--policy-server={servers['optimiser']}"], f"-O2 -g -Wall {flag} -fPIC"
+    )
     assert warning.endswith(f"is not used, because of {flag}")
     assert same
 

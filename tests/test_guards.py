@@ -40,7 +40,9 @@ def twins(**parts):
 
 
 def copies(**parts):
-    usual = {f"{part}{i}": text for i in range(4) for part, text in [("header", ""), ("type", "int")]}
+    usual = {
+        f"{part}{i}": text for i in range(4) for part, text in [("header", ""), ("type", "int")]
+    }
     return {"a.c": "void g(int);\n" + COPIES.format_map(usual | parts)}
 
 
@@ -49,7 +51,9 @@ def last_step(daemon, program, before, action, options=None):
     start = daemon.reset(program, observations=["Bitcode", "Ir", "Commandline"], options=options)
     daemon.step(start.session, *before)
     reply = daemon.step(start.session, pipeline(action))
-    assert body(value(reply, "Ir")) == stock_opt(value(start, "Bitcode"), value(reply, "Commandline"))
+    assert body(value(reply, "Ir")) == stock_opt(
+        value(start, "Bitcode"), value(reply, "Commandline")
+    )
     return reply
 
 
@@ -66,7 +70,9 @@ def assert_declined(daemon, program, before, action, cause):
 def test_functions_that_compare_their_own_addresses_are_not_merged(daemon):
     program = daemon.add_fault("own-address.c", "own-address-main.c")
     assert_declined(daemon, program, [], "mergefunc", "own address")
-    [end] = daemon.evaluate([[pipeline("sroa,mergefunc,globaldce")]], program, observations=["OutputCheck"])
+    [end] = daemon.evaluate(
+        [[pipeline("sroa,mergefunc,globaldce")]], program, observations=["OutputCheck"]
+    )
     assert value(end, "OutputCheck") == 1
 
 
@@ -77,8 +83,18 @@ def test_functions_that_compare_their_own_addresses_are_not_merged(daemon):
         ({"one_store": ", !tbaa !0"}, "metadata"),
         ({"one_header": "align 64"}, "alignment"),
         ({"one_header": "prefix i32 5"}, "entered"),
-        ({"one_more": "store ptr @one, ptr %p", "two_more": "store ptr @two, ptr %p"}, "own address"),
-        ({"linkage": "weak", "one_more": "call i32 @one(ptr %p, i32 0)", "two_more": "call i32 @two(ptr %p, i32 0)"}, "own address"),
+        (
+            {"one_more": "store ptr @one, ptr %p", "two_more": "store ptr @two, ptr %p"},
+            "own address",
+        ),
+        (
+            {
+                "linkage": "weak",
+                "one_more": "call i32 @one(ptr %p, i32 0)",
+                "two_more": "call i32 @two(ptr %p, i32 0)",
+            },
+            "own address",
+        ),
         (dict.fromkeys(["one_more", "two_more"], "call ptr @llvm.returnaddress(i32 0)"), "frame"),
     ],
 )
@@ -112,10 +128,10 @@ def test_code_does_not_leave_its_section(daemon):
     ("parts", "cause"),
     [
         ({"header2": '__attribute__((section("boot")))'}, "section"),
-        ({"header0": '__attribute__((target("avx2")))'}, "target-features"),
-        ({"header1": "__attribute__((no_caller_saved_registers))"}, "no_caller_saved_registers"),
+        ({"header3": '__attribute__((target("avx2")))'}, "target-features"),
+        ({"header2": "__attribute__((no_caller_saved_registers))"}, "no_caller_saved_registers"),
         ({"header3": '__attribute__((zero_call_used_regs("all")))'}, "zero-call-used-regs"),
-        ({"type1": "unsigned"}, "flags"),
+        ({"type2": "unsigned"}, "flags"),
     ],
 )
 def test_code_that_would_lose_something_is_not_outlined(daemon, parts, cause):
@@ -129,7 +145,9 @@ def test_a_definition_that_no_library_has_is_kept_until_it_is_inlined(daemon, ac
     program = daemon.add({"a.c": (FAULTS / "header-inline.c").read_text(), "b.c": main}, run={})
     assert_declined(daemon, program, [], action, '"mix"')
     assert not last_step(daemon, program, ["always-inline"], action).notices
-    [end] = daemon.evaluate([[pipeline(action), "default<Oz>"]], program, observations=["OutputCheck"])
+    [end] = daemon.evaluate(
+        [[pipeline(action), "default<Oz>"]], program, observations=["OutputCheck"]
+    )
     assert value(end, "OutputCheck") == 1
 
 

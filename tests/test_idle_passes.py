@@ -27,12 +27,16 @@ int first(int* p) { p = (int*)__builtin_assume_aligned(p, 64);
 
 def busy_passes(daemon, program, before=(), **options):
     """Those of RULED that change the program, having checked each against stock opt."""
-    [start] = daemon.evaluate([before], program, options=options | EXPERIMENTAL, observations=["Bitcode"])
+    [start] = daemon.evaluate(
+        [before], program, options=options | EXPERIMENTAL, observations=["Bitcode"]
+    )
     program = daemon.add({"start.bc": value(start, "Bitcode")})
     start = daemon.reset(program, observations=["Bitcode", "Ir"], options=EXPERIMENTAL)
     bitcode = value(start, "Bitcode")
     actions = daemon.describe(options={"actions": ",".join(RULED)}).envs[0].actions
-    ends = daemon.evaluate([[pipeline(name)] for name in RULED], program, observations=["Ir"], options=EXPERIMENTAL)
+    ends = daemon.evaluate(
+        [[pipeline(name)] for name in RULED], program, observations=["Ir"], options=EXPERIMENTAL
+    )
     idle, busy = [], set()
     for action, end in zip(actions, ends, strict=True):
         if value(end, "Ir") == value(start, "Ir"):

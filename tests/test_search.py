@@ -9,7 +9,19 @@ import time
 
 import pytest
 
-from harness import COUNT, FAULTS, OPTGYM, object_size, PROGRAMS, ROOT, body, pipeline, run, stock_opt, value
+from harness import (
+    COUNT,
+    FAULTS,
+    OPTGYM,
+    PROGRAMS,
+    ROOT,
+    body,
+    object_size,
+    pipeline,
+    run,
+    stock_opt,
+    value,
+)
 
 LIFE = "builtin-v1/life"
 
@@ -141,7 +153,11 @@ def test_a_winner_with_no_passes_is_built(search, project):
 
 def test_flags_are_tried_on_the_target_that_is_searched(search, project):
     (project / "a.c").write_text("int f(int x, int y) { return x * y; }")
-    flags = ["--options=target=riscv32-unknown-elf", "--cflags=-march=rv32imc", "--reward=ObjectSize"]
+    flags = [
+        "--options=target=riscv32-unknown-elf",
+        "--cflags=-march=rv32imc",
+        "--reward=ObjectSize",
+    ]
     [found] = search("a.c", *flags, "--strategy=learned")
     run("clang", "--target=riscv32-unknown-elf", "-march=rv32imc", "-Oz", "-c", "a.c")
     assert found["baseline"] == object_size("a.o")
@@ -150,7 +166,9 @@ def test_flags_are_tried_on_the_target_that_is_searched(search, project):
 def test_released_sequences_are_tried_without_their_experimental_passes(search):
     path = ROOT / "tests/data/learned-sequences-v1.json"
     assert "load-store-vectorizer" in path.read_text()
-    [found] = search(LIFE, "--reward=ObjectSize", "--strategy=learned", f"--sequences={path}", seconds=30)
+    [found] = search(
+        LIFE, "--reward=ObjectSize", "--strategy=learned", f"--sequences={path}", seconds=30
+    )
     assert found["candidates"] == 2
     assert "load-store-vectorizer" not in str(found["actions"])
 

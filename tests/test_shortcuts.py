@@ -39,7 +39,9 @@ def test_debug_records_are_part_of_the_state(start):
 
 @pytest.mark.parametrize("more", [0, 2100])
 def test_a_function_pass_that_rewrites_an_initialiser_is_seen(daemon, more):
-    source = (FAULTS / "label-table.c").read_text() + "".join(f"int g{i} = {i};\n" for i in range(more))
+    source = (FAULTS / "label-table.c").read_text() + "".join(
+        f"int g{i} = {i};\n" for i in range(more)
+    )
     replies = play(daemon, daemon.add({"a.c": source}), "globalopt simplifycfg constmerge")
     assert not replies[-1].changed
     assert daemon.step(daemon.fork(replies[-1].session).session, "sroa").changed
@@ -54,5 +56,7 @@ def test_a_function_pass_that_rewrites_an_initialiser_is_seen(daemon, more):
 )
 def test_a_seeded_slice_of_each_campaign_finds_no_fault(campaign):
     script, *flags = campaign.split()
-    said = run(sys.executable, ROOT / "benchmarks" / script, *flags, "--seed=1", "--datasets").decode()
+    said = run(
+        sys.executable, ROOT / "benchmarks" / script, *flags, "--seed=1", "--datasets"
+    ).decode()
     assert "'faults': 0" in said

@@ -10,13 +10,20 @@ from harness import COUNT, EXPERIMENTAL, ROOT, body, pipeline, stock_opt, value
 MISCOMPILES = [
     ("fusion.c", "Oz", "sroa simplifycfg loop-fusion"),
     ("interchange.c", "Oz", "sroa simplifycfg loop-interchange simplifycfg"),
-    ("bound-split.c", "O3", "sroa simplifycfg loop-rotate instcombine simplifycfg loop-bound-split default<Oz>"),
+    (
+        "bound-split.c",
+        "O3",
+        "sroa simplifycfg loop-rotate instcombine simplifycfg loop-bound-split default<Oz>",
+    ),
     ("builtin-v1/expression-parser", "Oz", "sroa attributor default<Oz>"),
 ]
 
 
 def actions(daemon, **options):
-    return {each.name: each for each in daemon.describe(env="llvm-passes", options=options).envs[0].actions}
+    return {
+        each.name: each
+        for each in daemon.describe(env="llvm-passes", options=options).envs[0].actions
+    }
 
 
 @pytest.mark.parametrize(("program", "level", "passes"), MISCOMPILES)
@@ -42,7 +49,9 @@ def test_describe_gives_every_action_a_class_and_a_reason(daemon, options):
 
 
 def test_every_experimental_action_does_nothing_and_says_why_each_time(daemon):
-    start = daemon.reset("builtin-v1/matmul", observations=["IrSha1", "Commandline"], rewards=[COUNT])
+    start = daemon.reset(
+        "builtin-v1/matmul", observations=["IrSha1", "Commandline"], rewards=[COUNT]
+    )
     before = daemon.step(start.session, "sroa", "loop-rotate")
     for action in [each for each in actions(daemon).values() if each.trust == "experimental"]:
         for form in (action.name, pipeline(action.pipeline), pipeline(action.pipeline)):
@@ -70,7 +79,9 @@ def test_the_rest_of_a_pipeline_still_runs(daemon, text, rest, listed):
     assert reply.notices
     assert listed or value(reply, "Commandline").endswith("," + rest)
     assert not re.search("newgvn|attributor|flatten|internalize", value(reply, "Commandline"))
-    assert body(value(reply, "Ir")) == stock_opt(value(start, "Bitcode"), value(reply, "Commandline"))
+    assert body(value(reply, "Ir")) == stock_opt(
+        value(start, "Bitcode"), value(reply, "Commandline")
+    )
 
 
 def test_the_shipped_sequences_have_no_experimental_pass(daemon):

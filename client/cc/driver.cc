@@ -94,7 +94,8 @@ class Build {
         options[name] = value;
       }
     }
-    const Program program{{{job.source(), bitcode}}, /*from_source=*/true, /*for_build=*/true, job.codegen()};
+    const Program program{
+        {{job.source(), bitcode}}, /*from_source=*/true, /*for_build=*/true, job.codegen()};
     OPTGYM_TRY(solo_->Open(*decider.env, options, program));
     OPTGYM_TRY(decider.Play(*solo_, job));
     for (const std::string& notice : std::set(solo_->notices().begin(), solo_->notices().end())) {

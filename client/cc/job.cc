@@ -18,7 +18,8 @@ constexpr std::array kLanguages = {"c", "c++", "cpp-output", "c++-cpp-output"};
 constexpr std::array kArchitectures = {"x86_64", "i386", "aarch64", "riscv32", "riscv64"};
 // With these, clang records what each call passes.
 constexpr std::array kFullDebugInfo = {"-debug-info-kind=constructor", "-debug-info-kind=limited",
-                                       "-debug-info-kind=standalone", "-debug-info-kind=unused-types"};
+                                       "-debug-info-kind=standalone",
+                                       "-debug-info-kind=unused-types"};
 
 bool Among(std::span<const char* const> names, std::string_view word) {
   return std::ranges::count(names, word) > 0;
@@ -26,7 +27,8 @@ bool Among(std::span<const char* const> names, std::string_view word) {
 
 bool IsBuiltIn(const std::string& triple) {
   return Among(kArchitectures, triple.substr(0, triple.find('-'))) &&
-         (triple.ends_with("-linux-gnu") || triple.ends_with("-linux-musl") || triple.ends_with("-elf"));
+         (triple.ends_with("-linux-gnu") || triple.ends_with("-linux-musl") ||
+          triple.ends_with("-elf"));
 }
 
 }  // namespace
@@ -37,7 +39,9 @@ std::optional<DriverJob> DriverJob::Read(std::string_view line) {
   std::istringstream stream{std::string(line)};
   for (std::string word; stream >> std::quoted(word);) {
     // These two record the driver's command line, which had -### only so that it would print this.
-    const bool records = !job.words_.empty() && Among(std::array{"-dwarf-debug-flags", "-record-command-line"}, job.words_.back());
+    const bool records =
+        !job.words_.empty() &&
+        Among(std::array{"-dwarf-debug-flags", "-record-command-line"}, job.words_.back());
     if (const size_t at = word.find(" -###"); records && at != std::string::npos) word.erase(at, 5);
     job.words_.push_back(word);
   }
@@ -91,7 +95,8 @@ std::vector<std::string> DriverJob::NotUnderstoodBy(const EnvSpec& env) const {
   if (const std::string model = After("-mrelocation-model"); model != "pic" && model != "static") {
     flags.push_back("-mrelocation-model " + model);
   }
-  if (env.stage == Stage::kOptimiser && std::ranges::count(env.options, "tuning", &OptionSpec::name) == 0) {
+  if (env.stage == Stage::kOptimiser &&
+      std::ranges::count(env.options, "tuning", &OptionSpec::name) == 0) {
     std::ranges::copy(OwnTuning(), std::back_inserter(flags));
   }
   return flags;
@@ -105,7 +110,8 @@ Options DriverJob::options() const {
     }
     return absl::StrJoin(names, ",");
   };
-  const bool describes_calls = std::ranges::any_of(kFullDebugInfo, [&](const char* flag) { return Has(flag); });
+  const bool describes_calls =
+      std::ranges::any_of(kFullDebugInfo, [&](const char* flag) { return Has(flag); });
   return {{"level", level()},
           {"tool", "clang"},
           {"tuning", list({{"vectorize-loops", Has("-vectorize-loops")},

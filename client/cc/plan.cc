@@ -9,11 +9,12 @@
 namespace optgym {
 namespace {
 
-// Leaves out the kinds that commands have many of, since trying each takes a run of the driver.
+// Leaves out the kinds that commands have many of, since trying each takes a run of the driver, and
+// a plain -g or -O2, without which other flags do nothing.
 bool MayBeTheCause(const std::string& word) {
-  if (word.starts_with('@') || word.starts_with("-Wa,")) return true;
-  return word.size() > 1 && word[0] == '-' && word != "-c" && word != "-o" &&
-         !absl::StrContains("DILUWl", word[1]);
+  if (word.starts_with('@') || word.starts_with("-Wa,") || word.starts_with("-Wframe")) return true;
+  if (word.size() < 2 || word[0] != '-' || absl::StrContains("DILUWl", word[1])) return false;
+  return word.size() > 3 || !absl::StrContains("cgoO", word[1]);
 }
 
 }  // namespace
@@ -35,15 +36,16 @@ Result<Plan> Plan::For(std::vector<std::string> command, const fs::path& folder)
 }
 
 std::vector<std::string> Plan::NotUnderstood(size_t job, const EnvSpec& env) const {
-  std::vector<std::string> flags = jobs[job].NotUnderstoodBy(env);
+  const std::vector<std::string> flags = jobs[job].NotUnderstoodBy(env);
   std::vector<std::string> causes;
   for (const std::string& word : command) {
     // The driver acts on these itself, and under -### it does not.
     if (word.starts_with("-MJ") || word.starts_with("-gen-cdb-")) causes.push_back(word);
   }
   for (size_t i = 1; i < command.size() && !flags.empty(); ++i) {
-    if (std::erase(flags, command[i]) > 0) {
+    if (std::ranges::count(flags, command[i]) > 0) {
       causes.push_back(command[i]);
+      if (command[i] == "-mllvm" && i + 1 < command.size()) causes.push_back(command[++i]);
       continue;
     }
     if (!MayBeTheCause(command[i])) continue;
@@ -57,7 +59,7 @@ std::vector<std::string> Plan::NotUnderstood(size_t job, const EnvSpec& env) con
     if (same == other->jobs.end()) continue;
     const std::vector<std::string> left = same->NotUnderstoodBy(env);
     const auto gone = [&](const std::string& flag) { return std::ranges::count(left, flag) == 0; };
-    if (std::erase_if(flags, gone) > 0) causes.push_back(command[i]);
+    if (std::ranges::any_of(flags, gone)) causes.push_back(command[i]);
   }
   return causes.empty() ? flags : causes;
 }

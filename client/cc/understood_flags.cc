@@ -12,7 +12,9 @@ namespace {
 enum class Reach : uint8_t { kAlways, kIfClangGenerates, kIfClangOptimises };
 
 struct Row {
-  bool Matches(std::string_view flag) const { return any_ending ? flag.starts_with(name) : flag == name; }
+  bool Matches(std::string_view flag) const {
+    return any_ending ? flag.starts_with(name) : flag == name;
+  }
   bool Reaches(Stage replaced) const {
     return reach == Reach::kAlways ||
            (reach == Reach::kIfClangGenerates) == (replaced == Stage::kOptimiser);
@@ -46,7 +48,8 @@ std::vector<std::string> NotUnderstood(const std::vector<std::string>& flags, St
   std::vector<std::string> unknown;
   for (size_t i = 0; i < flags.size(); ++i) {
     const std::string& flag = flags[i];
-    const auto row = std::ranges::find_if(table, [&](const Row& each) { return each.Matches(flag); });
+    const auto row =
+        std::ranges::find_if(table, [&](const Row& each) { return each.Matches(flag); });
     if (row == table.end() || !row->Reaches(stage)) unknown.push_back(flag);
     // What follows -mllvm may look like one of clang's own.
     if (row == table.end() ? flag == "-mllvm" : row->takes_value) ++i;

@@ -36,7 +36,8 @@ Status ReplayAll(const std::vector<std::string>& given) {
     invalid += verdict.ok() ? 0 : 1;
   }
   if (invalid == 0) return {};
-  return Error{Code::kDataLoss, "REPLAY_DIVERGED", absl::StrCat(invalid, " of ", paths.size(), " episodes failed")};
+  return Error{Code::kDataLoss, "REPLAY_DIVERGED",
+               absl::StrCat(invalid, " of ", paths.size(), " episodes failed")};
 }
 
 }  // namespace

@@ -212,10 +212,11 @@ Status Search(const std::vector<std::string>& words) {
   }
   OPTGYM_TRY(CheckOutputs(goal, words));
   for (const std::string& flag : search::IgnoredFlags(goal, inputs)) {
-    absl::FPrintF(stderr,
-                  "optgym: the search itself gives %s only to the preprocessor, so it may miss gains; "
-                  "set a level or a target with --options\n",
-                  Quote(flag));
+    absl::FPrintF(
+        stderr,
+        "optgym: the search itself gives %s only to the preprocessor, so it may miss gains; "
+        "set a level or a target with --options\n",
+        Quote(flag));
   }
   std::vector<search::Program> programs;
   for (const std::string& word : words) {

@@ -27,9 +27,9 @@ Result<EpisodeFile> EpisodeFile::Read(const std::string& path) try {
     parsed.Update(google::protobuf::util::JsonStringToMessage(part.dump(), &into));
   };
   EpisodeFile record{.version = file.at("version"),
-.compiler_version = file.at("compiler_version"),
-                .terminated = file.at("terminated"),
-                .checks = file.at("checks")};
+                     .compiler_version = file.at("compiler_version"),
+                     .terminated = file.at("terminated"),
+                     .checks = file.at("checks")};
   parse({{"env", file.at("env")},
          {"benchmark", file.at("benchmark")},
          {"options", file.at("options")},

@@ -45,9 +45,11 @@ class Replayer {
     for (size_t i = 0; i < episode_.steps.size(); ++i) OPTGYM_TRY(Step(i));
     OPTGYM_TRY(CheckEnd());
     OPTGYM_TRY(CheckProgram());
-    std::string outcome = absl::StrFormat("%d steps, %s %g", episode_.steps.size(), reward_.name(), total_);
+    std::string outcome =
+        absl::StrFormat("%d steps, %s %g", episode_.steps.size(), reward_.name(), total_);
     for (const std::string& each : corrected_) absl::StrAppend(&outcome, "; ", each);
-    if (!corrected_.empty()) absl::StrAppend(&outcome, "; the cause: ", absl::StrJoin(causes_, ", and "));
+    if (!corrected_.empty())
+      absl::StrAppend(&outcome, "; the cause: ", absl::StrJoin(causes_, ", and "));
     for (const std::string& each : unchecked_) absl::StrAppend(&outcome, "; ", each);
     if (!unchecked_.empty()) return {{"unverified", outcome}};
     return {{corrected_.empty() ? "valid" : "corrected", outcome}};
@@ -60,21 +62,25 @@ class Replayer {
     const std::string step = absl::StrCat("step ", index + 1);
     const Result<v1::Timestep> timestep = connection_.Call(&Stub::Step, request);
     if (!timestep.ok()) {
-      if (std::ranges::count(kNotTheEpisodesFault, timestep.error().code) > 0) return timestep.error();
+      if (std::ranges::count(kNotTheEpisodesFault, timestep.error().code) > 0)
+        return timestep.error();
       return Differs(step + " fails: " + timestep.error().message);
     }
     const std::optional<double>& recorded = episode_.steps[index].reward;
     const auto earned = timestep->rewards().find(reward_.name());
     if (earned == timestep->rewards().end()) {
-      const std::string what = step + " earns no reward: " + timestep->errors().at(reward_.name()).message();
+      const std::string what =
+          step + " earns no reward: " + timestep->errors().at(reward_.name()).message();
       if (recorded) return Differs(what);
       unchecked_.push_back(what);
       return {};
     }
     const double now = earned->second;
     total_ += now;
-    if (!reward_.deterministic() || (recorded && std::abs(now - *recorded) <= kRewardTolerance)) return {};
-    const std::string what = absl::StrCat(step, " earns ", now, ", not ", recorded ? absl::StrCat(*recorded) : "nothing");
+    if (!reward_.deterministic() || (recorded && std::abs(now - *recorded) <= kRewardTolerance))
+      return {};
+    const std::string what = absl::StrCat(step, " earns ", now, ", not ",
+                                          recorded ? absl::StrCat(*recorded) : "nothing");
     if ((recorded && IsDivisorsDoing(now, *recorded)) || IsBuildsDoing(reward_.cost())) {
       corrected_.push_back(what);
     } else if (recorded) {
@@ -95,7 +101,8 @@ class Replayer {
       OPTGYM_ASSIGN(const v1::Observation* found, ObservationOf(end, name));
       const json value = found->has_text() ? json(found->text()) : json(found->integer());
       if (value == recorded) continue;
-      const std::string what = absl::StrCat(name, " ends as ", value.dump(), ", not ", recorded.dump());
+      const std::string what =
+          absl::StrCat(name, " ends as ", value.dump(), ", not ", recorded.dump());
       if (!IsBuildsDoing(name)) return Differs(what);
       corrected_.push_back(what);
     }
@@ -126,14 +133,18 @@ class Replayer {
     const auto rival = static_cast<double>(baseline->integer());
     const double old_divisor = std::max(cost - rival, 1.0);
     const double divisor = GainDivisor(cost, rival);
-    if (std::abs((now * divisor / old_divisor) - recorded) > kRewardTolerance * divisor) return false;
-    causes_.insert(absl::StrCat(reward_.baseline(), " gains too little on the start to be a scale, so the divisor is ", divisor, " and was ", old_divisor));
+    if (std::abs((now * divisor / old_divisor) - recorded) > kRewardTolerance * divisor)
+      return false;
+    causes_.insert(absl::StrCat(reward_.baseline(),
+                                " gains too little on the start to be a scale, so the divisor is ",
+                                divisor, " and was ", old_divisor));
     return true;
   }
 
   // Version 1 generated code without all that BuildNotes lists.
   bool IsBuildsDoing(const std::string& observation) {
-    const bool of_ir = observation == "IrSha1" || absl::StrContains(observation, "IrInstructionCount");
+    const bool of_ir =
+        observation == "IrSha1" || absl::StrContains(observation, "IrInstructionCount");
     if (episode_.version > 1 || of_ir || !Offers("BuildNotes")) return false;
     bool any = false;
     for (const auto& notes : {AtStart("BuildNotes"), Observe(session_, "BuildNotes")}) {
@@ -197,7 +208,8 @@ Result<std::string> Replay(const Connection& connection, const EpisodeFile& epis
   // Another compiler may differ with no fault in the file.
   if (env.compiler_version() != episode.compiler_version) {
     return absl::StrCat("unverified: recorded with ", episode.compiler_version, "; with ",
-                        env.compiler_version(), ", ", played.ok() ? played->second : played.error().message);
+                        env.compiler_version(), ", ",
+                        played.ok() ? played->second : played.error().message);
   }
   if (!played.ok()) return played.error();
   return played->first + ": " + played->second;

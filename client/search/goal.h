@@ -22,7 +22,9 @@ struct Goal {
   }
   std::string level() const { return options.contains("level") ? options.at("level") : ""; }
 
-  bool experimental() const { return options.contains(kExperimentalOption) && options.at(kExperimentalOption) == "true"; }
+  bool experimental() const {
+    return options.contains(kExperimentalOption) && options.at(kExperimentalOption) == "true";
+  }
   bool for_size() const { return level() == "Oz" || level() == "Os"; }
 
   v1::Environment env;

@@ -23,7 +23,8 @@ Error BadFile(const std::string& message) { return {Code::kInvalidArgument, "BAD
 // The option's, or else the one that the flags name.
 std::string TargetFor(const Goal& goal, const Inputs& inputs) {
   const auto option = goal.options.find("target");
-  return option == goal.options.end() || option->second.empty() ? TargetOf(inputs.cflags) : option->second;
+  return option == goal.options.end() || option->second.empty() ? TargetOf(inputs.cflags)
+                                                                : option->second;
 }
 
 // What clang needs to know of `file`, but for where to find the target's headers.
@@ -34,11 +35,13 @@ std::vector<std::string> Arguments(const fs::path& file, const Goal& goal, const
     return !flag.starts_with("-std=") || absl::StrContains(flag, "++") == cxx;
   });
   const bool like_a_flag = file.native().starts_with('-') || file.native().starts_with('@');
-  words.insert(words.end(), {"-" + goal.level(), "-w", "-x", cxx ? "c++" : "c", like_a_flag ? "." / file : file});
+  words.insert(words.end(), {"-" + goal.level(), "-w", "-x", cxx ? "c++" : "c",
+                             like_a_flag ? "." / file : file});
   return words;
 }
 
-Result<std::vector<std::string>> CompileCommand(const fs::path& file, const Goal& goal, const Inputs& inputs) {
+Result<std::vector<std::string>> CompileCommand(const fs::path& file, const Goal& goal,
+                                                const Inputs& inputs) {
   const bool cxx = LanguageOf(file.native()) == Language::kCxx;
   const std::string target = TargetFor(goal, inputs);
   std::vector<std::string> words(1);
@@ -69,7 +72,8 @@ Result<std::string> Preprocess(const fs::path& file, const Goal& goal, const Inp
 // Those that still matter after preprocessing.
 bool IsForDaemon(const std::string& flag) {
   const bool kind = flag.starts_with("-f") || flag.starts_with("-m") || flag.starts_with("-std=") ||
-                    flag.starts_with("-l") || flag.starts_with("-Wno-") || flag.starts_with("--target=");
+                    flag.starts_with("-l") || flag.starts_with("-Wno-") ||
+                    flag.starts_with("--target=");
   return kind && ReadCompilerFlags({flag}).ok();
 }
 
@@ -118,7 +122,8 @@ Result<Program> Upload(const Connection& connection, const Goal& goal, const fs:
   for (const std::string& flag : inputs.cflags) {
     if (IsForDaemon(flag)) request.add_flags(flag);
   }
-  if (const std::string target = TargetFor(goal, inputs); !IsHostTarget(target) && language != Language::kIr) {
+  if (const std::string target = TargetFor(goal, inputs);
+      !IsHostTarget(target) && language != Language::kIr) {
     request.add_flags("--target=" + target);
   }
   if (HasMain(sent.data())) OPTGYM_TRY(AddRun(inputs, request));

@@ -10,7 +10,8 @@ namespace optgym::search {
 namespace {
 
 // Gives what it printed.
-Result<std::string> Run(std::vector<std::string> command, const fs::path& folder, const std::string& failure) {
+Result<std::string> Run(std::vector<std::string> command, const fs::path& folder,
+                        const std::string& failure) {
   OPTGYM_ASSIGN(const int status, Spawn(std::move(command), folder / "log"));
   OPTGYM_ASSIGN(std::string printed, ReadFile(folder / "log"));
   if (status == 0) return printed;
@@ -22,12 +23,14 @@ Result<std::string> Run(std::vector<std::string> command, const fs::path& folder
 
 Sequences PolicyFor(const Goal& goal) {
   Sequences policy{goal.env.name(), goal.options, goal.env.compiler_version()};
-  for (const char* name : {"runs", kIgnoreOutputOption, kShortcutsOption}) policy.options.erase(name);
+  for (const char* name : {"runs", kIgnoreOutputOption, kShortcutsOption})
+    policy.options.erase(name);
   return policy;
 }
 
 bool CanBuild(const Goal& goal, const Program& program) {
-  return !program.compile.empty() && (goal.cost == "ObjectSize" || goal.cost == "ObjectTextSizeBytes");
+  return !program.compile.empty() &&
+         (goal.cost == "ObjectSize" || goal.cost == "ObjectTextSizeBytes");
 }
 
 Result<Built> Build(const Goal& goal, const Program& program, const Candidate& actions) {
@@ -46,9 +49,10 @@ Result<Built> Build(const Goal& goal, const Program& program, const Candidate& a
   command.insert(command.end(), {"-c", "-o", object});
   Built built;
   OPTGYM_ASSIGN(built.warnings, Run(command, folder->path(), program.label + " does not build"));
-  OPTGYM_ASSIGN(const std::string table,
-                Run({installation.Tool("llvm-size"), object}, folder->path(),
-                    program.label + " has no size with these --cflags; leave out any such as -flto"));
+  OPTGYM_ASSIGN(
+      const std::string table,
+      Run({installation.Tool("llvm-size"), object}, folder->path(),
+          program.label + " has no size with these --cflags; leave out any such as -flto"));
   double data = 0;
   std::istringstream(table.substr(table.find('\n') + 1)) >> built.cost >> data;
   if (goal.cost == "ObjectSize") built.cost += data;

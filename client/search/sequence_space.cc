@@ -19,7 +19,8 @@ class Sequences final : public Space {
   Sequences(const Goal& goal, std::vector<Candidate> learned)
       : goal_(goal), learned_(std::move(learned)) {
     for (const v1::ActionSpace& action : goal.env.actions()) {
-      if (action.trust() == "experimental" && !goal.experimental() && !goal.options.contains("actions")) {
+      if (action.trust() == "experimental" && !goal.experimental() &&
+          !goal.options.contains("actions")) {
         continue;  // It would do nothing.
       }
       actions_.push_back(goal.has_pipelines() ? action.pipeline() : action.name());

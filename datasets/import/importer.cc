@@ -83,9 +83,10 @@ std::vector<Item> ItemsOf(std::vector<Unit> units, const ImportRequest& request)
     } else if (!recipe.language) {
       unit.failure = "it is not C, C++ or LLVM IR";
     } else if (!recipe.foreign.empty()) {
-      unit.failure = Quote(recipe.foreign) +
-                     " makes it a program for a target that optgym lacks; there are x86-64, AArch64 "
-                     "and RISC-V";
+      unit.failure =
+          Quote(recipe.foreign) +
+          " makes it a program for a target that optgym lacks; there are x86-64, AArch64 "
+          "and RISC-V";
       recipe.dropped.clear();
     } else if (!IsPrintable(unit.label)) {
       unit.failure = "its name must be UTF-8, without control characters";
@@ -153,7 +154,9 @@ Result<Benchmark> LinkProgram(const Checker& checker, const ImportRequest& reque
   if (parts.empty()) {
     return BadInput("no file is left to link into " + Quote(request.link) + "; check --link-files");
   }
-  OPTGYM_ASSIGN(const bool has_main, checker.Link(parts, program.libraries, IsHostTarget(TargetOf(program.sources[0].flags))));
+  OPTGYM_ASSIGN(
+      const bool has_main,
+      checker.Link(parts, program.libraries, IsHostTarget(TargetOf(program.sources[0].flags))));
   if (has_main) {
     program.run = request.run.value_or(RunConfig());
     OPTGYM_ASSIGN(program.run->files, CopyRunFiles(program.run->files, root));

@@ -26,7 +26,11 @@ constexpr Names kSeparate = {
 constexpr Names kOutput = {"-o", "-MF", "-MT", "-MQ", "-MJ", "-MD", "-MMD", "-MP", "-S", "--"};
 
 // How the names of cross compilers begin.
-constexpr Names kArchitectures = {"aarch64", "alpha", "arc", "arm", "avr", "bpf", "csky", "hexagon", "hppa", "i386", "i486", "i586", "i686", "loongarch", "m68k", "microblaze", "mips", "msp430", "nios2", "or1k", "powerpc", "ppc", "riscv", "rl78", "rx", "s390", "sh4", "sparc", "thumb", "tricore", "wasm", "x86_64", "xtensa"};
+constexpr Names kArchitectures = {
+    "aarch64", "alpha", "arc",     "arm",  "avr",       "bpf",   "csky",       "hexagon", "hppa",
+    "i386",    "i486",  "i586",    "i686", "loongarch", "m68k",  "microblaze", "mips",    "msp430",
+    "nios2",   "or1k",  "powerpc", "ppc",  "riscv",     "rl78",  "rx",         "s390",    "sh4",
+    "sparc",   "thumb", "tricore", "wasm", "x86_64",    "xtensa"};
 // With these, a compiler makes code for another target than its name says.
 constexpr Names kOtherTargets = {"-m16", "-m32", "-mx32", "-mthumb", "-marm", "-mbig-endian"};
 
@@ -79,7 +83,8 @@ std::string TripleOf(const std::string& compiler) {
     const std::string triple = compiler.substr(0, compiler.rfind(tool));
     if (triple == compiler) continue;
     // Wrappers such as musl-gcc and afl-clang name no target.
-    const bool names_target = std::ranges::any_of(kArchitectures, [&](auto each) { return triple.starts_with(each); });
+    const bool names_target =
+        std::ranges::any_of(kArchitectures, [&](auto each) { return triple.starts_with(each); });
     return names_target ? triple : "";
   }
   return "";
@@ -101,7 +106,8 @@ void AddTarget(const Unit& unit, const std::vector<Option>& options, Recipe& rec
   if (target.starts_with("riscv")) {  // One compiler serves both widths.
     const std::string implied = TargetOf(recipe.flags);
     const size_t width = target.find('-');
-    if (implied.starts_with("riscv")) target.replace(0, width, implied.substr(0, implied.find('-')));
+    if (implied.starts_with("riscv"))
+      target.replace(0, width, implied.substr(0, implied.find('-')));
   }
   if (IsHostTarget(target)) return;
   if (!IsOffered(target)) recipe.foreign = cause;
@@ -129,7 +135,9 @@ Recipe RecipeOf(const Unit& unit) {
   Recipe recipe{.language = LanguageFor(unit, options)};
   for (const Option& option : options) {
     const std::string& name = option.name;
-    if (name == "-x" || name == "-target " || name.starts_with("--target=") || std::ranges::count(kOutput, name) > 0) continue;
+    if (name == "-x" || name == "-target " || name.starts_with("--target=") ||
+        std::ranges::count(kOutput, name) > 0)
+      continue;
     // One list of flags may serve both languages.
     if (name.starts_with("-std=") &&
         absl::StrContains(name, "++") != (recipe.language == Language::kCxx)) {

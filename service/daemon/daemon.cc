@@ -124,7 +124,8 @@ class RunningDaemon final : public Daemon {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     services_.push_back(MakeGymService(*gate_));
-    OPTGYM_ASSIGN(services_.emplace_back(), MakeCompilerGymService(*gate_, config.readable_dirs, config.experimental));
+    OPTGYM_ASSIGN(services_.emplace_back(),
+                  MakeCompilerGymService(*gate_, config.readable_dirs, config.experimental));
     OPTGYM_ASSIGN(const auto credentials, config.access.Credentials(*gate_));
     const std::string& listen = config.access.listen;
     grpc::ServerBuilder builder;

@@ -24,7 +24,8 @@ std::string Ending(const Outcome& outcome) {
 }
 
 Reference Summarise(const Run& run, const Job& job) {
-  return {run.outcome.code, Sha256(job.filter.Apply(run.outcome.output)), run.files, run.outcome.wall_seconds};
+  return {run.outcome.code, Sha256(job.filter.Apply(run.outcome.output)), run.files,
+          run.outcome.wall_seconds};
 }
 
 // How `seen` differs, or "".
@@ -63,7 +64,8 @@ Result<Reference> RunReference(const Executor& executor, const Executable& unopt
                  "input files. It " +
                      Ending(outcome));
   }
-  if (job.expected_output && job.filter.Apply(*job.expected_output) != job.filter.Apply(outcome.output)) {
+  if (job.expected_output &&
+      job.filter.Apply(*job.expected_output) != job.filter.Apply(outcome.output)) {
     return Fault(
         "WRONG_OUTPUT",
         "even unoptimised, the program printed something other than its expected output, and " +
@@ -114,7 +116,8 @@ Result<Timings> TimeChecked(const Executor& executor, const Contender& own,
   for (int round = -rounds.warmup; round < rounds.timed; ++round) {
     std::ranges::shuffle(order, chance);
     for (const auto& [contender, samples] : order) {
-      const Result<Run> run = RunChecked(executor, contender->program, job, contender->reference, stop);
+      const Result<Run> run =
+          RunChecked(executor, contender->program, job, contender->reference, stop);
       if (!run.ok()) {
         Error error = run.error();
         if (contender != &own) error.message = "in the baseline: " + error.message;

@@ -48,7 +48,8 @@ struct Contender {
 
 // Each round runs both programs in a random order, on a ReservedCore, and checks each.
 Result<Timings> TimeChecked(const Executor& executor, const Contender& own,
-                            const std::optional<Contender>& baseline, Job job, Rounds rounds, const std::stop_token& stop);
+                            const std::optional<Contender>& baseline, Job job, Rounds rounds,
+                            const std::stop_token& stop);
 
 }  // namespace optgym
 

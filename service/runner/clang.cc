@@ -35,9 +35,9 @@ Result<std::vector<std::string>> ClangFor(const Installation& installation,
   const std::string arch = target.substr(0, target.find('-'));
   const std::vector<std::string> arches = {"x86_64", "aarch64", "riscv64", "riscv32"};
   const auto plain = [](char c) { return absl::ascii_isalnum(c) || absl::StrContains("_-.", c); };
-  const bool elf = (absl::StrContains(target, "-linux") && !target.ends_with("32")) || target.ends_with("-elf") || target.ends_with("-none");
-  if (std::ranges::count(arches, arch) == 0 || !elf ||
-      !std::ranges::all_of(target, plain)) {
+  const bool elf = (absl::StrContains(target, "-linux") && !target.ends_with("32")) ||
+                   target.ends_with("-elf") || target.ends_with("-none");
+  if (std::ranges::count(arches, arch) == 0 || !elf || !std::ranges::all_of(target, plain)) {
     return Error{Code::kInvalidArgument, "BAD_TARGET",
                  "unknown target " + Quote(target) +
                      "; give a triple such as \"x86_64-linux-gnu\", \"aarch64-linux-gnu\" or "

@@ -85,7 +85,7 @@ Result<Executable> Executor::Link(const std::string& object, const LinkSettings&
     if (!settings.complete) argv.emplace_back("-Wl,--unresolved-symbols=ignore-all");
     if (program.sanitized) argv.push_back("-fsanitize=" + settings.sanitizer);
   } else {
-    argv = {installation.Tool("ld.lld"),      "program.o", "--threads=1", "--entry=0",
+    argv = {installation.Tool("ld.lld"), "program.o", "--threads=1", "--entry=0",
             "--unresolved-symbols=ignore-all"};
   }
   argv.emplace_back(settings.position_independent ? "-pie" : "-no-pie");

@@ -18,7 +18,8 @@ size_t SizeOf(const std::vector<std::string>& notices) {
 
 size_t SizeOf(const Transition& transition) {
   const State& state = transition.state;
-  return sizeof transition + transition.recipe.size() + transition.action.text.size() + SizeOf(state.notices) +
+  return sizeof transition + transition.recipe.size() + transition.action.text.size() +
+         SizeOf(state.notices) +
          (state.decision ? state.decision->legal.size() * sizeof(int32_t) : 0) +
          (state.forfeit ? state.forfeit->message.size() : 0);
 }
@@ -37,7 +38,9 @@ uint64_t Cache::Key(uint64_t state, std::string_view observation) {
 void Cache::Put(uint64_t key, Entry entry) {
   const size_t bytes = std::visit(
       absl::Overload{
-          [](const SelfLoop& loop) -> size_t { return loop.notices ? kSharedBytes + SizeOf(*loop.notices) : 0; },
+          [](const SelfLoop& loop) -> size_t {
+            return loop.notices ? kSharedBytes + SizeOf(*loop.notices) : 0;
+          },
           [](const Value& value) -> size_t { return kSharedBytes + value.size(); },
           [](const std::shared_ptr<const Transition>& to) { return kSharedBytes + SizeOf(*to); },
           [](const std::shared_ptr<const Error>& error) {

@@ -15,8 +15,9 @@ Error Differs(const Problem& problem, const std::string& how) {
 
 // Bitcode is left out: it lists the names of metadata that passes have merely looked for.
 bool IsComparable(const ObservationSpec& spec) {
-  return spec.deterministic && (spec.source == Source::kScratch ||
-                                (spec.source == Source::kSession && spec.type != ObservationType::kData));
+  return spec.deterministic &&
+         (spec.source == Source::kScratch ||
+          (spec.source == Source::kSession && spec.type != ObservationType::kData));
 }
 
 }  // namespace
@@ -45,9 +46,11 @@ Task<Result<Trail::Ptr>> CrossCheck(Core& core, Observer& quick, const PlainEpis
   for (size_t i = 0; i < specs.size(); ++i) {
     if (!values[i].ok()) continue;  // The caller reports that.
     OPTGYM_CO_ASSIGN(const Value expected, co_await twin.Get(*specs[i]));
-    if (values[i]->bytes() != expected.bytes()) co_return Differs(problem, specs[i]->name + " differs");
+    if (values[i]->bytes() != expected.bytes())
+      co_return Differs(problem, specs[i]->name + " differs");
   }
-  if (quick.walk().changed() != twin.walk().changed()) co_return Differs(problem, "`changed` differs");
+  if (quick.walk().changed() != twin.walk().changed())
+    co_return Differs(problem, "`changed` differs");
   co_return twin.walk().trail();
 }
 

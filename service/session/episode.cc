@@ -171,7 +171,8 @@ Task<Timestep> Episode::Observations(Observer& observer, const Report& report) c
   co_return timestep;
 }
 
-Task<Result<Episode::Account>> Episode::OpenAccount(Observer& observer, const Report::Reward& reward) {
+Task<Result<Episode::Account>> Episode::OpenAccount(Observer& observer,
+                                                    const Report::Reward& reward) {
   OPTGYM_CO_ASSIGN(const Value start, co_await observer.AtStart(*reward.cost, {}));
   OPTGYM_CO_ASSIGN(const uint64_t id, co_await CostId(observer, *reward.cost, /*at_start=*/true));
   const double cost = start.AsNumber();
@@ -192,7 +193,8 @@ Task<Result<double>> Episode::Earn(Observer& observer, const Report::Reward& rew
   if (!account) {
     OPTGYM_CO_ASSIGN(account, co_await OpenAccount(observer, reward));
   }
-  OPTGYM_CO_ASSIGN(const uint64_t here, co_await CostId(observer, *reward.cost, /*at_start=*/false));
+  OPTGYM_CO_ASSIGN(const uint64_t here,
+                   co_await CostId(observer, *reward.cost, /*at_start=*/false));
   // Timing the same program again would only add noise.
   if (here == account->last.id) co_return 0.0;
   Cost now = account->start;
@@ -208,7 +210,8 @@ Task<Result<double>> Episode::EarnAtEnd(Observer& observer, const Report::Reward
   OPTGYM_CO_ASSIGN(const Value baseline, co_await observer.Get(*reward.baseline));
   if (IsTimed(*reward.cost)) {
     OPTGYM_CO_ASSIGN(const uint64_t own, co_await HashOfObject(observer, nullptr));
-    OPTGYM_CO_ASSIGN(const uint64_t rivals, co_await HashOfObject(observer, &reward.baseline->baseline));
+    OPTGYM_CO_ASSIGN(const uint64_t rivals,
+                     co_await HashOfObject(observer, &reward.baseline->baseline));
     if (own == rivals) co_return 0.0;
   }
   const double start = baseline.AsNumber();

@@ -90,7 +90,7 @@ class Episode {
   Task<Timestep> Observations(Observer& observer, const Report& report) const;
   static Task<Result<Account>> OpenAccount(Observer& observer, const Report::Reward& reward);
   static Task<Result<double>> Earn(Observer& observer, const Report::Reward& reward,
-                            std::optional<Account>& account);
+                                   std::optional<Account>& account);
   static Task<Result<double>> EarnAtEnd(Observer& observer, const Report::Reward& reward);
 
   Core& core_;

@@ -121,7 +121,7 @@ Task<Result<Timings>> Execution::Time(const ObservationSpec& spec) {
   if (std::ranges::any_of(observer_.wanted(), NeedsBaseline)) {
     OPTGYM_CO_ASSIGN(baseline.emplace().reference, co_await FindReference(spec.baseline));
     OPTGYM_CO_ASSIGN(baseline->program, co_await Link(co_await observer_.AtStart(
-                                   problem.env->Observation(spec.of), spec.baseline)));
+                                            problem.env->Observation(spec.of), spec.baseline)));
   }
   OPTGYM_CO_ASSIGN(const auto turn, co_await core_.timing.Acquire(cancellation_));
   const Rounds rounds{Number(problem, "warmup_runs"), Number(problem, "runs")};
@@ -180,7 +180,7 @@ Task<Result<Executable>> Execution::Link(Result<Value> object, std::string sanit
                               .complete = benchmark.run.has_value(),
                               .sanitizer = std::move(sanitizer),
                               .trusted = benchmark.trusted,
-.position_independent = pic.AsNumber() != 0};
+                              .position_independent = pic.AsNumber() != 0};
   const auto link = [&](const std::stop_token& stop) {
     return core_.executor.Link(object->As<Data>().bytes, settings, stop);
   };
@@ -197,7 +197,8 @@ Result<Job> Execution::MakeJob() const {
     return Error{Code::kFailedPrecondition, "NOT_RUNNABLE",
                  Quote(benchmark.name) + " has no way to run; add or import it with `run`"};
   }
-  OPTGYM_ASSIGN(OutputFilter filter, OutputFilter::For(observer_.problem().Option(kIgnoreOutputOption)));
+  OPTGYM_ASSIGN(OutputFilter filter,
+                OutputFilter::For(observer_.problem().Option(kIgnoreOutputOption)));
   return Job{.args = benchmark.run->args,
              .input = benchmark.run->input,
              .root = benchmark.root,

@@ -71,7 +71,8 @@ Result<Timestep> Solo::Step(const std::vector<RequestedAction>& actions,
     if (ran.failure) return *ran.failure;
     const uint64_t look = state_.look;
     const Ran::Step& step = ran.steps.at(0);
-    std::ranges::copy(step.state ? step.state->notices : step.notices, std::back_inserter(notices_));
+    std::ranges::copy(step.state ? step.state->notices : step.notices,
+                      std::back_inserter(notices_));
     state_ = step.state.value_or(state_);
     timestep.changed |= state_.look != look;
     ++step_;

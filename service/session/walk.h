@@ -67,7 +67,7 @@ class Walk {
   int32_t taken_ = 0;
   std::vector<std::string> notices_;
   absl::flat_hash_set<uint64_t> notified_;  // Their hashes.
-  bool one_by_one_ = false;  // After a death, until its cause is known.
+  bool one_by_one_ = false;                 // After a death, until its cause is known.
   int64_t crashed_at_ = -1;  // How many actions come before the last one that crashed.
   std::vector<std::pair<const ObservationSpec*, Result<Value>>> observed_;  // Of the last state.
 };

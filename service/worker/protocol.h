@@ -123,7 +123,8 @@ OPTGYM_WIRE_FIELDS(Decision, phase, size, legal, default_index);
 OPTGYM_WIRE_FIELDS(ActionSet, low, high);
 OPTGYM_WIRE_FIELDS(State, key, look, outcome, decision, done_reason, forfeit, notices, idle);
 OPTGYM_WIRE_FIELDS(Program::File, name, path);
-OPTGYM_WIRE_FIELDS(CodegenFlags, function_sections, data_sections, fuse_floats, tls_descriptors, cpu, features);
+OPTGYM_WIRE_FIELDS(CodegenFlags, function_sections, data_sections, fuse_floats, tls_descriptors,
+                   cpu, features);
 OPTGYM_WIRE_FIELDS(Program, files, from_source, for_build, codegen);
 OPTGYM_WIRE_FIELDS(StartRequest, cpu_millis, memory_bytes, model_folders, confine, library_folders);
 OPTGYM_WIRE_FIELDS(ReproduceRequest, action);

@@ -70,7 +70,9 @@ def test_version_1_replays_with_the_passes_that_it_was_played_with(replay, daemo
 @pytest.mark.parametrize(
     ("name", "cause"), [("divisor", "the divisor is"), ("finishing", "the finishing passes")]
 )
-def test_a_corrected_measurement_is_given_with_the_recorded_one_and_the_cause(replay, tmp_path, name, cause):
+def test_a_corrected_measurement_is_given_with_the_recorded_one_and_the_cause(
+    replay, tmp_path, name, cause
+):
     path = FIXTURE.with_name(f"episode-v1-{name}.json")
     status, said = replay(path)
     assert status == 0
@@ -88,7 +90,9 @@ def test_version_2_keeps_opening(replay):
     assert ": valid: " in replay(path)[1]
 
 
-def test_an_episode_that_breaks_its_program_is_neither_seen_to_work_nor_valid(make, replay, tmp_path):
+def test_an_episode_that_breaks_its_program_is_neither_seen_to_work_nor_valid(
+    make, replay, tmp_path
+):
     env = make(
         benchmark="builtin-v1/expression-parser",
         observation_space="OutputCheck",
@@ -106,7 +110,10 @@ def test_an_episode_that_breaks_its_program_is_neither_seen_to_work_nor_valid(ma
 
 @pytest.mark.parametrize(
     "change",
-    [lambda record: record.update(checks={}), lambda record: record["steps"][0].update(reward=None)],
+    [
+        lambda record: record.update(checks={}),
+        lambda record: record["steps"][0].update(reward=None),
+    ],
 )
 def test_what_could_not_be_compared_is_not_valid(saved, replay, change):
     edit(saved, change)

@@ -150,7 +150,11 @@ def test_a_notice_and_a_missing_observation_belong_to_their_own_environment(make
         num_envs=2,
         benchmark=optgym.Program.from_files(FAULTS / "fusion.c", args=[]),
         observation_space=["OutputCheck", "Runtime"],
-        options={"experimental": True, "runs": 1, "actions": "sroa,function(sroa,simplifycfg,loop-fusion)"},
+        options={
+            "experimental": True,
+            "runs": 1,
+            "actions": "sroa,function(sroa,simplifycfg,loop-fusion)",
+        },
     )
     envs.reset()
     seen, _, _, _, info = envs.step([0, 1])

@@ -144,7 +144,9 @@ class Task:
         """Fills in the observations that failed with blanks, and gives an error."""
         for name in self.sources:
             if name not in timestep.observations:
-                timestep.observations[name].CopyFrom(self.views[name].blank(before.observations[name]))
+                timestep.observations[name].CopyFrom(
+                    self.views[name].blank(before.observations[name])
+                )
         return errors.from_message(timestep.errors[min(timestep.errors)])
 
     def observation(self, timestep: pb.Timestep) -> Any:

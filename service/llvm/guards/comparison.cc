@@ -1,7 +1,6 @@
 #include "service/llvm/guards/comparison.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
-
 #include "llvm/IR/Instructions.h"
 
 namespace optgym {
@@ -18,9 +17,8 @@ llvm::SmallVector<std::pair<unsigned, llvm::MDNode*>> Attachments(
   llvm::SmallVector<std::pair<unsigned, llvm::MDNode*>> attachments;
   instruction.getAllMetadataOtherThanDebugLoc(attachments);
   llvm::erase_if(attachments, [](const auto& attachment) {
-    return llvm::is_contained<unsigned>(
-        {Kind::MD_prof, Kind::MD_DIAssignID, Kind::MD_annotation},
-        attachment.first);
+    return llvm::is_contained<unsigned>({Kind::MD_prof, Kind::MD_DIAssignID, Kind::MD_annotation},
+                                        attachment.first);
   });
   return attachments;
 }
@@ -58,8 +56,8 @@ bool Comparison::SameAttachments(const llvm::Instruction& left, const llvm::Inst
   const auto rights = Attachments(right);
   return std::ranges::equal(lefts, rights, [&](const auto& one, const auto& other) {
     // The place of an asm statement in its source has no fixed kind.
-    return one.first == other.first && (one.second == left.getMetadata("srcloc") ||
-                                        SameMetadata(one.second, other.second));
+    return one.first == other.first &&
+           (one.second == left.getMetadata("srcloc") || SameMetadata(one.second, other.second));
   });
 }
 

@@ -62,9 +62,10 @@ llvm::StringRef Fragility(const Function& function) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr) continue;
     if (call->isMustTailCall() ||
-        llvm::is_contained({llvm::Intrinsic::returnaddress, llvm::Intrinsic::addressofreturnaddress,
-                            llvm::Intrinsic::frameaddress, llvm::Intrinsic::sponentry},
-                           static_cast<llvm::Intrinsic::IndependentIntrinsics>(call->getIntrinsicID()))) {
+        llvm::is_contained(
+            {llvm::Intrinsic::returnaddress, llvm::Intrinsic::addressofreturnaddress,
+             llvm::Intrinsic::frameaddress, llvm::Intrinsic::sponentry},
+            static_cast<llvm::Intrinsic::IndependentIntrinsics>(call->getIntrinsicID()))) {
       return "depends on its caller's frame";
     }
   }

@@ -39,11 +39,10 @@ bool IsHint(Attribute attribute) {
 
 // Facts about a whole function: the new one may lack them, but has them only if its callers do.
 bool IsPromise(Attribute attribute) {
-  return llvm::is_contained(
-      {"alloc-family", "allockind", "allocsize", "memory", "mustprogress", "nobuiltin",
-       "nocallback", "nofree", "norecurse", "noreturn", "nosync", "nounwind", "speculatable",
-       "willreturn"},
-      NameOf(attribute));
+  return llvm::is_contained({"alloc-family", "allockind", "allocsize", "memory", "mustprogress",
+                             "nobuiltin", "nocallback", "nofree", "norecurse", "noreturn", "nosync",
+                             "nounwind", "speculatable", "willreturn"},
+                            NameOf(attribute));
 }
 
 // How code is generated: the new function must have these just as its callers do.
@@ -137,7 +136,8 @@ llvm::StringRef Difference(const std::vector<const Instruction*>& code, const St
   for (const auto [a, b] : llvm::zip(left, right)) {
     if (const auto what = comparison.Difference(*code[a], *code[b]); !what.empty()) return what;
     if (!code[a]->isSameOperationAs(code[b])) return "an operation";
-    for (const auto [one, other] : llvm::zip(code[a]->operand_values(), code[b]->operand_values())) {
+    for (const auto [one, other] :
+         llvm::zip(code[a]->operand_values(), code[b]->operand_values())) {
       if (!comparison.Pair(one, other)) return "the order of operands";
       if (one == other) continue;
       if (MustStayDirect(one) || MustStayDirect(other)) return "a call that must stay direct";
@@ -158,14 +158,16 @@ class Trial {
   explicit Trial(llvm::Module& copy) : copy_(copy) {
     for (Function& function : copy) {
       old_functions_.insert(function.getName());
-      for (Instruction& instruction : llvm::instructions(function)) code_.emplace_back(&instruction);
+      for (Instruction& instruction : llvm::instructions(function))
+        code_.emplace_back(&instruction);
     }
   }
 
   Status Outline() {
     OPTGYM_ASSIGN(const auto passes, StockPasses::For(copy_));
     llvm::DenseMap<const llvm::Value*, size_t> positions;
-    for (const llvm::Value* instruction : code_) positions.try_emplace(instruction, positions.size());
+    for (const llvm::Value* instruction : code_)
+      positions.try_emplace(instruction, positions.size());
     auto& similar = passes->analyses().getResult<llvm::IRSimilarityAnalysis>(copy_);
     for (const auto& group : *similar.getSimilarity()) {
       std::vector<Stretch>& stretches = groups_.emplace_back();
@@ -216,7 +218,8 @@ Objection ObjectToOutlining(const llvm::Module& module) {
   }
   std::vector<const Instruction*> code;
   for (const Function& function : module) {
-    for (const Instruction& instruction : llvm::instructions(function)) code.push_back(&instruction);
+    for (const Instruction& instruction : llvm::instructions(function))
+      code.push_back(&instruction);
   }
   for (const std::vector<Stretch>& group : trial.Outlined()) {
     for (size_t i = 1; i < group.size(); ++i) {

@@ -95,8 +95,7 @@ class InliningSession final : public PausingSession {
   }
 
   Result<uint64_t> Digest(bool verify) override {
-    if (std::exchange(tracked_, progress()) != progress())
-      OPTGYM_TRY(tracker_->Update(verify));
+    if (std::exchange(tracked_, progress()) != progress()) OPTGYM_TRY(tracker_->Update(verify));
     return tracker_->look();
   }
 

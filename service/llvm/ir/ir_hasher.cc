@@ -173,7 +173,8 @@ uint64_t IrHasher::OfConstant(const llvm::Constant& constant) {
     }
     if (const auto* address = dyn_cast<llvm::BlockAddress>(&constant)) {
       const llvm::Function& function = *address->getFunction();
-      const auto rank = std::distance(function.begin(), std::as_const(*address->getBasicBlock()).getIterator());
+      const auto rank =
+          std::distance(function.begin(), std::as_const(*address->getBasicBlock()).getIterator());
       return hash.Add(OfName(function), rank).value();
     }
     for (const llvm::Use& operand : constant.operands()) {
@@ -360,7 +361,8 @@ IrHasher::Part IrHasher::Body(const llvm::Function& function) {
     look.Add(0);
     add_uses(block, order);
     for (const llvm::Use& use : block.uses()) {
-      if (isa<llvm::Instruction>(use.getUser())) look.Add(PlaceOf(use.getUser()), OperandNumber(use));
+      if (isa<llvm::Instruction>(use.getUser()))
+        look.Add(PlaceOf(use.getUser()), OperandNumber(use));
     }
     for (const llvm::Instruction& instruction : block) {
       look.Add(OfInstruction(instruction, name + ++count) + add_uses(instruction, order));
@@ -389,7 +391,8 @@ IrHasher::Part IrHasher::Header(const llvm::GlobalValue& global) {
              Word(variable->hasSanitizerMetadata()), variable->getCodeModelRaw());
     if (variable->hasSanitizerMetadata()) {
       const auto& marks = variable->getSanitizerMetadata();
-      hash.Add(Word(marks.NoAddress), Word(marks.NoHWAddress), Word(marks.Memtag), Word(marks.IsDynInit));
+      hash.Add(Word(marks.NoAddress), Word(marks.NoHWAddress), Word(marks.Memtag),
+               Word(marks.IsDynInit));
     }
     return Finish(hash.value());
   }
@@ -429,7 +432,8 @@ uint64_t IrHasher::OfUses(const llvm::Constant& constant) {
     if (const auto* global = dyn_cast<llvm::GlobalValue>(use.getUser())) {
       site = OfName(*global);
     } else if (const auto* user = dyn_cast<llvm::Constant>(use.getUser())) {
-      site = Remember(constant_uses_, user, [&] { return HashOf(OfConstant(*user), OfUses(*user)); });
+      site =
+          Remember(constant_uses_, user, [&] { return HashOf(OfConstant(*user), OfUses(*user)); });
     } else {
       site = sites_.lookup(use.getUser());
     }

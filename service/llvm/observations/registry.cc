@@ -186,7 +186,8 @@ const std::vector<Entry>& Entries() {
       {Scratch(kBuildNotes, kBuildNotesDescription, kText), BuildNotes},
       {Internal(kIsPicObservation, Source::kSession), IsPic},
       {Internal(kIsForHost, Source::kSession), RunsHere},
-      {Internal(kCodegenSeconds, Source::kScratch, /*deterministic=*/false), Finished<CodegenSeconds>},
+      {Internal(kCodegenSeconds, Source::kScratch, /*deterministic=*/false),
+       Finished<CodegenSeconds>},
       {Internal(kCheckingObject, Source::kScratch), Finished<CheckingObject>},
       {Internal(kCountingObject, Source::kScratch), Finished<CountingObject>},
   };

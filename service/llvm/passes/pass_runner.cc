@@ -89,7 +89,8 @@ class Runner final : public PassRunner {
       builder_.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto /*level*/) {
         passes.addPass(llvm::AssignmentTrackingPass());  // It acts only on debug info.
       });
-      builder_.buildPerModuleDefaultPipeline(LevelNamed(pipeline.code.level)).run(module_, modules_);
+      builder_.buildPerModuleDefaultPipeline(LevelNamed(pipeline.code.level))
+          .run(module_, modules_);
     } else {
       OPTGYM_TRY(RunOnModule("default<" + pipeline.code.level + ">"));
     }
@@ -151,7 +152,8 @@ Status RunDefaultPipeline(llvm::Module& module, const DefaultPipeline& pipeline)
   return Runner(module, std::move(machine), tuning).RunDefault(pipeline);
 }
 
-Status RunBaseline(llvm::Module& module, CodeSettings code, const std::string& level, bool from_source) {
+Status RunBaseline(llvm::Module& module, CodeSettings code, const std::string& level,
+                   bool from_source) {
   code.level = level;
   return level == "O0" ? Status() : RunDefaultPipeline(module, {std::move(code), from_source});
 }

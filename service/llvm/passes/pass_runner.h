@@ -62,7 +62,8 @@ Status RunDefaultPipeline(llvm::Module& module, const DefaultPipeline& pipeline)
 
 // The stock pipeline of `level`, for a baseline: clang's for a source program, and for IR `opt`'s.
 // The level "O0" changes nothing.
-Status RunBaseline(llvm::Module& module, CodeSettings code, const std::string& level, bool from_source);
+Status RunBaseline(llvm::Module& module, CodeSettings code, const std::string& level,
+                   bool from_source);
 
 }  // namespace optgym
 

@@ -44,9 +44,9 @@ TEST_CASE("No pass of LLVM's own pipelines is experimental") {
 }
 
 TEST_CASE("The guarded passes are those that have guards") {
-  for (const std::string pass : {"mergefunc", "iroutliner", "elim-avail-extern", "coro-cleanup",
-                                 "lto<Oz>", "thinlto<O0>", "wholeprogramdevirt", "lowertypetests",
-                                 "globaldce<vfe-linkage-unit-visibility>", "sroa"}) {
+  for (const std::string pass :
+       {"mergefunc", "iroutliner", "elim-avail-extern", "coro-cleanup", "lto<Oz>", "thinlto<O0>",
+        "wholeprogramdevirt", "lowertypetests", "globaldce<vfe-linkage-unit-visibility>", "sroa"}) {
     INFO(pass);
     CHECK((TrustOf(pass).trust == Trust::kGuarded) == (GuardOf(pass) != nullptr));
   }

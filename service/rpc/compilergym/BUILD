@@ -13,7 +13,7 @@ cc_package(
         "//service/runner",
         "//service/session",
         "@conda//:abseil",
-        "@conda//:spdlog",
         "@conda//:json",
+        "@conda//:spdlog",
     ],
 )

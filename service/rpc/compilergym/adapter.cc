@@ -160,7 +160,8 @@ Task<Result<Adapter::Stepped>> Adapter::Step(const cg::StepRequest& request,
 void Adapter::Log(const std::vector<std::string>& notices) {
   for (const std::string& notice : notices) {
     if (!logged_.insert(notice.substr(0, notice.find(','))).second) continue;
-    spdlog::warn("for a CompilerGym client, {}. `optgym serve --experimental` sets that option", notice);
+    spdlog::warn("for a CompilerGym client, {}. `optgym serve --experimental` sets that option",
+                 notice);
   }
 }
 

@@ -24,11 +24,14 @@ const char* NativeOf(const Space& space, const Program& program) {
 
 }  // namespace
 
-EpisodeRequest Observing::EpisodeOf(const Program* program, std::vector<std::string> observations) const {
+EpisodeRequest Observing::EpisodeOf(const Program* program,
+                                    std::vector<std::string> observations) const {
   return {.env = "llvm-passes",
           .benchmark = program != nullptr ? program->benchmark->name : "",
           .observations = std::move(observations),
-          .options = {{"actions", "compilergym"}, {"strip", "true"}, {kExperimentalOption, experimental_ ? "true" : "false"}},
+          .options = {{"actions", "compilergym"},
+                      {"strip", "true"},
+                      {kExperimentalOption, experimental_ ? "true" : "false"}},
           .unlisted = program != nullptr ? program->benchmark : nullptr};
 }
 

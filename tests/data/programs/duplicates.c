@@ -17,13 +17,13 @@ SCRAMBLE(stir)
 __attribute__((noinline)) unsigned twice_scrambled(unsigned x) { return scramble(scramble(x)) + 1; }
 __attribute__((noinline)) unsigned twice_stirred(unsigned x) { return stir(stir(x)) + 1; }
 
-#define REPORT(name, step, tail)                                   \
-  __attribute__((noinline)) int name(int a, int b) {               \
-    sink[0] = a * (step) + b, sink[1] = a - b * 19;                \
-    sink[2] = (a ^ b) + 101, sink[3] = sink[0] + sink[1];          \
-    sink[0] += sink[2] * 5, sink[1] -= sink[3] / 3;                \
-    printf("%d %d %d %d\n", sink[0], sink[1], sink[2], sink[3]);   \
-    return tail;                                                   \
+#define REPORT(name, step, tail)                                 \
+  __attribute__((noinline)) int name(int a, int b) {             \
+    sink[0] = a * (step) + b, sink[1] = a - b * 19;              \
+    sink[2] = (a ^ b) + 101, sink[3] = sink[0] + sink[1];        \
+    sink[0] += sink[2] * 5, sink[1] -= sink[3] / 3;              \
+    printf("%d %d %d %d\n", sink[0], sink[1], sink[2], sink[3]); \
+    return tail;                                                 \
   }
 
 REPORT(report_sum, 3, sink[0] + sink[1])

@@ -118,7 +118,8 @@ int main(int argc, char** argv) {
   fill(first, 63 + argc, argc - 1), fill(second, 64, 0), fill(fourth, 64, argc - 1);
   recur(fifth, second, third, fourth, 60 + argc);
   either(&first[0], argc), either(&first[8], argc * 50);
-  printf("%d %d %d %ld\n", aligned(first, argc), split(NULL, argc), split(first, argc), wide(argc, 0));
+  printf("%d %d %d %ld\n", aligned(first, argc), split(NULL, argc), split(first, argc),
+         wide(argc, 0));
   printf("%d %d %d\n", divide(23, argc + 3), through_float(argc, 200), ordered(argc, 2, 3));
   printf("%d %d %.3f\n", operate(argc, 3), operate(argc - 1, 9), root(argc + 1));
   printf("%d %d %d %d\n", fifth[50], third[33], same(&one, &other), keyed(argc));
