@@ -63,7 +63,8 @@ def cost_by_stock_tools(client: optgym.Client, entry: Entry, reward: str) -> int
     [start] = client.evaluate(
         entry["benchmark"], [[]], observations=["Bitcode"], options=entry["options"]
     )
-    opt = ["opt", "--discard-value-names", f"-passes={entry['pipeline']}"]
+    finishing = "" if reward == "IrInstructionCount" else ",default<O0>"
+    opt = ["opt", "--discard-value-names", f"-passes={entry['pipeline']}{finishing}"]
     bitcode = subprocess.check_output(opt, input=start.observations["Bitcode"].data)
     if reward == "IrInstructionCount":
         counting = ["opt", "-passes=print<func-properties>", "-disable-output"]
@@ -108,13 +109,12 @@ def verdict(client: optgym.Client, entry: Entry, reward: str) -> str:
 
 
 def reward_of(client: optgym.Client, entry: Entry, cost: str) -> float | None:
-    """As CompilerGym's leaderboard has it: the episode's reward, in which 1 equals -Oz."""
+    """As a leaderboard has it: the episode's reward, in which 1 equals -Oz."""
     if cost not in ("IrInstructionCount", "ObjectSize"):
         return None
-    start = (
-        client.evaluate(entry["benchmark"], [[]], observations=[cost])[0].observations[cost].integer
-    )
-    return float((start - entry["best"]) / max(start - entry["baseline"], 1))
+    actions = [optgym.Pipeline(entry["pipeline"] or "default<Oz>")]
+    [end] = client.evaluate(entry["benchmark"], [actions], rewards=[cost + "Oz"])
+    return end.rewards.get(cost + "Oz")
 
 
 def main() -> None:

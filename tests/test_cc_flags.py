@@ -47,30 +47,46 @@ Shape* shape() { static Shape first; Shape other; use(&other); return &first; }
 ORDINARY = [
     "-O3 -DNDEBUG -std=gnu11 -fPIC -MD -MT a.o -MF a.d -MP",  # CMake
     "c++ -O2 -g -std=gnu++20 -fPIE -fvisibility=hidden -fvisibility-inlines-hidden -isystem .",
-    "-O3 -I. -fdiagnostics-color=always -D_FILE_OFFSET_BITS=64 -Wall -Winvalid-pch -pthread -MD -MQ a.o",  # Meson
+    # Meson
+    "-O3 -I. -fdiagnostics-color=always -D_FILE_OFFSET_BITS=64 -Wall -Winvalid-pch -pthread "
+    "-MD -MQ a.o",
     "-g -O2 -DHAVE_CONFIG_H -fPIC -DPIC -Wp,-MD,a.d",  # autotools
-    "-g -O2 -Werror=implicit-function-declaration -ffile-prefix-map=/usr=. -fstack-protector-strong "  # Debian
-    "-fstack-clash-protection -Wformat -Werror=format-security -fcf-protection -Wdate-time -D_FORTIFY_SOURCE=2",
-    "-O2 -fexceptions -g -grecord-gcc-switches -pipe -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3 -m64 "  # Fedora
+    # Debian
+    "-g -O2 -Werror=implicit-function-declaration -ffile-prefix-map=/usr=. "
+    "-fstack-protector-strong "
+    "-fstack-clash-protection -Wformat -Werror=format-security -fcf-protection -Wdate-time "
+    "-D_FORTIFY_SOURCE=2",
+    # Fedora
+    "-O2 -fexceptions -g -grecord-gcc-switches -pipe "
+    "-Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3 -m64 "
     "-march=x86-64-v2 -mtune=generic -fasynchronous-unwind-tables -mtls-dialect=gnu2 -fPIC "
     "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
-    "-O2 -fno-plt -ftrivial-auto-var-init=zero -fstrict-flex-arrays=3 -fzero-call-used-regs=used-gpr "
+    "-O2 -fno-plt -ftrivial-auto-var-init=zero -fstrict-flex-arrays=3 "
+    "-fzero-call-used-regs=used-gpr "
     "-fno-delete-null-pointer-checks -fno-strict-overflow -fno-strict-aliasing -fstack-protector "
     "--param=ssp-buffer-size=4",
     "-O2 -g --target=aarch64-linux-gnu -march=armv8.2-a+crc -mbranch-protection=standard -fPIC",
 ]
 RARER = [
-    "-Oz -ffunction-sections -fdata-sections -fno-addrsig -fno-ident -fcommon -fmerge-all-constants",
+    "-Oz -ffunction-sections -fdata-sections -fno-addrsig -fno-ident -fcommon "
+    "-fmerge-all-constants",
     "-Os -fno-pic -fshort-enums -funsigned-char -ffreestanding -UNDEBUG -mno-red-zone -nostdinc",
-    "-O1 -fno-builtin-puts -fno-inline-functions -fno-jump-tables -fno-optimize-sibling-calls -falign-functions=64 -ftrapv",
-    "-O2 -fno-inline -ffp-contract=off -fno-math-errno -fno-trapping-math -mfma -fgnu89-inline -fms-extensions",
-    "-O2 -fPIC -fsemantic-interposition -ftls-model=initial-exec -mcmodel=small -finstrument-functions",
-    "-O2 -pg -frecord-command-line -v -w -pedantic-errors -fdiagnostics-absolute-paths -fmessage-length=80",
-    "-O2 -gline-tables-only -gdwarf-4 -gno-column-info -fno-caret-diagnostics -iquote . -idirafter .",
+    "-O1 -fno-builtin-puts -fno-inline-functions -fno-jump-tables -fno-optimize-sibling-calls "
+    "-falign-functions=64 -ftrapv",
+    "-O2 -fno-inline -ffp-contract=off -fno-math-errno -fno-trapping-math -mfma "
+    "-fgnu89-inline -fms-extensions",
+    "-O2 -fPIC -fsemantic-interposition -ftls-model=initial-exec -mcmodel=small "
+    "-finstrument-functions",
+    "-O2 -pg -frecord-command-line -v -w -pedantic-errors -fdiagnostics-absolute-paths "
+    "-fmessage-length=80",
+    "-O2 -gline-tables-only -gdwarf-4 -gno-column-info -fno-caret-diagnostics -iquote . "
+    "-idirafter .",
     "-Os -g3 -fdebug-macro -fstandalone-debug -include empty.h -imacros empty.h -static -S",
     "-O2 -g -fno-eliminate-unused-debug-types -include-pch empty.pch",
-    "c++ -Oz -std=c++20 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit -nostdinc++ "
-    "-fno-sized-deallocation -fno-char8_t -ftemplate-depth=99 -fconstexpr-steps=9999 -ftemplate-backtrace-limit=3",
+    "c++ -Oz -std=c++20 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit "
+    "-nostdinc++ "
+    "-fno-sized-deallocation -fno-char8_t -ftemplate-depth=99 -fconstexpr-steps=9999 "
+    "-ftemplate-backtrace-limit=3",
 ]
 TUNING = [
     "-O3 -fno-vectorize -fno-slp-vectorize -fno-unroll-loops",
@@ -78,18 +94,22 @@ TUNING = [
 ]
 # llvm-regalloc and llvm-eviction lack these targets, or can't do what these flags ask.
 IF_CLANG_GENERATES = [
-    "-Oz --target=riscv32-unknown-elf -march=rv32imc -mabi=ilp32 -msmall-data-limit=8 -mcmodel=medany",
+    "-Oz --target=riscv32-unknown-elf -march=rv32imc -mabi=ilp32 -msmall-data-limit=8 "
+    "-mcmodel=medany",
     "-O2 -g --target=riscv64-linux-gnu -fPIC",
     "-O2 -m32",
-    "-O2 -g -gsplit-dwarf -gz=zlib -Wa,--noexecstack -Wa,-mrelax-relocations=no -fno-use-init-array",
-    "-O2 -ffunction-sections -fno-unique-section-names -fno-zero-initialized-in-bss -fstack-size-section "
+    "-O2 -g -gsplit-dwarf -gz=zlib -Wa,--noexecstack -Wa,-mrelax-relocations=no "
+    "-fno-use-init-array",
+    "-O2 -ffunction-sections -fno-unique-section-names -fno-zero-initialized-in-bss "
+    "-fstack-size-section "
     "-fstack-usage -Wframe-larger-than=9999 -falign-loops=64 -mcmodel=medium",
     "-O2 -S -fno-verbose-asm",
     "-O2 -S -emit-llvm",
     "-O2 -emit-llvm",
 ]
 IF_CLANG_OPTIMISES = [
-    "-O2 -fsanitize=address,undefined -fsanitize-trap=shift -fno-sanitize-address-use-odr-indicator",
+    "-O2 -fsanitize=address,undefined -fsanitize-trap=shift "
+    "-fno-sanitize-address-use-odr-indicator",
     "-O2 --coverage",
 ]
 REFUSED = [

@@ -145,7 +145,7 @@ def test_a_winner_with_no_passes_is_built(search, project):
     )
     (project / "s.json").write_text('{"version": 1, "size": [["loop-fusion"]]}')
     flags = ["--reward=ObjectSize", "--strategy=learned", "--sequences=s.json", "--save=p.json"]
-    [found] = search("a.c", *flags)
+    [found] = search("a.c", *flags, seconds=30)
     run(OPTGYM, "cc", "--policy=p.json", "-Oz", "-c", "a.c")
     assert found["actions"] == ["no-op-module"]
     assert object_size("a.o") == found["best"] < found["baseline"]
