@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -65,18 +66,35 @@ def shorten(daemon: MeasuredDaemon, episode: Episode) -> list[str]:
     return kept
 
 
+def seconds_of(daemon: MeasuredDaemon, program: Subject) -> float:
+    """What it takes to build and run the program, once its reference output is known."""
+    end_of(daemon, Episode(program, {}, []))
+    start = time.monotonic()
+    end_of(daemon, Episode(program, {}, ["sroa", "default<O1>"]))
+    return time.monotonic() - start
+
+
+def ending_in_time(seeds: int) -> list[str]:
+    """Not all of Csmith's programs end."""
+    names = [f"csmith-v0/{seed}" for seed in range(seeds if shutil.which("csmith") else 0)]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        measured_daemon(Path(folder), "--run-timeout-ms=1000") as daemon,
+    ):
+        programs = [campaign.subject(daemon.stub, name, name) for name in names]
+        small = [each for each in programs if each.instructions < 10_000]
+        return [each.label for each in small if not fault_of(end_of(daemon, Episode(each, {}, [])))]
+
+
 def load(daemon: MeasuredDaemon, options: argparse.Namespace) -> list[Subject]:
-    """Csmith's programs count only if they end in time, which not all do."""
     stub = daemon.stub
     programs = [campaign.upload(stub, path.name, path.read_bytes()) for path in campaign.SPECIAL]
     for dataset in options.datasets:
         names = [f"{dataset}/{each['name']}" for each in campaign.shipped(dataset) if "run" in each]
         programs += [campaign.subject(stub, name, name) for name in names]
-    for seed in range(options.csmith if shutil.which("csmith") else 0):
-        program = campaign.subject(stub, f"csmith-v0/{seed}", f"csmith-v0/{seed}")
-        if program.instructions < 10_000 and not fault_of(end_of(daemon, Episode(program, {}, []))):
-            programs.append(program)
-    return programs
+    return programs + [
+        campaign.subject(stub, name, name) for name in ending_in_time(options.csmith)
+    ]
 
 
 def searched(daemon: MeasuredDaemon, program: Subject, seconds: float) -> list[list[str]]:
@@ -95,9 +113,13 @@ def plan(daemon: MeasuredDaemon, options: argparse.Namespace) -> list[Episode]:
     learned = sets["instructions"] + sets["size"]
     programs = load(daemon, options)
     winners = {each: searched(daemon, each, options.search_seconds) for each in programs}
+    # Slow programs get fewer episodes, and every program gets some.
+    weights = [seconds_of(daemon, each) ** -1.5 for each in programs]
+    chosen = [each for each in programs for _ in range(4)] + chance.choices(
+        programs, weights, k=options.episodes
+    )
     episodes = []
-    for number in range(options.episodes):
-        [program] = chance.choices(programs, [each.weight for each in programs])
+    for number, program in enumerate(chosen[: options.episodes]):
         ending = [[], chance.choice(learned), [], chance.choice(winners[program] or learned)]
         names = campaign.random_episode(chance, actions, longest=15 if number % 2 else 40)
         texts = [pipelines[name] for name in names] + ending[number % 4]
@@ -118,7 +140,7 @@ def main() -> int:
     declined: collections.Counter[str] = collections.Counter()
     with (
         tempfile.TemporaryDirectory() as folder,
-        measured_daemon(Path(folder), "--run-timeout-ms=3000") as daemon,
+        measured_daemon(Path(folder)) as daemon,
         ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1) as pool,
     ):
         episodes = plan(daemon, options)

@@ -36,6 +36,10 @@ int crowd(volatile int* p, int n) {
   while (n--) { use(0); s += p[n] * a + p[s] / b; if (s & 1) s ^= c * d + e * p[f] + p[g] * h; }
   use(0); return s + a * i + b * j + c * k + d * l + e * m + f * o + g * q + h * r;
 }
+void scale(float* values, int count) {
+#pragma omp parallel for simd
+  for (int i = 0; i < count; ++i) values[i] *= 3;
+}
 void copy(int* to, const int* from, unsigned long n) { __builtin_memcpy(to, from, n); }
 #ifdef __cplusplus
 struct Shape { virtual ~Shape() { use(this); } virtual int sides() { return triple(1); } };
@@ -87,6 +91,14 @@ RARER = [
     "-nostdinc++ "
     "-fno-sized-deallocation -fno-char8_t -ftemplate-depth=99 -fconstexpr-steps=9999 "
     "-ftemplate-backtrace-limit=3",
+    "c++ -O2 -fno-diagnostics-show-option -fdiagnostics-show-template-tree -fno-show-column -H "
+    "-fdiagnostics-format=msvc -fdiagnostics-show-category=name -fmacro-backtrace-limit=3 "
+    "-fconstexpr-backtrace-limit=3 -fansi-escape-codes -fno-elide-type -fconstexpr-depth=99 "
+    "-fbracket-depth=300 -fsized-deallocation -faligned-new -fno-operator-names -fchar8_t "
+    "-fstrict-enums -fno-elide-constructors",
+    "-O2 -fshort-wchar -trigraphs -fdollars-in-identifiers -fno-asm -mfpmath=sse -mstackrealign "
+    "-fexcess-precision=standard -fopenmp",
+    "-O2 -fopenmp-simd",
 ]
 TUNING = [
     "-O3 -fno-vectorize -fno-slp-vectorize -fno-unroll-loops",

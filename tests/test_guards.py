@@ -2,7 +2,18 @@
 
 import pytest
 
-from harness import EXPERIMENTAL, FAULTS, ROOT, body, pipeline, stock_opt, value
+from harness import (
+    EXPERIMENTAL,
+    FAULTS,
+    OPTGYM,
+    ROOT,
+    body,
+    pipeline,
+    policy_file,
+    run,
+    stock_opt,
+    value,
+)
 
 PROGRAMS = ROOT / "tests/data/programs"
 TWINS = """
@@ -161,6 +172,79 @@ def test_a_coroutine_is_not_cleaned_up_before_it_is_split(daemon):
     program = daemon.add_fault("coroutine.cc", flags=["-std=c++20"])
     assert "coroutine" in last_step(daemon, program, [], "coro-cleanup").notices[0]
     assert last_step(daemon, program, [pipeline("coro-split")], "coro-cleanup").changed
+
+
+def test_a_coroutine_keeps_its_registers_until_it_is_split(daemon):
+    program = daemon.add({"a.cc": (PROGRAMS / "tasks.cc").read_text()}, flags=["-std=c++20"])
+    assert_declined(daemon, program, ["sroa"], "reg2mem", "coroutine")
+
+
+@pytest.mark.parametrize("name", ["tail-calls.c", "tasks.cc"])
+def test_a_call_that_must_be_a_tail_call_keeps_its_return(daemon, name):
+    program = daemon.add({name: (PROGRAMS / name).read_text()}, flags=["-std=c++20"], run={})
+    for before in [], ["sroa", "simplifycfg"], ["default<O2>"]:
+        reply = last_step(daemon, program, before, "mergereturn")
+        assert (reply.changed, len(reply.notices)) == (False, 1)
+    [end] = daemon.evaluate(
+        [[pipeline("coro-split,mergereturn")]], program, observations=["OutputCheck"]
+    )
+    assert value(end, "OutputCheck") == 1
+
+
+def test_a_buffers_check_is_not_switched_off_before_inlining(daemon):
+    source = """
+        static void fill(char* to, unsigned long n) {
+          __builtin___memset_chk(to, 1, n, __builtin_object_size(to, 0));
+        }
+        void use(char*);
+        void f(unsigned long n) { char buffer[8]; fill(buffer, n); use(buffer); }"""
+    program = daemon.add({"a.c": source})
+    assert_declined(daemon, program, ["sroa"], "lower-constant-intrinsics", "__memset_chk")
+    early = [pipeline("sroa,lower-constant-intrinsics")]
+    assert "i64 noundef 8)" in value(last_step(daemon, program, early, "default<O2>"), "Ir")
+
+
+def test_a_second_pipeline_leaves_a_profiled_module_valid(daemon):
+    source = """
+        declare void @g()
+        define void @f() !prof !0 {
+          call void @g()
+          ret void
+        }
+        !0 = !{!"function_entry_count", i64 900}"""
+    reply = last_step(daemon, daemon.add({"a.ll": source}), ["default<O2>"], "default<Oz>")
+    assert "call graph profile" in reply.notices[0]
+
+
+def test_a_shared_librarys_functions_are_not_merged(daemon):
+    source = "int one(int n) { return n * n + 3; }\nint two(int n) { return n * n + 3; }"
+    assert last_step(daemon, daemon.add({"a.c": source}), [], "mergefunc").changed
+    program = daemon.add({"a.c": source}, flags=["-fPIC"])
+    assert_declined(daemon, program, [], "mergefunc", "may be replaced")
+
+
+@pytest.mark.parametrize("actions", [[], ["sroa"], ["elim-avail-extern", "globaldce"]])
+def test_a_function_that_is_only_inline_has_code_while_it_is_called(daemon, actions):
+    program = daemon.add({"a.c": (PROGRAMS / "tail-calls.c").read_text()}, run={})
+    [end] = daemon.evaluate([actions], program, observations=["OutputCheck"])
+    assert value(end, "OutputCheck") == 1
+
+
+def test_a_function_that_is_only_inline_links_though_no_call_is_inlined(daemon):
+    program = daemon.add({"a.c": (PROGRAMS / "tail-calls.c").read_text()}, run={})
+    step = daemon.reset(program, env="llvm-inlining")
+    while not step.done:
+        step = daemon.step(step.session, 0)
+    assert daemon.get(step.session, "OutputCheck") == 1
+
+
+def test_a_function_that_is_only_inline_links_in_a_real_build(tmp_path):
+    source = PROGRAMS / "tail-calls.c"
+    policy = policy_file(tmp_path / "policy.json", {source.name: ["sroa"]})
+    run("clang", "-O2", source, "-o", tmp_path / "stock")
+    run(OPTGYM, "cc", policy, "-O2", source, "-o", tmp_path / "ours")
+    assert (tmp_path / "ours").read_bytes() != (tmp_path / "stock").read_bytes()
+    assert run(tmp_path / "ours") == run(tmp_path / "stock")
 
 
 def test_a_module_with_type_metadata_is_not_taken_for_the_whole_program(daemon):

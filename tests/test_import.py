@@ -306,6 +306,10 @@ def test_an_entry_keeps_its_target(datasets, own_daemon, tmp_path, command, trip
         ("emcc", "emcc"),
         ("clang --target=wasm32", "--target=wasm32"),
         ("gcc -m32", "-m32"),
+        ("xc32-gcc -mprocessor=32MX", "xc32-gcc"),
+        ("sdcc", "sdcc"),
+        ("iccarm --cpu=Cortex-M4", "iccarm"),
+        ("cc -arch arm64", "-arch arm64"),
     ],
 )
 def test_an_entry_for_a_target_that_is_not_offered_is_refused(datasets, tmp_path, command, cause):

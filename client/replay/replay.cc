@@ -24,6 +24,9 @@ constexpr std::array kNotTheEpisodesFault = {Code::kUnavailable, Code::kCancelle
 
 Error Differs(const std::string& message) { return {Code::kDataLoss, "REPLAY_DIVERGED", message}; }
 
+// A verdict takes one line, and a linker's or a program's output many.
+std::string FirstLine(const std::string& text) { return text.substr(0, text.find('\n')); }
+
 class Replayer {
  public:
   Replayer(const Connection& connection, const EpisodeFile& episode, const v1::Environment& env)
@@ -50,7 +53,7 @@ class Replayer {
     for (const std::string& each : corrected_) absl::StrAppend(&outcome, "; ", each);
     if (!corrected_.empty())
       absl::StrAppend(&outcome, "; the cause: ", absl::StrJoin(causes_, ", and "));
-    for (const std::string& each : unchecked_) absl::StrAppend(&outcome, "; ", each);
+    for (const std::string& each : unchecked_) absl::StrAppend(&outcome, "; ", FirstLine(each));
     if (!unchecked_.empty()) return {{"unverified", outcome}};
     return {{corrected_.empty() ? "valid" : "corrected", outcome}};
   }

@@ -31,6 +31,10 @@ constexpr Names kArchitectures = {
     "i386",    "i486",  "i586",    "i686", "loongarch", "m68k",  "microblaze", "mips",    "msp430",
     "nios2",   "or1k",  "powerpc", "ppc",  "riscv",     "rl78",  "rx",         "s390",    "sh4",
     "sparc",   "thumb", "tricore", "wasm", "x86_64",    "xtensa"};
+// How the names of chip makers' own compilers begin.
+constexpr Names kForeignCompilers = {"armcc", "armcl", "cc65",   "ccrl",   "ccrx",   "cl2000",
+                                     "cl430", "cl6x",  "icc430", "iccarm", "iccavr", "iccriscv",
+                                     "iccrx", "sdcc",  "tiarm",  "xc16",   "xc32",   "xc8"};
 // With these, a compiler makes code for another target than its name says.
 constexpr Names kOtherTargets = {"-m16", "-m32", "-mx32", "-mthumb", "-marm", "-mbig-endian"};
 
@@ -102,7 +106,10 @@ void AddTarget(const Unit& unit, const std::vector<Option>& options, Recipe& rec
       cause = name + value;
     }
     if (std::ranges::count(kOtherTargets, name) > 0) recipe.foreign = name;
+    if (name == "-arch " && value != "x86_64") recipe.foreign = name + value;
   }
+  const auto is_named = [&](auto each) { return unit.compiler.starts_with(each); };
+  if (target.empty() && std::ranges::any_of(kForeignCompilers, is_named)) recipe.foreign = cause;
   if (target.starts_with("riscv")) {  // One compiler serves both widths.
     const std::string implied = TargetOf(recipe.flags);
     const size_t width = target.find('-');

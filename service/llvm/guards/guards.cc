@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Intrinsics.h"
 #include "service/env/names.h"
 
 namespace optgym {
@@ -23,13 +24,47 @@ Objection ObjectToDroppingDefinitions(const llvm::Module& module) {
   return std::nullopt;
 }
 
-Objection ObjectToCoroutineCleanup(const llvm::Module& module) {
+Objection ObjectToUnsplitCoroutines(const llvm::Module& module) {
   for (const llvm::Function& function : module) {
     if (!function.isDeclaration() && function.isPresplitCoroutine()) {
       return "the coroutine " + Quote(function.getName()) + " is yet to be split";
     }
   }
   return std::nullopt;
+}
+
+// Nothing may stand between a `musttail` call and its return. Splitting a coroutine makes such
+// calls.
+Objection ObjectToMergingReturns(const llvm::Module& module) {
+  for (const llvm::Function& function : module) {
+    for (const llvm::BasicBlock& block : function) {
+      if (block.getTerminatingMustTailCall() != nullptr) {
+        return Quote(function.getName()) + " has a call that must be a tail call";
+      }
+    }
+  }
+  return ObjectToUnsplitCoroutines(module);
+}
+
+// _FORTIFY_SOURCE asks for the size of a buffer. "Unknown", said too early, removes the check.
+Objection ObjectToGivingUpOnSizes(const llvm::Module& module) {
+  const auto asks = [](const llvm::Function& function) {
+    return function.getIntrinsicID() == llvm::Intrinsic::objectsize && !function.use_empty();
+  };
+  if (llvm::none_of(module, asks)) return std::nullopt;
+  for (const llvm::Function& function : module) {
+    const llvm::StringRef name = function.getName();
+    if (name.starts_with("__") && name.ends_with("_chk") && !function.use_empty()) {
+      return "it could switch off the check of a buffer's size in " + Quote(name);
+    }
+  }
+  return std::nullopt;
+}
+
+// cg-profile adds its flag a second time, and the module is then not valid.
+Objection ObjectToSecondCallGraph(const llvm::Module& module) {
+  if (module.getModuleFlag("CG Profile") == nullptr) return std::nullopt;
+  return "the module already has a call graph profile, and LLVM can't add another";
 }
 
 // Type metadata lists the classes that a call may reach, and is complete only at the link.
@@ -44,6 +79,11 @@ Objection ObjectToWholeProgram(const llvm::Module& module) {
   return std::nullopt;
 }
 
+Objection ObjectToLto(const llvm::Module& module) {
+  Objection objection = ObjectToWholeProgram(module);
+  return objection ? objection : ObjectToSecondCallGraph(module);
+}
+
 // At O0 it runs elim-avail-extern, and no inliner before that.
 Objection ObjectToThinLtoAtO0(const llvm::Module& module) {
   Objection objection = ObjectToWholeProgram(module);
@@ -54,16 +94,24 @@ Objection ObjectToThinLtoAtO0(const llvm::Module& module) {
 
 Guard GuardOf(std::string_view pass) {
   if (pass == "thinlto<O0>") return ObjectToThinLtoAtO0;
+  if (pass == "default<O0>") return nullptr;
   if (pass.starts_with("globaldce<vfe")) return ObjectToWholeProgram;
   return llvm::StringSwitch<Guard>(llvm::StringRef(pass).split('<').first)
       .Case("mergefunc", ObjectToMerging)
       .Case("iroutliner", ObjectToOutlining)
       .Case("elim-avail-extern", ObjectToDroppingDefinitions)
-      .Case("coro-cleanup", ObjectToCoroutineCleanup)
-      .Cases({"lto", "thinlto", "wholeprogramdevirt", "lowertypetests", "simplify-type-tests",
-              "cross-dso-cfi"},
+      .Cases({"coro-cleanup", "reg2mem"}, ObjectToUnsplitCoroutines)
+      .Case("mergereturn", ObjectToMergingReturns)
+      .Case("lower-constant-intrinsics", ObjectToGivingUpOnSizes)
+      .Cases({"cg-profile", "default"}, ObjectToSecondCallGraph)
+      .Cases({"lto", "thinlto"}, ObjectToLto)
+      .Cases({"wholeprogramdevirt", "lowertypetests", "simplify-type-tests", "cross-dso-cfi"},
              ObjectToWholeProgram)
       .Default(nullptr);
+}
+
+bool IsAskedFirst(std::string_view pass) {
+  return llvm::is_contained({"reg2mem", "mergereturn", "lower-constant-intrinsics"}, pass);
 }
 
 }  // namespace optgym

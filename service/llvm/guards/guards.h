@@ -19,6 +19,10 @@ using Guard = Objection (*)(const llvm::Module&);
 // `pass` may have parameters. Null if it has no guard.
 Guard GuardOf(std::string_view pass);
 
+// Most guards are asked just before their pass. That of a function pass is asked before the whole
+// pipeline that it stands in, so it also objects to what other passes could turn into its shape.
+bool IsAskedFirst(std::string_view pass);
+
 Objection ObjectToMerging(const llvm::Module& module);
 Objection ObjectToOutlining(const llvm::Module& module);
 

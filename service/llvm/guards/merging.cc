@@ -45,6 +45,15 @@ auto FindEqual(Module& module) {
   return pairs;
 }
 
+// A shared library's function gives way to one of the same name in the program. LLVM ignores that
+// unless it is told -fsemantic-interposition, and would send the other's callers there too.
+bool MayBeReplaced(const Function& function) {
+  const llvm::Module& module = *function.getParent();
+  return module.getPICLevel() != llvm::PICLevel::NotPIC &&
+         module.getPIELevel() == llvm::PIELevel::Default && !function.isDSOLocal() &&
+         function.hasExternalLinkage() && !function.isInterposable();
+}
+
 // Why `function` would go wrong at another's address, or behind a thunk. "" if it would not.
 llvm::StringRef Fragility(const Function& function) {
   if (function.hasFnAttribute(llvm::Attribute::Naked) || function.hasPrefixData() ||
@@ -52,6 +61,7 @@ llvm::StringRef Fragility(const Function& function) {
     return "is entered in a special way";
   }
   if (function.hasLocalLinkage() && function.hasComdat()) return "may be dropped by the linker";
+  if (MayBeReplaced(function)) return "may be replaced when its library is loaded";
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     if (instruction.getParent()->hasAddressTaken()) return "uses the addresses of its labels";
     for (const llvm::Use& use : instruction.operands()) {

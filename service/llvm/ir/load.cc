@@ -11,6 +11,7 @@
 #include "llvm/Support/SourceMgr.h"
 #include "service/env/names.h"
 #include "service/llvm/ir/diagnostics.h"
+#include "service/llvm/ir/inline_definitions.h"
 #include "service/llvm/ir/stock_passes.h"
 
 namespace optgym {
@@ -156,6 +157,8 @@ Result<LoadedProgram> LoadProgram(const Program& program, const Options& options
     if (option("strip") == "true") Strip(*module);
     if (!program.for_build && (!program.from_source || option(kExperimentalOption) == "true")) {
       AllowOptimisation(*module);
+    } else if (option(kBaselineOption).empty() || option(kBaselineOption) == "O0") {
+      OPTGYM_TRY(KeepInlineDefinitions(*module, option("level")));
     }
     if (opening == Opening::kRun) OPTGYM_TRY(Open(*module, program.for_build));
     bitcode = WriteBitcode(*module);

@@ -10,6 +10,10 @@
 
 namespace optgym {
 
+// The internal option that starts an episode after the stock pipeline of the level that it names,
+// with no decision left to take.
+inline constexpr const char* kBaselineOption = "baseline";
+
 struct LoadedProgram {
   // Just as stock `opt --discard-value-names` has it after reading its WriteBitcode.
   std::unique_ptr<llvm::Module> module;
@@ -23,8 +27,8 @@ enum class Opening : uint8_t { kLeft, kRun };
 // - `target` must agree with the program's own triple, if that has one;
 // - `level` is that of code generation;
 // - `strip` drops debug info, named metadata and the source's name.
-// IR loses `optnone`, which -O0 puts on every function. Source keeps it, as it does in a build,
-// unless the option `experimental` is true.
+// IR loses `optnone`, which -O0 puts on every function. Source keeps it, as it does in a build, and
+// goes through KeepInlineDefinitions, unless the option `experimental` is true.
 Result<LoadedProgram> LoadProgram(const Program& program, const Options& options,
                                   llvm::LLVMContext& context, Opening opening = Opening::kLeft);
 

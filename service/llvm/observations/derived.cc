@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "service/llvm/ir/load.h"
+
 namespace optgym {
 namespace {
 

@@ -7,10 +7,6 @@
 // the program linked or run.
 namespace optgym {
 
-// The internal option that starts an episode after the stock pipeline of the level that it names,
-// with no decision left to take.
-inline constexpr const char* kBaselineOption = "baseline";
-
 inline constexpr const char* kBuildNotes = "BuildNotes";
 inline constexpr const char* kBuildNotesDescription =
     "A line for each thing that shapes Object besides the IR, such as the finishing passes.";

@@ -41,12 +41,14 @@ GuardedPasses::GuardedPasses(llvm::PassBuilder& builder) {
       });
 }
 
-std::string GuardedPasses::Wrap(const std::string& text) {
+std::string GuardedPasses::Wrap(const std::string& text, const llvm::Module& module) {
   sites_.clear();
   return RewritePasses(text, [&](const std::string& pass) {
     if (GuardOf(pass) == nullptr) return pass;
-    sites_.push_back({pass});
-    return kPrefix.str() + std::to_string(sites_.size() - 1);
+    Site& site = sites_.emplace_back(pass);
+    if (!IsAskedFirst(pass)) return kPrefix.str() + std::to_string(sites_.size() - 1);
+    site.objection = GuardOf(pass)(module);
+    return site.objection ? std::string() : pass;
   });
 }
 

@@ -20,8 +20,8 @@ class GuardedPasses {
   explicit GuardedPasses(llvm::PassBuilder& builder);
   GuardedPasses(const GuardedPasses&) = delete;
 
-  // Gives the text to run in place of `text`.
-  std::string Wrap(const std::string& text);
+  // Gives the text to run on `module` in place of `text`. It may be empty.
+  std::string Wrap(const std::string& text, const llvm::Module& module);
 
   // Once that has run: `text` without the passes whose guards objected, and why they did.
   std::string WithoutLeftOut(const std::string& text) const;

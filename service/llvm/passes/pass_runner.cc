@@ -68,18 +68,20 @@ class Runner final : public PassRunner {
 
   Result<Outcome> Run(const Pipeline& pipeline, const Settings& settings) override {
     modules_.getResult<llvm::ProfileSummaryAnalysis>(module_);
-    const bool guarded = settings.guarded && !pipeline.per_function;
-    const Result<bool> changed =
-        pipeline.per_function && settings.skip
-            ? RunOnFunctions(pipeline, settings)
-            : RunOnModule(guarded ? guarded_.Wrap(pipeline.text) : pipeline.text);
+    const std::string text =
+        settings.guarded ? guarded_.Wrap(pipeline.text, module_) : pipeline.text;
+    Result<bool> changed = false;
+    if (!text.empty()) {
+      changed = pipeline.per_function && settings.skip ? RunOnFunctions(text, settings)
+                                                       : RunOnModule(text);
+    }
     modules_.clear();
     sccs_.clear();
     functions_.clear();
     loops_.clear();
     OPTGYM_TRY(Errors());
     if (!changed.ok()) return changed.error();
-    if (!guarded) return Outcome{*changed, pipeline.text};
+    if (!settings.guarded) return Outcome{*changed, pipeline.text};
     return Outcome{*changed, guarded_.WithoutLeftOut(pipeline.text), guarded_.Notices()};
   }
 
@@ -104,8 +106,8 @@ class Runner final : public PassRunner {
   }
 
   // What LLVM's adaptor does, but freeing each function's analyses while they are in cache.
-  Result<bool> RunOnFunctions(const Pipeline& pipeline, const Settings& settings) {
-    OPTGYM_ASSIGN(auto passes, Build<llvm::FunctionPassManager>(builder_, pipeline.text));
+  Result<bool> RunOnFunctions(const std::string& text, const Settings& settings) {
+    OPTGYM_ASSIGN(auto passes, Build<llvm::FunctionPassManager>(builder_, text));
     bool any = false;
     for (llvm::Function& function : module_) {
       if (function.isDeclaration() || settings.skip(function)) continue;

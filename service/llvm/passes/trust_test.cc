@@ -46,7 +46,8 @@ TEST_CASE("No pass of LLVM's own pipelines is experimental") {
 TEST_CASE("The guarded passes are those that have guards") {
   for (const std::string pass :
        {"mergefunc", "iroutliner", "elim-avail-extern", "coro-cleanup", "lto<Oz>", "thinlto<O0>",
-        "wholeprogramdevirt", "lowertypetests", "globaldce<vfe-linkage-unit-visibility>", "sroa"}) {
+        "reg2mem", "mergereturn", "lower-constant-intrinsics", "wholeprogramdevirt",
+        "lowertypetests", "globaldce<vfe-linkage-unit-visibility>", "sroa"}) {
     INFO(pass);
     CHECK((TrustOf(pass).trust == Trust::kGuarded) == (GuardOf(pass) != nullptr));
   }
