@@ -5,8 +5,9 @@ filegroup(
         "//client/cli:optgym",
         "//proto:compiler_gym_python",
         "//proto:gym_python",
+        "//service/backends/llvm:optgym-llvm",
+        "//service/env/worker:archive",
         "//service/example:optgym-example",
-        "//service/llvm:optgym-llvm",
-        "//service/runner:optgym-launch",
+        "//service/sandbox:optgym-launch",
     ],
 )

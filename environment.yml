@@ -20,6 +20,7 @@ dependencies:
   - libprotobuf=6.33.5
   - libabseil=20260107.1
   - spdlog=1.17
+  - cli11=2.7
   - onnxruntime-cpp=1.24.2=*cpu
   - openssl=3
   - libarchive=3.8

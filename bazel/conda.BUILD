@@ -21,20 +21,14 @@ cc_library(
 
 cc_library(
     name = "llvm",
-    # What `./dev tune` made comes first, so the libraries' own copies are left out.
-    srcs = glob(
-        ["*.o"],
-        allow_empty = True,
-    ),
     linkopts = ["{LLVM}"] + [
-        "-Wl,-z,keep-text-section-prefix",  # Keeps its hot code together.
         # Fixed addresses and few shared libraries leave less for each fork() to copy.
         "-no-pie",
         "-static-libgcc",
         "-l:libstdc++.a",
         "-l:libz.a",
         "-lzstd",
-        # Each segment starts a huge page: see service/worker/process/memory.cc.
+        # Each segment starts a huge page: see service/env/worker/memory.cc.
         "-Wl,-z,max-page-size=0x200000,-z,separate-loadable-segments",
     ],
     linkstatic = True,
@@ -80,6 +74,8 @@ cc_library(
 ]]
 
 # Header-only.
+cc_library(name = "cli11")
+
 cc_library(name = "json")
 
 cc_library(

@@ -15,14 +15,11 @@ def _conda_toolchain_impl(ctx):
     prefix = ctx.getenv("OPTGYM_PREFIX")
     if not prefix:
         fail("run Bazel through ./dev, which installs the toolchain: ./dev bazel build //...")
-    tuned = ctx.getenv("OPTGYM_TUNED_LLVM")
-    if tuned:
-        ctx.symlink(tuned, "tuned.o")
-    for tool in ["protoc", "grpc_cpp_plugin", "grpc_python_plugin"]:
+    for tool in ["protoc", "grpc_cpp_plugin", "grpc_python_plugin", "llvm-ar"]:
         ctx.file("bin/" + tool, '#!/bin/sh\nexec "{}/bin/{}" "$@"\n'.format(prefix, tool))
     ctx.template("BUILD", Label("//bazel:conda.BUILD"), {
         '["{GRPC}"]': _flags(ctx, prefix, "pkg-config", "--libs-only-l", "grpc++", "protobuf"),
-        '["{ABSEIL}"]': _flags(ctx, prefix, "pkg-config", "--libs-only-l", "absl_flags", "absl_flags_parse", "absl_flat_hash_map", "absl_random_random", "absl_log_initialize"),
+        '["{ABSEIL}"]': _flags(ctx, prefix, "pkg-config", "--libs-only-l", "absl_synchronization", "absl_str_format", "absl_flat_hash_map", "absl_random_random", "absl_log_initialize"),
         '["{LLVM}"]': _flags(ctx, prefix, "llvm-config", "--link-static", "--libs", *_LLVM_COMPONENTS),
     })
 

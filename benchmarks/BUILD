@@ -2,10 +2,11 @@ cc_binary(
     name = "bare_loop",
     srcs = ["bare_loop.cc"],
     deps = [
-        "//service/llvm/ir",
-        "//service/llvm/observations",
-        "//service/llvm/passes",
-        "//service/worker/process",
+        "//service/backends/llvm/ir",
+        "//service/backends/llvm/observations",
+        "//service/backends/llvm/passes",
+        "//service/env/worker",
+        "@conda//:llvm",
     ],
 )
 

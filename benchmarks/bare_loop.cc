@@ -10,13 +10,13 @@
 #include <sstream>
 
 #include "llvm/IR/Verifier.h"
-#include "service/llvm/ir/load.h"
-#include "service/llvm/ir/target.h"
-#include "service/llvm/observations/counts.h"
-#include "service/llvm/passes/pass_runner.h"
-#include "service/llvm/passes/pass_table.h"
-#include "service/llvm/passes/trust.h"
-#include "service/worker/process/memory.h"
+#include "service/backends/llvm/ir/load.h"
+#include "service/backends/llvm/ir/target.h"
+#include "service/backends/llvm/observations/counts.h"
+#include "service/backends/llvm/passes/pass_runner.h"
+#include "service/backends/llvm/passes/pass_table.h"
+#include "service/backends/llvm/passes/trust.h"
+#include "service/env/worker/memory.h"
 
 namespace optgym {
 namespace {

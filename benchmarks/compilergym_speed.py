@@ -167,7 +167,6 @@ def plot(ratios: dict[str, list[tuple[int, float, float]]], path: Path) -> None:
 
 def measure(options: argparse.Namespace, folder: Path) -> None:
     ratios: dict[str, list[tuple[int, float, float]]] = {name: [] for name in options.workloads}
-    print("With the tuned LLVM" if os.environ.get("OPTGYM_TUNED_LLVM") else "Without ./dev tune")
     print(
         f"{'workload':<9} {'program':<18} {'size':>7} {'theirs, ms':>11} {'ours':>9} "
         f"{'its protocol':>13}"

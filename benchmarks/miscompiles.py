@@ -27,9 +27,6 @@ from measured_daemon import MeasuredDaemon, measured_daemon
 
 from optgym.v1 import gym_pb2 as pb
 
-# In Commandline, this stands before each action that had an effect.
-SEPARATOR = ",invalidate<all>,invalidate<globals-aa>,"
-
 
 @dataclass(frozen=True)
 class Episode:
@@ -143,11 +140,12 @@ def main() -> int:
         measured_daemon(Path(folder)) as daemon,
         ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1) as pool,
     ):
+        [env] = daemon.stub.Describe(pb.DescribeRequest(env="llvm-passes")).envs
         episodes = plan(daemon, options)
         ends = pool.map(lambda episode: end_of(daemon, episode), episodes)
         for episode, end in zip(episodes, ends, strict=True):
             counts["episodes"] += 1
-            fired.update(end.observations["Commandline"].text.split(SEPARATOR)[1:])
+            fired.update(end.observations["Commandline"].text.split(env.recipe_separator)[1:])
             declined.update(re.findall(r'pass "(.*?)" was left out', "\n".join(end.notices)))
             if fault := fault_of(end):
                 counts.update(["faults", fault.reason])

@@ -9,7 +9,7 @@ build:
     env:
       STAGE: "@STAGE@"
     content:
-      - cp -R "$STAGE/bin" "$STAGE/libexec" "$PREFIX"
+      - cp -R "$STAGE/bin" "$STAGE/libexec" "$STAGE/lib" "$STAGE/include" "$PREFIX"
       - cp -RL "$STAGE/share" "$PREFIX"
       - ln -sfn ../.. "$PREFIX/libexec/optgym/toolchain"
       # The build's compiler pointed each program at its own libraries.

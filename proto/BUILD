@@ -1,6 +1,10 @@
+load("//bazel:package.bzl", "precompiled_for")
+
 package(default_visibility = ["//visibility:public"])
 
 _PROTOC = "$(location @conda//:bin/protoc) -Iproto $< "
+
+_PRECOMPILED = precompiled_for(["@conda//:grpc"])
 
 _SERVICES = {
     "compiler_gym": "compiler_gym/service",
@@ -34,6 +38,8 @@ _SERVICES = {
         stem + ".grpc.pb.h",
         stem + ".pb.h",
     ],
+    additional_compiler_inputs = _PRECOMPILED["additional_compiler_inputs"],
+    copts = _PRECOMPILED["copts"],
     includes = ["."],
     linkstatic = True,
     deps = ["@conda//:grpc"],
@@ -70,6 +76,8 @@ genrule(
 cc_library(
     name = "health",
     srcs = [":health_cc"],
+    additional_compiler_inputs = _PRECOMPILED["additional_compiler_inputs"],
+    copts = _PRECOMPILED["copts"],
     includes = ["."],
     linkstatic = True,
     deps = ["@conda//:grpc"],

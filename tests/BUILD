@@ -3,7 +3,12 @@ cc_binary(
     srcs = ["faulty_backend.cc"],
     deps = [
         "//service/env",
-        "//service/worker:protocol",
-        "//service/worker/process",
+        "//service/env/worker",
     ],
+)
+
+cc_binary(
+    name = "plan_backend",
+    srcs = ["plan_backend.cc"],
+    deps = ["//service/env/worker"],
 )

@@ -15,8 +15,8 @@
 #include <memory>
 #include <utility>
 
-#include "service/worker/process/backend_main.h"
-#include "service/worker/protocol.h"
+#include "service/env/protocol.h"
+#include "service/env/worker/backend_main.h"
 
 namespace optgym {
 namespace {
@@ -124,7 +124,6 @@ class Faulty final : public CompilationSession {
 int main() {
   const optgym::EnvSpec spec{
       .name = "faulty",
-      .takes_program = false,
       .options = {{"file"}, {"process"}, {"forgery"}},
       .actions = {{"add"},
                   {"slow-add"},

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import ROOT, run
 
-LAYERS = ("service", "datasets", "client")
+LAYERS = ("service", "client")
 
 
 def test_a_package_includes_only_what_it_depends_on():
@@ -19,6 +19,13 @@ def test_a_package_includes_only_what_it_depends_on():
                 if folder.startswith(LAYERS) and folder not in declared:
                     undeclared.add(f"{source.relative_to(ROOT)}: {folder}")
     assert not sorted(undeclared)
+
+
+def test_the_daemon_the_datasets_and_search_use_no_backends_code():
+    for layer in ("service/daemon", "service/datasets", "service/sandbox", "client/search"):
+        builds = list((ROOT / layer).rglob("BUILD"))
+        assert builds
+        assert not [each for each in builds if re.search(r'backends/[\w/]+"', each.read_text())]
 
 
 def test_the_daemon_links_no_llvm_and_workers_no_protobuf_or_abseil():

@@ -1,12 +1,10 @@
-"""Workers that are used again, through images of others, give what new ones give."""
+"""Episodes that start from a snapshot give what they give from the start."""
 
 import random
-from pathlib import Path
 
-import pytest
 from dataset_tools import kill_workers
 
-from harness import UNROLL, UNROLLS_FOR_EVER, body, pipeline, stock_opt, value, wait_until
+from harness import body, pipeline, stock_opt, value, wait_until
 
 PROGRAM = "builtin-v1/stack-vm"
 
@@ -35,16 +33,16 @@ def check(daemon, generation):
         assert body(value(result, "Ir")) == expected
 
 
-def test_a_search_loads_images_instead_of_forking_and_gives_stock_opts_ir(start):
+def test_a_search_through_snapshots_gives_stock_opts_ir(start):
     daemon = start()
     for generation in search(daemon, 20):
         check(daemon, generation)
     stats = daemon.stats()
-    assert stats["images_loaded"] > 2 * stats["workers_forked"]
+    assert stats["steps_cached"] > stats["steps_replayed"]
     assert stats["worker_deaths"] == 0
 
 
-def test_spares_that_crash_or_are_killed_or_forked_change_no_result(start):
+def test_workers_that_crash_or_are_killed_or_forked_change_no_result(start):
     daemon = start()
     for number, generation in enumerate(search(daemon, 12)):
         check(daemon, generation)
@@ -56,56 +54,14 @@ def test_spares_that_crash_or_are_killed_or_forked_change_no_result(start):
             assert all(value(each, "ObjectSize") > 0 for each in sizes)
         elif number == 5:
             kill_workers(daemon)
-    assert daemon.stats()["images_loaded"] > 0
+    assert daemon.stats()["workers_crashed"] > 0
 
 
-@pytest.mark.parametrize(
-    ("flag", "reason"),
-    [("--step-timeout-ms=300", "TIMEOUT"), ("--worker-memory-mb=128", "OUT_OF_MEMORY")],
-)
-def test_a_worker_that_watches_its_pages_still_says_which_limit_it_met(start, flag, reason):
-    daemon = start(flag)
-    program = daemon.add({"a.c": UNROLLS_FOR_EVER})
-    fields = {"benchmark": program, "options": {"level": "O3"}}
-    for name in ("sroa", "mem2reg", "instcombine", "simplifycfg", "gvn", "early-cse", "sccp"):
-        daemon.evaluate([[name]], **fields)
-    assert daemon.stats()["images_loaded"] >= 4
-    assert daemon.evaluate([[UNROLL]], **fields)[0].error.reason == reason
-    assert daemon.stats()["worker_deaths"] == 1
-
-
-def test_images_are_bounded_in_number(start):
-    daemon = start("--max-workers=4")
-    for generation in search(daemon, 60):
-        daemon.evaluate(generation, PROGRAM, observations=["Ir"])
-    descriptors = Path(f"/proc/{daemon.process.pid}/fd").iterdir()
-    assert sum("optgym-image" in str(each.resolve()) for each in descriptors) == 4 * 4
-
-
-def test_a_closed_sessions_worker_serves_the_next_from_the_start(start):
-    daemon = start()
-    first = value(daemon.reset(PROGRAM, observations=["Bitcode"]), "Bitcode")
-    for name in ("sroa", "mem2reg", "instcombine", "simplifycfg", "gvn"):
-        session = daemon.reset(PROGRAM, observations=["Ir"]).session
-        text = value(daemon.step(session, name), "Ir")
-        assert body(text) == stock_opt(first, daemon.get(session, "Commandline"))
-        daemon.close(session)
-    assert daemon.stats()["images_loaded"] >= 3
-
-
-def test_a_paused_compilation_is_never_made_from_an_image(start):
-    daemon = start()
-    for answers in range(1, 6):
-        [end] = daemon.evaluate([[0] * answers], PROGRAM, "llvm-inlining", observations=["Ir"])
-        assert "define" in value(end, "Ir")
-    assert daemon.stats()["images_loaded"] == 0
-
-
-def test_images_and_spares_go_when_the_daemon_is_idle(start):
+def test_snapshots_go_when_the_daemon_is_idle(start):
     daemon = start("--worker-idle-seconds=1")
     for generation in search(daemon, 4):
         daemon.evaluate(generation, PROGRAM, observations=["Ir"])
-    assert daemon.stats()["images_loaded"] > 0
+    assert daemon.stats()["idle_worker_bytes"] > 0
     wait_until(lambda: daemon.stats()["idle_worker_bytes"] == 0)
 
 

@@ -1,6 +1,6 @@
 """`./dev lint [--fix] [--quick] [PATH...]`: the formatters and linters, on all code or on PATHs.
 
---quick leaves out clang-tidy, which takes minutes. It checks again only the files whose
+--quick leaves out clang-tidy, which takes minutes. It checks again only the units whose
 preprocessed text has changed.
 """
 
@@ -8,6 +8,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -46,8 +47,10 @@ def flags_by_program() -> dict[Path, list[str]]:
 
 
 def tidy(path: Path, flags: list[str]) -> bool:
+    folders = [] if path.is_absolute() else path.parents
     config = next(
-        folder / ".clang-tidy" for folder in path.parents if (folder / ".clang-tidy").exists()
+        (each / ".clang-tidy" for each in folders if (each / ".clang-tidy").exists()),
+        Path(".clang-tidy"),
     )
     compiler = "clang" if path.suffix == ".c" else "clang++"
     text = subprocess.run([compiler, "-E", "-C", *flags, path], capture_output=True).stdout
@@ -58,6 +61,7 @@ def tidy(path: Path, flags: list[str]) -> bool:
     command = [
         "clang-tidy",
         "--quiet",
+        f"--config-file={config}",
         str(path),
         "--",
         *flags,
@@ -73,13 +77,25 @@ def tidy(path: Path, flags: list[str]) -> bool:
     return True
 
 
+def units() -> dict[Path, set[Path]]:
+    """The files that the build compiles for packages, each with the sources that it includes."""
+    listed = {
+        unit: set(map(Path, re.findall('"(.*)"', unit.read_text())))
+        for unit in Path("bazel-bin").resolve().rglob("*.unit.cc")
+    }
+    return {unit: sources for unit, sources in listed.items() if all(map(Path.exists, sources))}
+
+
 def tidy_all(files: list[Path]) -> bool:
-    flags = flags_by_program()
-    flags |= {f: CXX_FLAGS for f in files if f.suffix == ".cc" and PROGRAMS not in f.parents}
-    chosen = [path for path in files if path in flags]
-    print(f"==> clang-tidy ({len(chosen)} files)", flush=True)
+    programs = flags_by_program()
+    ours = {path for path in files if path.suffix == ".cc" and PROGRAMS not in path.parents}
+    jobs = {unit: sources for unit, sources in units().items() if sources & ours}
+    alone = sorted(ours.difference(*jobs.values()))
+    flags = dict.fromkeys([*jobs, *alone], CXX_FLAGS)
+    flags |= {path: programs[path] for path in files if path in programs}
+    print(f"==> clang-tidy ({len(flags)} units)", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(lambda path: tidy(path, flags[path]), chosen)))
+        return all(list(pool.map(tidy, flags, flags.values())))
 
 
 def main() -> int:

@@ -51,12 +51,14 @@ def _flags() -> Iterator[str]:
     def helped(*words: str) -> str:
         return subprocess.check_output(["optgym", *words, "--help"], text=True)
 
-    for command in re.findall(r"^  (\S+)", helped(), re.M):
+    def commands_in(text: str) -> list[str]:
+        return re.findall(r"^  (\S+)", text.partition("SUBCOMMANDS:")[2], re.M)
+
+    for command in commands_in(helped()):
         yield f"command {command}"
-        yield from (
-            f"flag {command} {flag}"
-            for flag in re.findall(r"^  (--[\w-]+)=", helped(command), re.M)
-        )
+        text = helped(command)
+        text += "".join(helped(command, verb) for verb in commands_in(text))
+        yield from (f"flag {command} {flag}" for flag in re.findall(r"^ +(--[\w-]+)", text, re.M))
 
 
 def _python() -> Iterator[str]:

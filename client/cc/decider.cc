@@ -6,8 +6,8 @@
 #include "client/cc/sequences.h"
 #include "grpcpp/create_channel.h"
 #include "optgym/v1/gym.grpc.pb.h"
+#include "service/daemon/api/grpc/translate.h"
 #include "service/env/models.h"
-#include "service/rpc/translate.h"
 
 namespace optgym {
 namespace {
@@ -18,8 +18,8 @@ class OfModel final : public Decider {
  public:
   explicit OfModel(std::string model) : model_(std::move(model)) {}
 
-  Status Play(Solo& solo, const DriverJob& /*job*/) override {
-    if (!solo.done()) OPTGYM_TRY(solo.Step({Action{Action::Kind::kFinish, 0, model_}}, {}));
+  Status Play(LocalBackend& backend, const DriverJob& /*job*/) override {
+    if (!backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish, 0, model_}}, {}));
     return {};
   }
 
@@ -37,14 +37,15 @@ class OfSequences final : public Decider {
     return sequences_.Find(job.source()) != nullptr;
   }
 
-  Status Play(Solo& solo, const DriverJob& job) override {
+  Status Play(LocalBackend& backend, const DriverJob& job) override {
     const bool ends = env->spec.max_decision_size > 0;
     for (const std::string& text : *sequences_.Find(job.source())) {
       RequestedAction action = Action{Action::Kind::kPipeline, 0, text};
       if (int32_t index = 0; ends) {
-        action = absl::SimpleAtoi(text, &index) ? RequestedAction(Action{.index = index}) : text;
+        action = absl::SimpleAtoi(text, &index) ? RequestedAction(Action{.index = index})
+                                                : NamedAction{text};
       }
-      const Result<Timestep> step = solo.Step({action}, {});
+      const Result<Timestep> step = backend.Step({action}, {});
       if (step.ok()) continue;
       const std::string& reason = step.error().reason;
       if (reason != "ILLEGAL_ACTION" && reason != "BAD_INDEX" && reason != "EPISODE_DONE")
@@ -52,7 +53,7 @@ class OfSequences final : public Decider {
       Warn(job, "no longer fits the file, so the default takes the rest; search it again");
       break;
     }
-    if (ends && !solo.done()) OPTGYM_TRY(solo.Step({Action{Action::Kind::kFinish}}, {}));
+    if (ends && !backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish}}, {}));
     return {};
   }
 
@@ -62,42 +63,43 @@ class OfSequences final : public Decider {
 
 class OfServer final : public Decider {
  public:
-  Status Connect(const Solo& solo, const std::string& address) {
+  Status Connect(const LocalBackend& backend, const std::string& address) {
     stub_ = v1::Policy::NewStub(grpc::CreateChannel(address, grpc::InsecureChannelCredentials()));
     grpc::ClientContext context;
     context.set_deadline(std::chrono::system_clock::now() + kPatience);
     v1::DescribePolicyResponse reply;
     OPTGYM_TRY(FromStatus(stub_->DescribePolicy(&context, {}, &reply)));
-    OPTGYM_ASSIGN(env, solo.FindEnv(reply.env()));
+    OPTGYM_ASSIGN(env, backend.FindEnv(reply.env()));
     options = {reply.options().begin(), reply.options().end()};
     observations_ = {reply.observations().begin(), reply.observations().end()};
     return {};
   }
 
-  Status Play(Solo& solo, const DriverJob& /*job*/) override {
-    if (solo.done()) return {};
+  Status Play(LocalBackend& backend, const DriverJob& /*job*/) override {
+    if (backend.done()) return {};
     grpc::ClientContext context;
     const auto stream = stub_->Decide(&context);
-    if (const Status status = Converse(solo, *stream); !status.ok()) {
+    if (const Status status = Converse(backend, *stream); !status.ok()) {
       context.TryCancel();
       stream->Finish();
       return status;
     }
     stream->WritesDone();
     OPTGYM_TRY(FromStatus(stream->Finish()));
-    if (!solo.done()) OPTGYM_TRY(solo.Step({Action{Action::Kind::kFinish}}, {}));
+    if (!backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish}}, {}));
     return {};
   }
 
  private:
-  Status Converse(Solo& solo, grpc::ClientReaderWriter<v1::Timestep, v1::Action>& stream) const {
-    OPTGYM_ASSIGN(Timestep timestep, solo.Step({}, observations_));
+  Status Converse(LocalBackend& backend,
+                  grpc::ClientReaderWriter<v1::Timestep, v1::Action>& stream) const {
+    OPTGYM_ASSIGN(Timestep timestep, backend.Step({}, observations_));
     while (timestep.decision) {
       v1::Timestep question;
       Write(timestep, question);
       v1::Action answer;
       if (!stream.Write(question) || !stream.Read(&answer)) break;
-      OPTGYM_ASSIGN(timestep, solo.Step({ReadAction(answer)}, observations_));
+      OPTGYM_ASSIGN(timestep, backend.Step({ReadAction(answer)}, observations_));
     }
     return {};
   }
@@ -112,14 +114,14 @@ void Decider::Warn(const DriverJob& job, const std::string& what) const {
   std::cerr << "optgym: warning: " << job.source() << ": " << name << ' ' << what << '\n';
 }
 
-Result<std::unique_ptr<Decider>> ModelDecider(Solo& solo, const std::string& policy,
+Result<std::unique_ptr<Decider>> ModelDecider(LocalBackend& backend, const std::string& policy,
                                               const std::vector<std::string>& folders) {
   std::string model = policy;
   if (const Result<std::string> bytes = ReadFile(policy); bytes.ok()) {
     if (Sequences::IsOne(*bytes)) {
       OPTGYM_ASSIGN(const Sequences sequences, Sequences::Parse(*bytes));
       auto decider = std::make_unique<OfSequences>(sequences);
-      OPTGYM_ASSIGN(decider->env, solo.FindEnv(sequences.env));
+      OPTGYM_ASSIGN(decider->env, backend.FindEnv(sequences.env));
       return {std::move(decider)};
     }
     model = Sha256(*bytes);
@@ -128,20 +130,21 @@ Result<std::unique_ptr<Decider>> ModelDecider(Solo& solo, const std::string& pol
     return Error{Code::kNotFound, "UNKNOWN_MODEL",
                  bytes.error().message + "; give a policy's file, or a shipped model's name"};
   }
-  OPTGYM_ASSIGN(const Inspected purpose, solo.Inspect(*FindModel(folders, model)));
+  OPTGYM_ASSIGN(const Inspected purpose, backend.Inspect(*FindModel(folders, model)));
   if (purpose.env.empty()) {
     return Error{Code::kInvalidArgument, "BAD_MODEL",
                  "it is no policy: its metadata lacks optgym.env"};
   }
   auto decider = std::make_unique<OfModel>(model);
-  OPTGYM_ASSIGN(decider->env, solo.FindEnv(purpose.env));
+  OPTGYM_ASSIGN(decider->env, backend.FindEnv(purpose.env));
   decider->options = purpose.options;
   return {std::move(decider)};
 }
 
-Result<std::unique_ptr<Decider>> ServerDecider(const Solo& solo, const std::string& address) {
+Result<std::unique_ptr<Decider>> ServerDecider(const LocalBackend& backend,
+                                               const std::string& address) {
   auto decider = std::make_unique<OfServer>();
-  OPTGYM_TRY(decider->Connect(solo, address));
+  OPTGYM_TRY(decider->Connect(backend, address));
   return {std::move(decider)};
 }
 

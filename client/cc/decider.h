@@ -2,8 +2,8 @@
 #define OPTGYM_CLIENT_CC_DECIDER_H_
 
 #include "client/cc/job.h"
-#include "service/runner/files.h"
-#include "service/session/solo.h"
+#include "client/cc/local_backend.h"
+#include "service/base/files/files.h"
 
 namespace optgym {
 
@@ -15,23 +15,24 @@ class Decider {
   // If not, the job is left to clang.
   virtual bool Covers(const DriverJob& /*job*/) const { return true; }
 
-  // Takes the episode that `solo` has opened for `job` to its end.
-  virtual Status Play(Solo& solo, const DriverJob& job) = 0;
+  // Takes the episode that `backend` has opened for `job` to its end.
+  virtual Status Play(LocalBackend& backend, const DriverJob& job) = 0;
 
   void Warn(const DriverJob& job, const std::string& what) const;
 
   std::string name;  // For messages.
-  const Env* env = nullptr;
+  const ServedEnv* env = nullptr;
   Options options;
 };
 
 // `policy` is an ONNX file, a file of Sequences, or a shipped model's name. `folders` are those
-// that `solo` was given: the shipped models', and one of our own.
-Result<std::unique_ptr<Decider>> ModelDecider(Solo& solo, const std::string& policy,
+// that `backend` was given: the shipped models', and one of our own.
+Result<std::unique_ptr<Decider>> ModelDecider(LocalBackend& backend, const std::string& policy,
                                               const std::vector<std::string>& folders);
 
 // `address` serves optgym.v1.Policy.
-Result<std::unique_ptr<Decider>> ServerDecider(const Solo& solo, const std::string& address);
+Result<std::unique_ptr<Decider>> ServerDecider(const LocalBackend& backend,
+                                               const std::string& address);
 
 }  // namespace optgym
 

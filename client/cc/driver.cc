@@ -7,9 +7,9 @@
 #include "absl/strings/str_join.h"
 #include "client/cc/decider.h"
 #include "client/cc/plan.h"
-#include "service/env/names.h"
-#include "service/runner/installation.h"
-#include "service/runner/spawn.h"
+#include "service/base/names.h"
+#include "service/sandbox/installation.h"
+#include "service/sandbox/spawn.h"
 
 namespace optgym {
 namespace {
@@ -34,11 +34,11 @@ class Build {
 
   Status Load(const Installation& installation, const std::vector<BuildCommand::Policy>& policies) {
     const std::vector<std::string> folders = {installation.Models(), folder_};
-    OPTGYM_ASSIGN(solo_, Solo::Start(installation.Helper("optgym-llvm"), folders));
+    OPTGYM_ASSIGN(backend_, LocalBackend::Start(installation.Helper("optgym-llvm"), folders));
     for (const auto& [server, where] : policies) {
       const std::string name = (server ? "policy server " : "policy ") + Quote(where);
-      OPTGYM_ASSIGN(auto decider, Blaming(name, server ? ServerDecider(*solo_, where)
-                                                       : ModelDecider(*solo_, where, folders)));
+      OPTGYM_ASSIGN(auto decider, Blaming(name, server ? ServerDecider(*backend_, where)
+                                                       : ModelDecider(*backend_, where, folders)));
       decider->name = name;
       if (!deciders_.empty() && deciders_.back()->env->spec.stage == Stage::kCodeGenerator) {
         return BadFlag(deciders_.back()->name +
@@ -95,20 +95,22 @@ class Build {
       }
     }
     const Program program{
-        {{job.source(), bitcode}}, /*from_source=*/true, /*for_build=*/true, job.codegen()};
-    OPTGYM_TRY(solo_->Open(*decider.env, options, program));
-    OPTGYM_TRY(decider.Play(*solo_, job));
-    for (const std::string& notice : std::set(solo_->notices().begin(), solo_->notices().end())) {
+        .files = {{.name = job.source(), .path = bitcode, .flags = job.words(), .prepared = true}},
+        .for_build = true};
+    OPTGYM_TRY(backend_->Open(*decider.env, options, program));
+    OPTGYM_TRY(decider.Play(*backend_, job));
+    for (const std::string& notice :
+         std::set(backend_->notices().begin(), backend_->notices().end())) {
       decider.Warn(job, "was not followed in full: " + notice);
     }
-    OPTGYM_ASSIGN(const Timestep end, solo_->Step({}, {product}));
+    OPTGYM_ASSIGN(const Timestep end, backend_->Step({}, {product}));
     Observation made = end.observations[0].second->Decode();
     auto* data = std::get_if<Data>(&made);
     return std::move(data != nullptr ? data->bytes : std::get<std::string>(made));
   }
 
   const fs::path folder_;
-  std::unique_ptr<Solo> solo_;
+  std::unique_ptr<LocalBackend> backend_;
   std::vector<std::unique_ptr<Decider>> deciders_;
 };
 

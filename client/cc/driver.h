@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "service/env/error.h"
+#include "service/base/error.h"
 
 namespace optgym {
 

@@ -123,18 +123,6 @@ Options DriverJob::options() const {
           {"codegen", list({{"addrsig", Has("-faddrsig")}, {"call-site-info", describes_calls}})}};
 }
 
-CodegenFlags DriverJob::codegen() const {
-  std::vector<std::string_view> features;
-  for (size_t i = 1; i < words_.size(); ++i) {
-    if (words_[i - 1] == "-target-feature") features.emplace_back(words_[i]);
-  }
-  return {.function_sections = Has("-ffunction-sections"),
-          .data_sections = Has("-fdata-sections"),
-          .tls_descriptors = Has("-enable-tlsdesc"),
-          .cpu = After("-target-cpu"),
-          .features = absl::StrJoin(features, ",")};
-}
-
 std::vector<std::string> DriverJob::Front(const fs::path& bitcode, bool optimise) const {
   std::vector<std::string> words = words_;
   std::ranges::replace_if(

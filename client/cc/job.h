@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "service/base/files/files.h"
 #include "service/env/compilation_session.h"
-#include "service/runner/files.h"
 
 namespace optgym {
 
@@ -30,9 +30,8 @@ class DriverJob {
   // The flags that might not reach the result if `env` took its part of the job. Most are as
   // `clang -cc1` has them.
   std::vector<std::string> NotUnderstoodBy(const EnvSpec& env) const;
-  // These two make an environment do as this job would. Each knows only some of the options.
+  // They make an environment do as this job would. Each knows only some of them.
   Options options() const;
-  CodegenFlags codegen() const;
 
   // The job's first part, to bitcode, and its last, from optimised bitcode.
   std::vector<std::string> Front(const fs::path& bitcode, bool optimise) const;

@@ -4,7 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "service/runner/spawn.h"
+#include "service/sandbox/spawn.h"
 
 namespace optgym {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "datasets/paths.h"
+#include "service/base/files/paths.h"
 
 namespace optgym {
 namespace {

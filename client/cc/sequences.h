@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "service/base/files/files.h"
 #include "service/env/spaces.h"
-#include "service/runner/files.h"
 
 namespace optgym {
 

@@ -1,27 +1,37 @@
-cc_binary(
-    name = "optgym",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
-    visibility = ["//:__pkg__"],
+load("//bazel:package.bzl", "cc_package")
+
+# The `optgym` command.
+cc_package(
+    name = "cli",
+    exclude = ["main.cc"],
+    visibility = ["//visibility:private"],
     deps = [
         "//client/cc",
         "//client/connection",
         "//client/replay",
         "//client/search",
-        "//datasets",
-        "//datasets/import",
-        "//datasets/install",
-        "//proto:gym",
+        "//service/backends/llvm/import",
+        "//service/base",
+        "//service/base/files",
         "//service/daemon",
-        "//service/env",
-        "//service/rpc",
-        "//service/runner",
-        "//service/session",
+        "//service/daemon/api/grpc",
+        "//service/daemon/ops",
+        "//service/daemon/ops/limits",
+        "//service/datasets/catalog",
+        "//service/datasets/import",
+        "//service/datasets/install",
+        "//service/sandbox",
         "@conda//:abseil",
+        "@conda//:cli11",
         "@conda//:crypto",
         "@conda//:json",
         "@conda//:spdlog",
     ],
+)
+
+cc_binary(
+    name = "optgym",
+    srcs = ["main.cc"],
+    visibility = ["//:__pkg__"],
+    deps = [":cli"],
 )

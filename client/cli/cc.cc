@@ -1,19 +1,15 @@
-// `optgym cc` and `optgym c++`. All but their first flags are clang's, so Abseil reads none.
+// `optgym cc` and `optgym c++`. All but their first flags are clang's, so it reads them itself.
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "client/cc/driver.h"
-#include "client/cli/subcommand.h"
+#include "client/cli/commands.h"
 
 namespace optgym {
-namespace {
 
-constexpr const char* kArguments = "[--policy FILE | --policy-server ADDRESS]... CLANG-ARGUMENTS";
-
-template <bool kCxx>
-Status Compile(const std::vector<std::string>& words) {
-  BuildCommand command{.cxx = kCxx};
+Status CcCommand(const Words& words, bool cxx) {
+  BuildCommand command{.cxx = cxx};
   auto word = words.begin();
   for (; word != words.end(); ++word) {
     const std::string flag = word->substr(0, word->find('='));
@@ -30,17 +26,6 @@ Status Compile(const std::vector<std::string>& words) {
   OPTGYM_ASSIGN(const int status, Drive(command));
   if (status != 0) std::exit(status);  // clang has said why.
   return {};
-}
-
-}  // namespace
-
-Subcommand CcCommand() {
-  return {"cc", kArguments, "Stands in for clang, with a policy's decisions.",
-          "",   {},         Compile<false>};
-}
-
-Subcommand CxxCommand() {
-  return {"c++", kArguments, "The same for clang++.", "", {}, Compile<true>};
 }
 
 }  // namespace optgym

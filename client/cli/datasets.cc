@@ -1,80 +1,48 @@
 #include <algorithm>
 #include <clocale>
 
-#include "absl/flags/flag.h"
-#include "absl/flags/reflection.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "client/cli/commands.h"
 #include "client/cli/datasets_list.h"
-#include "client/cli/subcommand.h"
-#include "datasets/compiler_flags.h"
-#include "datasets/import/importer.h"
-#include "datasets/import/words.h"
-#include "datasets/install/compilergym.h"
-#include "datasets/install/debian.h"
-#include "datasets/install/store.h"
-#include "datasets/paths.h"
-#include "service/env/names.h"
-
-using Words = std::vector<std::string>;
-
-ABSL_DECLARE_FLAG(bool, sandbox);
-ABSL_FLAG(std::string, split, "",
-          "list, import, search: train, validation or test. The split to take, or to put the "
-          "programs in.");
-ABSL_FLAG(uint64_t, limit, 0, "list: the most names to print. 0 is all, or 1,000 of a generator.");
-ABSL_FLAG(bool, replace, false, "install, import: replaces a dataset of the same name.");
-ABSL_FLAG(uint32_t, max_unpacked_mb, 32'768, "install, import: the most that an archive may hold.");
-ABSL_FLAG(std::string, from, "",
-          "install: a copy of the archive, or a folder with the dataset's files. A path or URL.");
-ABSL_FLAG(Words, sha256, {}, "install: checksums to accept besides the pinned ones.");
-ABSL_FLAG(std::string, cflags, "",
-          "import, search: more compiler flags for every file, as in a shell.");
-ABSL_FLAG(Words, exclude, {}, "import: patterns of files to leave out, such as tests,*_win.c.");
-ABSL_FLAG(std::string, project, "", "import: the upstream project. By default the dataset's name.");
-ABSL_FLAG(bool, modules, true, "import: makes a benchmark of each file.");
-ABSL_FLAG(std::string, link, "", "import: links the files into one program of this name.");
-ABSL_FLAG(Words, link_files, {}, "import: patterns of the files to link. By default all.");
-ABSL_FLAG(Words, libraries, {}, "import: the linked program's libraries, such as m,z.");
-ABSL_FLAG(std::string, args, "", "import, search: the program's arguments, as in a shell.");
-ABSL_FLAG(std::string, stdin_file, "", "import, search: a file for the program's standard input.");
-ABSL_FLAG(Words, input_files, {}, "import: files and folders that the linked program reads.");
+#include "service/backends/llvm/import/clang_toolchain.h"
+#include "service/base/files/paths.h"
+#include "service/base/names.h"
+#include "service/datasets/catalog/compiler_flags.h"
+#include "service/datasets/import/importer.h"
+#include "service/datasets/import/words.h"
+#include "service/datasets/install/compilergym.h"
+#include "service/datasets/install/debian.h"
+#include "service/datasets/install/store.h"
 
 namespace optgym {
 namespace {
 
 // What every verb works with.
 struct Context {
+  const DatasetsFlags& flags;
   const Installation& installation;
   const ScratchSpace& scratch;
   const Catalog& catalog;
-  const Store& store;
+  const DatasetStore& store;
 };
-
-bool IsGiven(const std::string& name) {
-  const absl::CommandLineFlag* flag = absl::FindCommandLineFlag(name);
-  return flag->CurrentValue() != flag->DefaultValue();
-}
-
-std::string Spelt(const std::string& flag) {
-  return "--" + absl::StrReplaceAll(flag, {{"_", "-"}});
-}
 
 // Has `fill` make the dataset `name`, and puts it in place.
 Status Make(const Context& context, const std::string& name, const std::string& description,
-            const std::function<Status(const Workshop&, Draft&)>& fill) {
-  const Sandbox sandbox(context.installation, absl::GetFlag(FLAGS_sandbox));
+            const std::function<Status(const InstallContext&, DatasetBuilder&)>& fill) {
+  const Sandbox sandbox(context.installation, context.flags.sandbox);
   OPTGYM_ASSIGN(const auto folder, context.scratch.NewFolder());
-  Draft draft(folder);
-  const Status filled =
-      fill({sandbox, context.scratch, int64_t{absl::GetFlag(FLAGS_max_unpacked_mb)} << 20}, draft);
+  DatasetBuilder builder(folder);
+  const Status filled = fill(
+      {sandbox, context.scratch, ClangToolchain(), int64_t{context.flags.max_unpacked_mb} << 20},
+      builder);
   if (!filled.ok()) {
     Error error = filled.error();
     absl::StrReplaceAll({{"start the daemon with --sandbox", "give --sandbox"}}, &error.message);
     return error;
   }
-  OPTGYM_TRY(context.store.Publish(name, draft, description, absl::GetFlag(FLAGS_replace)));
+  OPTGYM_TRY(context.store.Publish(name, builder, description, context.flags.replace));
   OPTGYM_ASSIGN(const auto made, context.catalog.FindDataset(name));
   const int64_t count = made->Summarize().Total();
   absl::PrintF("%s has %d benchmark%s, such as %s/%s\n", name, count, count == 1 ? "" : "s", name,
@@ -83,34 +51,36 @@ Status Make(const Context& context, const std::string& name, const std::string& 
 }
 
 Status List(const Context& context, const Words& names) {
-  const std::string split = absl::GetFlag(FLAGS_split);
-  if (names.empty() && !IsGiven("split") && !IsGiven("limit")) {
+  const std::string& split = context.flags.inputs.split;
+  if (names.empty() && split.empty() && context.flags.limit == 0) {
     return PrintDatasets(context.catalog, context.installation);
   }
   for (const std::string& name : names.empty() ? Words{""} : names) {
-    OPTGYM_TRY(PrintBenchmarks(context.catalog, name, split, absl::GetFlag(FLAGS_limit)));
+    OPTGYM_TRY(PrintBenchmarks(context.catalog, name, split, context.flags.limit));
   }
   return {};
 }
 
 Status InstallOne(const Context& context, const std::string& name) {
   OPTGYM_ASSIGN(const auto reserved, context.store.Reserve(name));
-  if (!absl::GetFlag(FLAGS_replace) && !context.catalog.shelf().VersionOf(name).empty()) {
+  if (!context.flags.replace && !context.catalog.installed().VersionOf(name).empty()) {
     OPTGYM_TRY(context.catalog.FindDataset(name));
     absl::PrintF("%s is installed already; --replace installs it again\n", name);
     return {};
   }
-  const Origin origin{absl::GetFlag(FLAGS_from), absl::GetFlag(FLAGS_sha256)};
+  const Origin origin{context.flags.from, context.flags.sha256};
   if (name == kDebianDataset) {
     OPTGYM_ASSIGN(const std::string description, DescribeDebian(context.installation));
-    return Make(context, name, description, [&](const Workshop& workshop, Draft& draft) {
-      return MakeDebian(workshop, origin, draft);
-    });
+    return Make(context, name, description,
+                [&](const InstallContext& install, DatasetBuilder& builder) {
+                  return MakeDebian(install, origin, builder);
+                });
   }
   const Published& published = *std::ranges::find(PublishedDatasets(), name, &Published::name);
-  return Make(context, name, published.description, [&](const Workshop& workshop, Draft& draft) {
-    return MakePublished(workshop, published, origin, draft);
-  });
+  return Make(context, name, published.description,
+              [&](const InstallContext& install, DatasetBuilder& builder) {
+                return MakePublished(install, published, origin, builder);
+              });
 }
 
 Status Install(const Context& context, const Words& names) {
@@ -125,33 +95,30 @@ Status Install(const Context& context, const Words& names) {
   return {};
 }
 
-Result<ImportRequest> RequestFromFlags(const std::string& name, Words paths) {
+Result<ImportRequest> RequestFromFlags(const DatasetsFlags& flags, const std::string& name,
+                                       Words paths) {
   ImportRequest request{.paths = std::move(paths),
-                        .data_dir = RealPath(absl::GetFlag(FLAGS_data_dir)),
-                        .exclude = absl::GetFlag(FLAGS_exclude),
-                        .project = IsGiven("project") ? absl::GetFlag(FLAGS_project) : name,
-                        .split = absl::GetFlag(FLAGS_split),
-                        .modules = absl::GetFlag(FLAGS_modules),
-                        .link = absl::GetFlag(FLAGS_link),
-                        .link_files = absl::GetFlag(FLAGS_link_files),
-                        .libraries = absl::GetFlag(FLAGS_libraries)};
+                        .data_dir = RealPath(flags.data_dir),
+                        .exclude = flags.exclude,
+                        .project = flags.project.empty() ? name : flags.project,
+                        .split = flags.inputs.split,
+                        .modules = flags.modules,
+                        .link = flags.link,
+                        .link_files = flags.link_files,
+                        .libraries = flags.libraries};
   OPTGYM_TRY(CheckSplit(request.split));
-  for (const char* flag :
-       {"modules", "link_files", "libraries", "args", "stdin_file", "input_files"}) {
-    if (request.link.empty() && IsGiven(flag)) return BadFlag(Spelt(flag) + " needs --link=NAME");
-  }
   for (const std::string& each : request.libraries) OPTGYM_TRY(ReadCompilerFlags({"-l", each}));
-  OPTGYM_ASSIGN(request.cflags, SplitWords(absl::GetFlag(FLAGS_cflags)));
+  OPTGYM_ASSIGN(request.cflags, SplitWords(flags.inputs.cflags));
   OPTGYM_ASSIGN(request.cflags, ExpandResponseFiles(request.cflags, "."));
-  if (IsGiven("args") || IsGiven("stdin_file") || IsGiven("input_files")) {
-    request.run = {.files = absl::GetFlag(FLAGS_input_files)};
-    OPTGYM_ASSIGN(request.run->args, SplitWords(absl::GetFlag(FLAGS_args)));
+  if (flags.inputs.args || flags.inputs.stdin_file || !flags.input_files.empty()) {
+    request.run = {.files = flags.input_files};
+    OPTGYM_ASSIGN(request.run->args, SplitWords(flags.inputs.args.value_or("")));
     for (const std::string& input : request.run->files) {
       if (!IsFile(input) && !IsFolder(input)) return BadFlag("there is no input file " + input);
     }
   }
-  if (IsGiven("stdin_file")) {
-    OPTGYM_ASSIGN(request.run->input, ReadFile(absl::GetFlag(FLAGS_stdin_file)));
+  if (flags.inputs.stdin_file) {
+    OPTGYM_ASSIGN(request.run->input, ReadFile(*flags.inputs.stdin_file));
   }
   return request;
 }
@@ -165,14 +132,14 @@ Status ImportOwn(const Context& context, const Words& arguments) {
     return BadFlag(Quote(name) + " is one of optgym's own datasets; choose another name");
   }
   OPTGYM_ASSIGN(const ImportRequest request,
-                RequestFromFlags(name, {arguments.begin() + 1, arguments.end()}));
+                RequestFromFlags(context.flags, name, {arguments.begin() + 1, arguments.end()}));
   OPTGYM_ASSIGN(const auto reserved, context.store.Reserve(name));
   size_t failures = 0;
-  OPTGYM_TRY(
-      Make(context, name, "Imported.", [&](const Workshop& workshop, Draft& draft) -> Status {
-        OPTGYM_ASSIGN(failures, Import(workshop, request, draft));
-        return {};
-      }));
+  OPTGYM_TRY(Make(context, name, "Imported.",
+                  [&](const InstallContext& install, DatasetBuilder& builder) -> Status {
+                    OPTGYM_ASSIGN(failures, Import(install, request, builder));
+                    return {};
+                  }));
   if (failures > 0) absl::PrintF("%d file%s failed\n", failures, failures == 1 ? "" : "s");
   return {};
 }
@@ -186,59 +153,31 @@ Status Remove(const Context& context, const Words& names) {
   return {};
 }
 
-struct Verb {
-  std::string name;
-  std::string arguments;
-  size_t least_arguments;
-  Status (*run)(const Context&, const Words&);
-};
-
-// The help of each flag in this file starts with the verbs that take it.
-Status CheckFlags(const Verb& verb) {
-  for (const auto& [name, flag] : absl::GetAllFlags()) {
-    if (!flag->Filename().ends_with(__FILE__) || !IsGiven(std::string(name))) continue;
-    const std::string help = flag->Help();
-    if (help.find(verb.name) > help.find(':')) {
-      return BadFlag(Spelt(std::string(name)) + " is not a flag of `datasets " + verb.name +
-                     "`; see --help");
-    }
+Status RunVerb(const Context& context) {
+  switch (context.flags.verb) {
+    case DatasetsFlags::Verb::kList:
+      return List(context, context.flags.names);
+    case DatasetsFlags::Verb::kInstall:
+      return Install(context, context.flags.names);
+    case DatasetsFlags::Verb::kImport:
+      return ImportOwn(context, context.flags.names);
+    case DatasetsFlags::Verb::kRemove:
+      return Remove(context, context.flags.names);
   }
-  return {};
-}
-
-Status Datasets(const Words& words) {
-  const std::vector<Verb> verbs = {{"list", "[DATASET...]", 0, List},
-                                   {"install", "DATASET...", 1, Install},
-                                   {"import", "DATASET PATH...", 2, ImportOwn},
-                                   {"remove", "DATASET...", 1, Remove}};
-  if (words.empty()) return BadFlag("say list, install, import or remove; see --help");
-  const auto verb = std::ranges::find(verbs, words[0], &Verb::name);
-  if (verb == verbs.end()) return BadFlag(UnknownName("command", words[0], NamesOf(verbs), ""));
-  if (words.size() <= verb->least_arguments) {
-    return BadFlag("usage: optgym datasets " + verb->name + " [FLAGS] " + verb->arguments);
-  }
-  OPTGYM_TRY(CheckFlags(*verb));
-  std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in the locale's encoding.
-
-  const Installation installation = Installation::OfThisProgram();
-  const fs::path data_dir = RealPath(absl::GetFlag(FLAGS_data_dir));
-  OPTGYM_ASSIGN(const auto scratch, ScratchSpace::In(data_dir / "tmp"));
-  OPTGYM_ASSIGN(const auto catalog, Catalog::Open(installation, data_dir, *scratch));
-  const Store store(catalog->shelf(), *scratch);
-  OPTGYM_TRY(
-      verb->run({installation, *scratch, *catalog, store}, {words.begin() + 1, words.end()}));
-  return store.Sweep();
 }
 
 }  // namespace
 
-Subcommand DatasetsCommand() {
-  return {"datasets",
-          "list [DATASET...] | install DATASET... | import DATASET PATH... | remove DATASET...",
-          "Lists, installs, imports and removes sets of programs.",
-          __FILE__,
-          {"data_dir", "sandbox"},
-          Datasets};
+Status DatasetsCommand(const DatasetsFlags& flags) {
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in the locale's encoding.
+
+  const Installation installation = Installation::OfThisProgram();
+  const fs::path data_dir = RealPath(flags.data_dir);
+  OPTGYM_ASSIGN(const auto scratch, ScratchSpace::In(data_dir / "tmp"));
+  OPTGYM_ASSIGN(const auto catalog, Catalog::Open(installation, data_dir, *scratch));
+  const DatasetStore store(catalog->installed(), *scratch);
+  OPTGYM_TRY(RunVerb({flags, installation, *scratch, *catalog, store}));
+  return store.Sweep();
 }
 
 }  // namespace optgym

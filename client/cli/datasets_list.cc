@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "datasets/install/debian.h"
-#include "datasets/published.h"
+#include "service/datasets/catalog/published.h"
+#include "service/datasets/install/debian.h"
 
 namespace optgym {
 namespace {

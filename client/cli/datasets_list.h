@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "datasets/catalog.h"
+#include "service/datasets/catalog/catalog.h"
 
 namespace optgym {
 

@@ -1,8 +1,8 @@
 #include <cstdlib>
 
 #include "absl/strings/strip.h"
-#include "client/cli/subcommand.h"
-#include "datasets/paths.h"
+#include "client/cli/commands.h"
+#include "service/base/files/paths.h"
 
 namespace optgym {
 

@@ -4,20 +4,22 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/cli/subcommand.h"
-#include "datasets/paths.h"
+#include "client/cli/commands.h"
+#include "service/base/files/paths.h"
 
 namespace optgym {
 namespace {
 
-Result<std::string> Judge(const Connection& connection, const std::string& path) {
+Result<std::string> VerdictOn(const Connection& connection, const std::string& path) {
   OPTGYM_ASSIGN(const EpisodeFile episode, EpisodeFile::Read(path));
   return Replay(connection, episode);
 }
 
-Status ReplayAll(const std::vector<std::string>& given) {
+}  // namespace
+
+Status ReplayCommand(const ConnectionFlags& flags, const Words& episodes) {
   std::vector<std::string> paths;
-  for (const fs::path path : given) {
+  for (const fs::path path : episodes) {
     if (!IsFolder(path)) {
       paths.push_back(path);
       continue;
@@ -28,27 +30,16 @@ Status ReplayAll(const std::vector<std::string>& given) {
     }
   }
   if (paths.empty()) return BadFlag("name episode files, or folders that hold some; see --help");
-  OPTGYM_ASSIGN(const Connection connection, Connection::Open());
+  OPTGYM_ASSIGN(const Connection connection, Connection::Open(flags));
   int invalid = 0;
   for (const std::string& path : paths) {
-    const Result<std::string> verdict = Judge(connection, path);
+    const Result<std::string> verdict = VerdictOn(connection, path);
     absl::PrintF("%s: %s\n", path, verdict.ok() ? *verdict : "failed: " + verdict.error().message);
     invalid += verdict.ok() ? 0 : 1;
   }
   if (invalid == 0) return {};
   return Error{Code::kDataLoss, "REPLAY_DIVERGED",
                absl::StrCat(invalid, " of ", paths.size(), " episodes failed")};
-}
-
-}  // namespace
-
-Subcommand ReplayCommand() {
-  return {"replay",
-          "EPISODE...",
-          "Plays saved episodes again, and checks their rewards, last state and program.",
-          __FILE__,
-          Connection::Flags(),
-          ReplayAll};
 }
 
 }  // namespace optgym

@@ -3,20 +3,13 @@
 #include <array>
 #include <iostream>
 
-#include "absl/flags/flag.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "client/cli/subcommand.h"
+#include "client/cli/commands.h"
 #include "client/connection/connection.h"
-#include "datasets/benchmark.h"
-#include "service/env/names.h"
-#include "service/runner/files.h"
-
-ABSL_FLAG(std::string, graph, "ControlFlowGraph", "Programl, ControlFlowGraph or CallGraph.");
-ABSL_FLAG(std::string, passes, "", "A pipeline to run first, as for `opt -passes=`.");
-ABSL_FLAG(std::string, function, "", "Draws only this function.");
-ABSL_FLAG(std::string, session, "",
-          "Draws this session of the daemon at --address, not a program.");
+#include "service/base/files/files.h"
+#include "service/base/names.h"
+#include "service/datasets/catalog/benchmark.h"
 
 namespace optgym {
 namespace {
@@ -134,15 +127,14 @@ Result<std::string> OpenSession(const Connection& connection, const std::string&
 }
 
 // Works on a session of its own, and closes it.
-Result<v1::Timestep> Observe(const Connection& connection, const std::string& session) {
+Result<v1::Timestep> Observe(const Connection& connection, const std::string& session,
+                             const ShowFlags& flags) {
   v1::StepRequest step;
   step.set_session(session);
-  if (const std::string passes = absl::GetFlag(FLAGS_passes); !passes.empty()) {
-    step.add_actions()->set_pipeline(passes);
-  }
+  if (!flags.passes.empty()) step.add_actions()->set_pipeline(flags.passes);
   v1::ObserveRequest observe;
   observe.set_session(session);
-  observe.add_observations(absl::GetFlag(FLAGS_graph));
+  observe.add_observations(flags.graph);
   Result<v1::Timestep> result = connection.Call(&Stub::Step, step);
   if (result.ok()) result = connection.Call(&Stub::Observe, observe);
   v1::CloseRequest close;
@@ -151,15 +143,17 @@ Result<v1::Timestep> Observe(const Connection& connection, const std::string& se
   return result;
 }
 
-Status Show(const std::vector<std::string>& arguments) {
+}  // namespace
+
+Status ShowCommand(const ShowFlags& flags) {
   v1::ForkRequest fork;
-  fork.set_session(absl::GetFlag(FLAGS_session));
-  if (arguments.size() != (fork.session().empty() ? 1 : 0)) {
+  fork.set_session(flags.session);
+  if (flags.program.empty() == flags.session.empty()) {
     return BadFlag("give one benchmark or file, such as builtin-v1/qsort, or else --session");
   }
-  OPTGYM_ASSIGN(const Connection connection, Connection::Open());
+  OPTGYM_ASSIGN(const Connection connection, Connection::Open(flags.connection));
   OPTGYM_ASSIGN(const auto described, connection.Call(&Stub::Describe, v1::DescribeRequest()));
-  const std::string name = absl::GetFlag(FLAGS_graph);
+  const std::string& name = flags.graph;
   std::vector<std::string> graphs;
   const v1::ObservationSpace* space = nullptr;
   for (const v1::ObservationSpace& each : described.envs(0).observations()) {
@@ -168,17 +162,17 @@ Status Show(const std::vector<std::string>& arguments) {
   if (space == nullptr) return BadFlag(UnknownName("graph", name, graphs, "Describe lists them"));
 
   std::string session;
-  if (arguments.empty()) {
+  if (flags.program.empty()) {
     OPTGYM_ASSIGN(const v1::Timestep forked, connection.Call(&Stub::Fork, fork));
     session = forked.session();
   } else {
-    OPTGYM_ASSIGN(session, OpenSession(connection, arguments[0]));
+    OPTGYM_ASSIGN(session, OpenSession(connection, flags.program));
   }
-  OPTGYM_ASSIGN(const v1::Timestep timestep, Observe(connection, session));
+  OPTGYM_ASSIGN(const v1::Timestep timestep, Observe(connection, session, flags));
   OPTGYM_ASSIGN(const v1::Observation* observation, ObservationOf(timestep, name));
   const v1::Graph& graph = observation->graph();
   int64_t only = -1;
-  if (const std::string function = absl::GetFlag(FLAGS_function); !function.empty()) {
+  if (const std::string& function = flags.function; !function.empty()) {
     const std::vector<std::string> names(graph.names().begin(), graph.names().end());
     only = std::ranges::find(names, function) - names.begin();
     if (only == std::ssize(names)) {
@@ -187,13 +181,6 @@ Status Show(const std::vector<std::string>& arguments) {
   }
   Drawing(graph, *space).Print(only);
   return {};
-}
-
-}  // namespace
-
-Subcommand ShowCommand() {
-  return {"show",   "BENCHMARK|FILE",    "Prints a program's graph as Graphviz DOT.",
-          __FILE__, Connection::Flags(), Show};
 }
 
 }  // namespace optgym

@@ -2,10 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "absl/flags/flag.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "client/cli/subcommand.h"
+#include "client/cli/commands.h"
 #include "client/connection/connection.h"
 
 namespace optgym {
@@ -13,12 +12,11 @@ namespace {
 
 constexpr auto kPatience = std::chrono::seconds(10);
 
-void Print(const v1::DescribeResponse& daemon) {
+void Print(const v1::DescribeResponse& daemon, const std::string& address) {
   const auto stat = [&](const char* name) { return daemon.stats().at(name); };
   const auto limit = [&](const char* name) { return daemon.limits().at(name); };
   const int64_t steps = stat("steps_cached") + stat("steps_computed");
-  absl::PrintF("optgym %s, %s, at %s\n", daemon.version(), daemon.compiler_version(),
-               absl::GetFlag(FLAGS_address));
+  absl::PrintF("optgym %s, %s, at %s\n", daemon.version(), daemon.compiler_version(), address);
   absl::PrintF("health    %s\n",
                daemon.troubles().empty() ? "good" : absl::StrJoin(daemon.troubles(), "; "));
   absl::PrintF("sessions  %d of %d\n", stat("sessions"), limit("max-sessions"));
@@ -32,15 +30,17 @@ void Print(const v1::DescribeResponse& daemon) {
                stat("workers_out_of_memory"), stat("crash_reports"));
 }
 
-Status ShowStatus(const std::vector<std::string>& /*arguments*/) {
-  if (absl::GetFlag(FLAGS_address).empty()) absl::SetFlag(&FLAGS_address, "127.0.0.1:50051");
-  OPTGYM_ASSIGN(const Connection connection, Connection::Open());
+}  // namespace
+
+Status StatusCommand(ConnectionFlags flags, bool json) {
+  if (flags.address.empty()) flags.address = "127.0.0.1:50051";
+  OPTGYM_ASSIGN(const Connection connection, Connection::Open(flags));
   grpc::ClientContext context;
   connection.Prepare(context);
   context.set_deadline(std::chrono::system_clock::now() + kPatience);
   v1::DescribeResponse daemon;
   OPTGYM_TRY(FromStatus(connection.stub().Describe(&context, {}, &daemon)));
-  if (absl::GetFlag(FLAGS_json)) {
+  if (json) {
     using Numbers = std::map<std::string, int64_t>;
     const nlohmann::json record = {
         {"version", daemon.version()},
@@ -49,19 +49,10 @@ Status ShowStatus(const std::vector<std::string>& /*arguments*/) {
         {"limits", Numbers(daemon.limits().begin(), daemon.limits().end())}};
     absl::PrintF("%s\n", record.dump());
   } else {
-    Print(daemon);
+    Print(daemon, flags.address);
   }
   if (daemon.troubles().empty()) return {};
   return Error{Code::kUnavailable, "UNHEALTHY", "the daemon is not healthy"};
-}
-
-}  // namespace
-
-Subcommand StatusCommand() {
-  std::vector<std::string> flags = Connection::Flags();
-  std::ranges::replace(flags, std::string("data_dir"), std::string("json"));
-  return {"status", "",    "Shows a daemon's health and load: by default, 127.0.0.1:50051's.",
-          __FILE__, flags, ShowStatus};
 }
 
 }  // namespace optgym

@@ -1,15 +1,22 @@
 load("//bazel:package.bzl", "cc_package")
 
+# A connection to a running daemon, or to a private one.
 cc_package(
     name = "connection",
-    visibility = ["//client:__subpackages__"],
+    visibility = [
+        "//client/cli:__pkg__",
+        "//client/replay:__pkg__",
+        "//client/search:__pkg__",
+    ],
     deps = [
         "//proto:gym",
+        "//service/base",
+        "//service/base/files",
         "//service/daemon",
-        "//service/env",
-        "//service/rpc",
-        "//service/runner",
+        "//service/daemon/api/grpc",
+        "//service/sandbox",
         "@conda//:abseil",
+        "@conda//:grpc",
         "@conda//:spdlog",
     ],
 )

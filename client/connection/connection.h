@@ -5,27 +5,29 @@
 #include <string>
 #include <vector>
 
-#include "absl/flags/declare.h"
 #include "optgym/v1/gym.grpc.pb.h"
-#include "service/env/error.h"
-#include "service/rpc/translate.h"
-
-ABSL_DECLARE_FLAG(std::string, address);
-ABSL_DECLARE_FLAG(std::string, data_dir);
+#include "service/base/error.h"
+#include "service/daemon/api/grpc/translate.h"
 
 namespace optgym {
 
 class Daemon;
 
-// A client of the daemon at --address, or else of a private one that lives as long as this does.
+// Where a daemon is, and how to be let in. The flags of the same names describe each.
+struct ConnectionFlags {
+  std::string address;  // Empty for a private daemon, which has the next two.
+  std::string data_dir;
+  std::vector<std::string> backends;  // Besides the usual.
+  std::string token_file;
+  std::string tls_ca;
+  std::string client_cert;
+  std::string client_key;
+};
+
+// A client of a running daemon, or else of a private one that it owns. Thread-safe; calls block.
 class Connection {
  public:
-  // The flags that Open reads.
-  static std::vector<std::string> Flags() {
-    return {"address", "data_dir", "token_file", "tls_ca", "client_cert", "client_key"};
-  }
-
-  static Result<Connection> Open();
+  static Result<Connection> Open(const ConnectionFlags& flags);
 
   v1::Gym::Stub& stub() const { return *stub_; }
 

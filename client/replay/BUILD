@@ -6,8 +6,9 @@ cc_package(
     visibility = ["//client/cli:__pkg__"],
     deps = [
         "//client/connection",
-        "//datasets",
         "//proto:gym",
+        "//service/base",
+        "//service/datasets/catalog",
         "//service/env",
         "@conda//:abseil",
         "@conda//:json",

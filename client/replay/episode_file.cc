@@ -1,8 +1,8 @@
 #include "client/replay/episode_file.h"
 
 #include "absl/strings/str_cat.h"
-#include "datasets/record.h"
 #include "google/protobuf/util/json_util.h"
+#include "service/datasets/catalog/record.h"
 #include "service/env/spaces.h"
 
 namespace optgym {

@@ -8,7 +8,7 @@
 
 #include "nlohmann/json.hpp"
 #include "optgym/v1/gym.pb.h"
-#include "service/env/error.h"
+#include "service/base/error.h"
 
 namespace optgym {
 

@@ -3,33 +3,22 @@
 
 #include <chrono>
 #include <cmath>
-#include <random>
 #include <string>
 #include <vector>
+
+#include "service/base/chance.h"
 
 namespace optgym::search {
 
 using Clock = std::chrono::steady_clock;
 
-// An episode's actions: pipelines in llvm-passes, and elsewhere indices or names.
+// An episode's actions: pipelines where the environment takes those, and elsewhere indices or
+// names. A name is followed by its parameters, if it has any, as in `level value=9`.
 using Candidate = std::vector<std::string>;
 
 struct Scored {
   Candidate candidate;
   double cost = INFINITY;  // Lower is better. Infinite if it failed.
-};
-
-// A search's random numbers.
-class Chance {
- public:
-  explicit Chance(uint64_t seed) : bits_(seed) {}
-
-  size_t Below(size_t bound) { return bits_() % bound; }
-  bool Percent(size_t percent) { return Below(100) < percent; }
-  const auto& From(const auto& items) { return items[Below(std::size(items))]; }
-
- private:
-  std::mt19937_64 bits_;
 };
 
 inline double SecondsSince(Clock::time_point then) {

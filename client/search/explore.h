@@ -4,7 +4,7 @@
 #include <atomic>
 #include <functional>
 
-#include "client/search/ledger.h"
+#include "client/search/best_candidates.h"
 #include "client/search/strategy.h"
 
 namespace optgym::search {
@@ -20,14 +20,14 @@ struct Budget {
 struct Exploration {
   Judge& judge;
   Strategy& strategy;
-  Ledger& ledger;
+  BestCandidates& record;
   Budget budget;
-  Clock::duration patience;                 // For one candidate.
-  bool checks;                              // Whether the program can be run, to check its output.
-  std::function<void(const Ledger&)> show;  // Called a few times a second.
+  Clock::duration patience;  // For one candidate.
+  bool checks;               // Whether the program can be run, to check its output.
+  std::function<void(const BestCandidates&)> show;  // Called a few times a second.
 };
 
-// Tries the strategy's candidates on all the daemon's cores, and enters them in the ledger.
+// Tries the strategy's candidates on all the daemon's cores, and enters them in the record.
 Status Explore(const Exploration& exploration);
 
 // Whether the program does under `candidate` what it does unoptimised.

@@ -63,9 +63,8 @@ Result<std::vector<FunctionChange>> CompareFunctions(Judge& judge, const Candida
                                                      const Candidate& after) {
   std::vector<FunctionChange> changes;
   const auto& observations = judge.goal().env.observations();
-  const auto table = std::ranges::find_if(observations, [](const v1::ObservationSpace& each) {
-    return each.name() == "FunctionInstCount" || each.name() == "FunctionCosts";
-  });
+  const auto table = std::ranges::find(observations, judge.goal().hints.function_table(),
+                                       &v1::ObservationSpace::name);
   if (table == observations.end()) return changes;
   OPTGYM_ASSIGN(Rows old_rows, RowsOf(judge, before, *table));
   OPTGYM_ASSIGN(Rows new_rows, RowsOf(judge, after, *table));

@@ -8,8 +8,7 @@
 
 namespace optgym::search {
 
-// What became of one function: in IR instructions, or where there is no IR to change, in weighted
-// cost.
+// What became of one function, in the unit that the hints give.
 struct FunctionChange {
   std::string name;  // Demangled.
   double before = 0;

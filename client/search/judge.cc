@@ -1,17 +1,35 @@
 #include "client/search/judge.h"
 
+#include <ranges>
+
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "service/runner/files.h"
+#include "absl/strings/strip.h"
+#include "service/base/files/files.h"
 
 namespace optgym::search {
 namespace {
 
 using Stub = v1::Gym::Stub;
 
-// Commandline has this between its actions, and before the first.
-constexpr std::string_view kBetweenActions = ",invalidate<all>,invalidate<globals-aa>,";
+// See Candidate.
+void ReadNamed(const std::string& text, const v1::Environment& env, v1::Action& out) {
+  out.set_name(text);
+  for (const v1::ActionSpace& action : env.actions()) {
+    std::string_view rest = text;
+    if (action.parameters().empty() || !absl::ConsumePrefix(&rest, action.name() + " ")) continue;
+    out.set_name(action.name());
+    // From the last, so that a value may have spaces.
+    for (const v1::Option& parameter : std::views::reverse(action.parameters())) {
+      const size_t at = absl::StrCat(" ", rest).rfind(" " + parameter.name() + "=");
+      if (at == std::string::npos) continue;
+      (*out.mutable_parameters())[parameter.name()] = rest.substr(at + parameter.name().size() + 1);
+      rest = rest.substr(0, at > 0 ? at - 1 : 0);
+    }
+  }
+}
 
 double NumberOf(const v1::Observation& observation) {
   if (observation.has_floats()) {
@@ -31,7 +49,7 @@ void Judge::Write(const Candidate& candidate,
     } else if (goal_.has_pipelines()) {
       out.Add()->set_pipeline(text);
     } else {
-      out.Add()->set_name(text);
+      ReadNamed(text, goal_.env, *out.Add());
     }
   }
 }
@@ -46,11 +64,11 @@ Result<v1::EvaluateResponse> Judge::Evaluate(const Candidate& candidate,
   connection_.Prepare(context);
   if (deadline) {
     context.set_deadline(std::chrono::system_clock::now() + (*deadline - Clock::now()));
-    const std::scoped_lock lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     calls_.insert(&context);
   }
   const absl::Cleanup forget = [&] {
-    const std::scoped_lock lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     calls_.erase(&context);
   };
   const auto results = connection_.stub().Evaluate(&context, request);
@@ -63,22 +81,23 @@ Result<v1::EvaluateResponse> Judge::Evaluate(const Candidate& candidate,
 // Most edits change nothing, and timing the same program again would only find its luckiest runs.
 bool Judge::WasTimed(const Candidate& candidate, Deadline deadline) {
   v1::EvaluateRequest request;
-  request.add_observations("Object");
+  request.add_observations(kObjectObservation);
   const Result<v1::EvaluateResponse> result = Evaluate(candidate, request, deadline);
-  if (!result.ok() || !result->observations().contains("Object")) return false;
-  const std::string digest = Sha256(result->observations().at("Object").data());
-  const std::scoped_lock lock(mutex_);
+  if (!result.ok() || !result->observations().contains(kObjectObservation)) return false;
+  const std::string digest = Sha256(result->observations().at(kObjectObservation).data());
+  const absl::MutexLock lock(mutex_);
   return !timed_.insert(digest).second;
 }
 
 Result<Scored> Judge::Score(const Candidate& candidate, Deadline deadline) {
   Scored scored{candidate};
-  if (goal_.timed && WasTimed(candidate, deadline)) return scored;
+  if (goal_.hints.timed() && WasTimed(candidate, deadline)) return scored;
   v1::EvaluateRequest request;
-  request.add_observations(goal_.cost);
-  if (goal_.has_pipelines()) request.add_observations("Commandline");
+  request.add_observations(goal_.hints.cost());
+  const std::string& recipe = goal_.hints.recipe();
+  if (!recipe.empty()) request.add_observations(recipe);
   // A reward is refused to a state that won by deleting code. Run time's would time the start.
-  if (!goal_.timed) request.add_rewards(goal_.reward);
+  if (!goal_.hints.timed()) request.add_rewards(goal_.reward);
   const Result<v1::EvaluateResponse> result = Evaluate(candidate, request, deadline);
   if (!result.ok()) {
     const Code code = result.error().code;
@@ -86,12 +105,12 @@ Result<Scored> Judge::Score(const Candidate& candidate, Deadline deadline) {
     return result.error();
   }
   if (result->has_error() || !result->errors().empty()) return scored;
-  const v1::Observation& cost = result->observations().at(goal_.cost);
-  scored.cost = goal_.timed ? cost.floats().values(0) : NumberOf(cost);
-  if (goal_.has_pipelines()) {
-    scored.candidate =
-        absl::StrSplit(result->observations().at("Commandline").text(), kBetweenActions);
-    scored.candidate.erase(scored.candidate.begin());
+  const v1::Observation& cost = result->observations().at(goal_.hints.cost());
+  scored.cost = goal_.hints.timed() ? cost.floats().values(0) : NumberOf(cost);
+  if (!recipe.empty()) {
+    scored.candidate = absl::StrSplit(result->observations().at(recipe).text(),
+                                      goal_.env.recipe_separator(), absl::SkipEmpty());
+    if (!goal_.env.recipe_prologue().empty()) scored.candidate.erase(scored.candidate.begin());
   } else {
     scored.candidate.resize(result->step());
   }
@@ -117,8 +136,8 @@ Result<double> Judge::Measure(const Candidate& candidate, const std::string& obs
 
 Result<Interval> Judge::Time(const Candidate& candidate, int runs) {
   OPTGYM_ASSIGN(const v1::EvaluateResponse result,
-                Observe(candidate, {goal_.cost}, {{"runs", std::to_string(runs)}}));
-  const auto& ratio = result.observations().at(goal_.cost).floats().values();
+                Observe(candidate, {goal_.hints.cost()}, {{"runs", std::to_string(runs)}}));
+  const auto& ratio = result.observations().at(goal_.hints.cost()).floats().values();
   return Interval{ratio[0], ratio[1], ratio[2]};
 }
 
@@ -141,7 +160,7 @@ std::optional<v1::Decision> Judge::DecisionAfter(const Candidate& candidate) con
 }
 
 void Judge::Interrupt() {
-  const std::scoped_lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   for (grpc::ClientContext* call : calls_) call->TryCancel();
 }
 

@@ -1,17 +1,18 @@
 #ifndef OPTGYM_CLIENT_SEARCH_JUDGE_H_
 #define OPTGYM_CLIENT_SEARCH_JUDGE_H_
 
-#include <mutex>
 #include <optional>
 #include <set>
 
+#include "absl/synchronization/mutex.h"
 #include "client/search/candidate.h"
 #include "client/search/goal.h"
-#include "service/runner/statistics.h"
+#include "service/base/statistics.h"
 
 namespace optgym::search {
 
-// Asks the daemon about candidates for one program. Thread-safe; its methods block.
+// Asks the daemon about candidates for one program. It borrows the connection and the goal.
+// Thread-safe; its methods block.
 class Judge {
  public:
   using Deadline = std::optional<Clock::time_point>;
@@ -49,9 +50,9 @@ class Judge {
   const Connection& connection_;
   const Goal& goal_;
   const std::string benchmark_;
-  std::mutex mutex_;
-  std::set<grpc::ClientContext*> calls_;
-  std::set<std::string> timed_;  // Digests of the states that have been.
+  absl::Mutex mutex_;
+  std::set<grpc::ClientContext*> calls_ ABSL_GUARDED_BY(mutex_);
+  std::set<std::string> timed_ ABSL_GUARDED_BY(mutex_);  // Digests of the states that have been.
 };
 
 }  // namespace optgym::search

@@ -27,8 +27,9 @@ std::string InShort(const std::string& reason) {
 }  // namespace
 
 std::string AsText(const Goal& goal, const Finding& finding) {
-  std::string text = absl::StrFormat("%s\n  %s: %.8g with %s, %.8g found", finding.program.label,
-                                     goal.cost, finding.baseline, goal.rival, finding.best);
+  std::string text =
+      absl::StrFormat("%s\n  %s: %.8g with %s, %.8g found", finding.program.label,
+                      goal.hints.cost(), finding.baseline, goal.hints.rival(), finding.best);
   if (finding.gain()) absl::StrAppendFormat(&text, " (%.3fx)", *finding.gain());
   absl::StrAppendFormat(&text, "\n  %d candidates in %.1f s%s\n", finding.candidates,
                         finding.seconds, finding.interrupted ? ", until it was interrupted" : "");
@@ -41,16 +42,17 @@ std::string AsText(const Goal& goal, const Finding& finding) {
     absl::StrAppendFormat(&text, "  %d were dropped, since the program went wrong under them\n",
                           finding.rejected.size());
   }
-  if (!finding.improved) return text + "  nothing better was found: keep to " + goal.rival + "\n";
-  text += finding.checked ? "  checked: the program does what it does unoptimised\n"
+  if (!finding.improved)
+    return text + "  nothing better was found: keep to " + goal.hints.rival() + "\n";
+  text += finding.checked ? "  checked: " + goal.hints.check_meaning() + "\n"
                           : "  not checked: " + InShort(finding.unchecked_because) + "\n";
   if (finding.pipeline) {
-    return text + "  opt --discard-value-names -passes='" + *finding.pipeline + "'\n";
+    return text + "  " + goal.hints.recipe_command() + "'" + *finding.pipeline + "'\n";
   }
   text += "  actions:";
   for (size_t i = 0; i < finding.actions->size(); ++i) {
     const std::string& action = (*finding.actions)[i];
-    if (!goal.has_default()) text += " " + action;
+    if (!goal.has_default()) text += (i > 0 ? ", " : " ") + action;
     if (goal.has_default() && action != "default")
       absl::StrAppendFormat(&text, " %s at step %d,", action, i);
   }
@@ -64,7 +66,7 @@ std::string AsJsonLine(const Goal& goal, const Finding& finding, const std::stri
                  {"options", goal.options},
                  {"reward", goal.reward},
                  {"strategy", strategy},
-                 {"cost", goal.cost},
+                 {"cost", goal.hints.cost()},
                  {"baseline", Number(finding.baseline)},
                  {"best", Number(finding.best)},
                  {"gain", OrNull(finding.gain())},
@@ -93,8 +95,10 @@ std::string Summary(const Goal& goal, const std::vector<Finding>& findings) {
   }
   const std::string mean =
       absl::StrFormat("%d programs: a geometric mean of %.3fx against %s", findings.size(),
-                      std::exp(logs / static_cast<double>(findings.size())), goal.rival);
-  return goal.timed ? mean : absl::StrFormat("%s; in all, from %.8g to %.8g", mean, baseline, best);
+                      std::exp(logs / static_cast<double>(findings.size())), goal.hints.rival());
+  return goal.hints.timed()
+             ? mean
+             : absl::StrFormat("%s; in all, from %.8g to %.8g", mean, baseline, best);
 }
 
 }  // namespace optgym::search

@@ -5,22 +5,15 @@
 #include <vector>
 
 #include "client/search/candidate.h"
+#include "optgym/v1/gym.pb.h"
 
 namespace optgym::search {
 
-// Random pipelines beyond an action list: nested ones, and passes with other parameters. None
-// changes a program's meaning or linkage. LLVM may refuse a few.
-
-// `pass` as it is, if it has none that matter.
-std::string WithRandomParameters(std::string_view pass, Chance& chance);
-
-// One for a program at `level`, such as the inliner with some clean-up between its steps.
-std::string ComposedPipeline(const std::string& level, Chance& chance);
-
-// `pipeline` with a pass, at any depth, removed, added from `actions`, or given other parameters.
-// `default<Oz>` is written out instead, as several actions, so that later edits reach into it.
+// A pipeline is a list of parts with commas between them, which may nest in parentheses. This gives
+// `pipeline` with one part, at any depth, removed, added from `actions`, or changed to one of the
+// hints' variants. One that has an expansion is written out instead, as several actions.
 Candidate EditPipeline(std::string pipeline, const std::vector<std::string>& actions,
-                       Chance& chance);
+                       const v1::SearchHints& hints, Chance& chance);
 
 }  // namespace optgym::search
 

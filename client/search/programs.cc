@@ -3,13 +3,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "datasets/benchmark.h"
-#include "datasets/compiler_flags.h"
-#include "datasets/paths.h"
-#include "service/env/names.h"
-#include "service/runner/clang.h"
-#include "service/runner/spawn.h"
+#include "service/base/files/paths.h"
+#include "service/base/names.h"
+#include "service/datasets/catalog/benchmark.h"
+#include "service/datasets/catalog/compiler_flags.h"
 
 namespace optgym::search {
 namespace {
@@ -25,48 +24,6 @@ std::string TargetFor(const Goal& goal, const Inputs& inputs) {
   const auto option = goal.options.find("target");
   return option == goal.options.end() || option->second.empty() ? TargetOf(inputs.cflags)
                                                                 : option->second;
-}
-
-// What clang needs to know of `file`, but for where to find the target's headers.
-std::vector<std::string> Arguments(const fs::path& file, const Goal& goal, const Inputs& inputs) {
-  const bool cxx = LanguageOf(file.native()) == Language::kCxx;
-  std::vector<std::string> words;
-  std::ranges::copy_if(inputs.cflags, std::back_inserter(words), [&](std::string_view flag) {
-    return !flag.starts_with("-std=") || absl::StrContains(flag, "++") == cxx;
-  });
-  const bool like_a_flag = file.native().starts_with('-') || file.native().starts_with('@');
-  words.insert(words.end(), {"-" + goal.level(), "-w", "-x", cxx ? "c++" : "c",
-                             like_a_flag ? "." / file : file});
-  return words;
-}
-
-Result<std::vector<std::string>> CompileCommand(const fs::path& file, const Goal& goal,
-                                                const Inputs& inputs) {
-  const bool cxx = LanguageOf(file.native()) == Language::kCxx;
-  const std::string target = TargetFor(goal, inputs);
-  std::vector<std::string> words(1);
-  if (!IsHostTarget(target)) {
-    OPTGYM_ASSIGN(words, ClangFor(Installation::OfThisProgram(), target, cxx));
-  }
-  words[0] = cxx ? "c++" : "cc";
-  std::ranges::copy(Arguments(file, goal, inputs), std::back_inserter(words));
-  return words;
-}
-
-Result<std::string> Preprocess(const fs::path& file, const Goal& goal, const Inputs& inputs) {
-  OPTGYM_ASSIGN(std::vector<std::string> words,
-                ClangFor(Installation::OfThisProgram(), TargetFor(goal, inputs),
-                         LanguageOf(file.native()) == Language::kCxx));
-  std::error_code ignored;
-  OPTGYM_ASSIGN(const auto folder, TempFolder::In(fs::temp_directory_path(ignored)));
-  const fs::path text = folder->path() / "text";
-  std::ranges::copy(Arguments(file, goal, inputs), std::back_inserter(words));
-  words.insert(words.end(), {"-E", "-o", text});
-  OPTGYM_ASSIGN(const int status, Spawn(words, folder->path() / "errors"));
-  if (status == 0) return ReadFile(text);
-  OPTGYM_ASSIGN(const std::string errors, ReadFile(folder->path() / "errors"));
-  return BadFile(file.native() + " does not compile; see --cflags\n" +
-                 std::string(absl::StripAsciiWhitespace(errors)));
 }
 
 // Those that still matter after preprocessing.
@@ -106,19 +63,38 @@ Status AddRun(const Inputs& inputs, v1::AddBenchmarkRequest& request) {
   return {};
 }
 
-Result<Program> Upload(const Connection& connection, const Goal& goal, const fs::path& file,
-                       const Inputs& inputs) {
+// Gives the environment a file as it is.
+Result<Program> UploadPlain(const Connection& connection, const fs::path& file) {
+  v1::AddBenchmarkRequest request;
+  v1::File& sent = *request.add_files();
+  sent.set_name(AsUtf8(file.filename()));
+  OPTGYM_ASSIGN(*sent.mutable_data(), ReadFile(file));
+  OPTGYM_ASSIGN(const auto added, connection.Call(&Stub::AddBenchmark, request));
+  return Program{file, added.benchmark(), file.filename()};
+}
+
+Result<Program> UploadFile(const Connection& connection, const Goal& goal, const fs::path& file,
+                           const Inputs& inputs) {
+  const auto& endings = goal.env.endings();
+  if (std::ranges::count(endings, "*") + std::ranges::count(endings, EndingOf(file.native())) ==
+      0) {
+    return BadFile(
+        Quote(file.native()) + " is no " + absl::StrJoin(endings, ", ") +
+        " file; for a folder or compile_commands.json, use `optgym datasets import` first");
+  }
   const std::optional<Language> language = LanguageOf(file.native());
-  if (!language) {
-    return BadFile(Quote(file.native()) +
-                   " is no .c, .cc, .cpp, .cxx, .ll or .bc file; for a folder or "
-                   "compile_commands.json, use `optgym datasets import` first");
+  if (!language || goal.hints.compiler_flags().empty()) return UploadPlain(connection, file);
+  std::optional<SourceBuild> build;
+  if (language != Language::kIr) {
+    std::vector<std::string> flags = inputs.cflags;
+    flags.insert(flags.end(), goal.hints.compiler_flags().begin(),
+                 goal.hints.compiler_flags().end());
+    build.emplace(file, std::move(flags), TargetFor(goal, inputs));
   }
   v1::AddBenchmarkRequest request;
   v1::File& sent = *request.add_files();
   sent.set_name(AsUtf8(file.filename()));
-  OPTGYM_ASSIGN(*sent.mutable_data(),
-                language == Language::kIr ? ReadFile(file) : Preprocess(file, goal, inputs));
+  OPTGYM_ASSIGN(*sent.mutable_data(), build ? build->Preprocess() : ReadFile(file));
   for (const std::string& flag : inputs.cflags) {
     if (IsForDaemon(flag)) request.add_flags(flag);
   }
@@ -130,11 +106,7 @@ Result<Program> Upload(const Connection& connection, const Goal& goal, const fs:
   OPTGYM_ASSIGN(const auto added, connection.Call(&Stub::AddBenchmark, request));
   const fs::path whole = RealPath(file);
   const fs::path base = CommonFolder(RealPath("."), whole.parent_path());
-  Program program{file, added.benchmark(), whole.lexically_relative(base)};
-  if (language != Language::kIr) {
-    OPTGYM_ASSIGN(program.compile, CompileCommand(file, goal, inputs));
-  }
-  return program;
+  return Program{file, added.benchmark(), whole.lexically_relative(base), std::move(build)};
 }
 
 Program Named(const std::string& benchmark) {
@@ -150,7 +122,8 @@ std::vector<std::string> IgnoredFlags(const Goal& goal, const Inputs& inputs) {
     const bool shapes_code =
         flag.size() > 1 && flag[0] == '-' && absl::StrContains("fmOtX-", flag[1]);
     if (flag.starts_with("-fdiagnostics") || absl::StrContains(flag, "-prefix-map=")) return false;
-    return shapes_code && !IsForDaemon(flag) && flag != "-" + goal.level();
+    return shapes_code && !IsForDaemon(flag) &&
+           std::ranges::count(goal.hints.compiler_flags(), flag) == 0;
   });
   return ignored;
 }
@@ -158,7 +131,7 @@ std::vector<std::string> IgnoredFlags(const Goal& goal, const Inputs& inputs) {
 Result<std::vector<Program>> FindPrograms(const Connection& connection, const Goal& goal,
                                           const std::string& word, const Inputs& inputs) {
   if (IsFile(word)) {
-    OPTGYM_ASSIGN(Program program, Upload(connection, goal, word, inputs));
+    OPTGYM_ASSIGN(Program program, UploadFile(connection, goal, word, inputs));
     return std::vector{std::move(program)};
   }
   const std::string_view name = absl::StripSuffix(absl::StripPrefix(word, "benchmark://"), "/");

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cc/source_build.h"
 #include "client/search/goal.h"
 
 namespace optgym::search {
@@ -13,8 +14,7 @@ struct Program {
   std::string label;      // As the user gave it.
   std::string benchmark;  // The daemon's name for it.
   std::string source;     // What `optgym cc` will know it by: the end of its file's path.
-  // For a source file: how the user's build compiles it, as `cc` or `c++` and clang's arguments.
-  std::vector<std::string> compile;
+  std::optional<SourceBuild> build;  // For a C or C++ file that the environment compiles.
 };
 
 // How files are compiled and run, and which part of a dataset is meant.

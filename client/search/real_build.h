@@ -21,7 +21,8 @@ struct Built {
   std::string warnings;  // Those of `optgym cc`.
 };
 
-// Compiles the source file with `optgym cc` and the user's flags. With no `actions`, clang does it.
+// Compiles the source file with `optgym cc` and the user's flags. With no `actions`, no policy
+// acts.
 Result<Built> Build(const Goal& goal, const Program& program, const Candidate& actions);
 
 }  // namespace optgym::search

@@ -29,14 +29,14 @@ std::string Escaped(const std::string& text) {
 // The best cost so far, over time, under a dashed line for the baseline.
 std::string Plot(const Goal& goal, const Finding& finding) {
   double low = finding.best;
-  for (const Ledger::Point& point : finding.progress) low = std::min(low, point.cost);
+  for (const BestCandidates::Point& point : finding.progress) low = std::min(low, point.cost);
   const double high =
       std::max(finding.baseline, finding.progress.empty() ? low : finding.progress[0].cost);
   const auto y = [&](double cost) {
     return kTop + (kHeight * (high - cost) / std::max(high - low, 1e-9));
   };
   std::string path;
-  for (const Ledger::Point& point : finding.progress) {
+  for (const BestCandidates::Point& point : finding.progress) {
     const double x = kLeft + (kWidth * point.seconds / std::max(finding.seconds, 1e-9));
     path += path.empty() ? absl::StrFormat("M%.1f %.1f", x, y(point.cost))
                          : absl::StrFormat("H%.1f V%.1f", x, y(point.cost));
@@ -50,8 +50,8 @@ std::string Plot(const Goal& goal, const Finding& finding) {
 <text x="70" y="222">0 s</text><text x="630" y="222" text-anchor="end">%.1f s</text>
 <text x="350" y="222" text-anchor="middle">%s</text></svg>
 )",
-      y(finding.baseline), y(finding.baseline) + 4, Escaped(goal.rival), path, high, low,
-      finding.seconds, Escaped(goal.cost));
+      y(finding.baseline), y(finding.baseline) + 4, Escaped(goal.hints.rival()), path, high, low,
+      finding.seconds, Escaped(goal.hints.cost()));
 }
 
 std::string Table(const Goal& goal, const Finding& finding) {
@@ -59,7 +59,7 @@ std::string Table(const Goal& goal, const Finding& finding) {
   std::string rows = absl::StrFormat(
       "<p>Functions that changed, in %s:</p>\n<table><tr><th>function<th>before<th>after<th>what "
       "moved most\n",
-      goal.Offers("FunctionInstCount") ? "IR instructions" : "weighted cost");
+      Escaped(goal.hints.function_unit()));
   for (const FunctionChange& change : finding.functions) {
     absl::StrAppendFormat(&rows, "<tr><td>%s<td>%g<td>%g<td>%s\n", Escaped(change.name),
                           change.before, change.after, Escaped(change.detail));

@@ -34,7 +34,7 @@ struct Finding {
   bool improved = false;
   // Nothing if the baseline wins and no candidate equals it.
   std::optional<Candidate> actions;
-  std::optional<std::string> pipeline;  // The same, for stock `opt`.
+  std::optional<std::string> pipeline;  // The same, for the stock tool.
   std::optional<Interval> timing;       // From runs after the search.
   bool checked = false;
   std::string unchecked_because;
@@ -43,7 +43,7 @@ struct Finding {
   int64_t candidates = 0;
   double seconds = 0;
   bool interrupted = false;
-  std::vector<Ledger::Point> progress;
+  std::vector<BestCandidates::Point> progress;
   std::vector<FunctionChange> functions;
 };
 

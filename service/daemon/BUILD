@@ -1,22 +1,23 @@
 load("//bazel:package.bzl", "cc_package")
 
-# Puts the daemon together, and holds what its operator sees of it.
+# Puts the daemon together.
 cc_package(
     name = "daemon",
-    visibility = ["//client:__subpackages__"],
+    visibility = [
+        "//client/cli:__pkg__",
+        "//client/connection:__pkg__",
+    ],
     deps = [
-        "//datasets",
         "//proto:health",
-        "//service/async",
-        "//service/env",
-        "//service/rpc",
-        "//service/rpc/compilergym",
-        "//service/runner",
-        "//service/session",
+        "//service/base",
+        "//service/base/async",
+        "//service/daemon/api/compilergym",
+        "//service/daemon/api/grpc",
+        "//service/daemon/ops",
+        "//service/daemon/ops/limits",
         "@conda//:abseil",
+        "@conda//:grpc",
         "@conda//:grpc_reflection",
-        "@conda//:json",
-        "@conda//:prometheus",
         "@conda//:spdlog",
     ],
 )

@@ -6,11 +6,11 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "service/async/await.h"
-#include "service/daemon/health.h"
-#include "service/daemon/metrics.h"
-#include "service/rpc/compilergym/service.h"
-#include "service/rpc/gym_service.h"
+#include "service/base/async/await.h"
+#include "service/daemon/api/compilergym/service.h"
+#include "service/daemon/api/grpc/gym_service.h"
+#include "service/daemon/ops/health.h"
+#include "service/daemon/ops/metrics.h"
 #include "spdlog/spdlog.h"
 
 namespace optgym {
@@ -31,8 +31,11 @@ void AllowManyFiles() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
+// Owns every part of the daemon, and puts them together.
 class RunningDaemon final : public Daemon {
  public:
+  explicit RunningDaemon(const Limits& limits) : limits_(limits) {}
+
   ~RunningDaemon() override {
     health_.reset();
     if (server_) {
@@ -41,14 +44,12 @@ class RunningDaemon final : public Daemon {
       server_.reset();
     }
     metrics_.reset();
-    if (engine_)
-      std::ignore = Await<Status>(loop_, [&] { return engine_->core().background.Stop(); });
+    if (engine_) std::ignore = Await<Status>(loop_, [&] { return engine_->Stop(); });
     loop_.Stop();
     loop_.Enter([this] { engine_.reset(); });
   }
 
   Status Open(const Config& config) {
-    OPTGYM_TRY(config.limits.Validate());
     OPTGYM_ASSIGN(const std::string host, config.access.Check());
     AllowManyFiles();
     OPTGYM_TRY(StartEngine(config));
@@ -76,8 +77,7 @@ class RunningDaemon final : public Daemon {
   void Drain(const std::function<bool()>& wait) override {
     loop_.Enter([this] { engine_->Drain(); });
     health_->Drain();
-    const Clock::time_point deadline =
-        Clock::now() + std::chrono::seconds(engine_->core().limits.drain_seconds);
+    const Clock::time_point deadline = Clock::now() + std::chrono::seconds(limits_.drain_seconds);
     while (Clock::now() < deadline) {
       bool sessions = false;
       loop_.Enter([&] { sessions = engine_->sessions().size() > 0; });
@@ -94,22 +94,20 @@ class RunningDaemon final : public Daemon {
     OPTGYM_ASSIGN(catalog_, Catalog::Open(installation, data_dir, *scratch_));
     sandbox_ = std::make_unique<Sandbox>(installation, config.sandbox);
     if (const auto& refusal = sandbox_->refusal()) spdlog::warn("{}", refusal->message);
-    const Limits& limits = config.limits;
-    frontend_ = std::make_unique<Frontend>(
-        *sandbox_, *scratch_, data_dir / "cache",
-        Frontend::Bounds{std::chrono::milliseconds(limits.compile_timeout_ms),
-                         limits.worker_memory_mb << 20, limits.disk_cache_mb << 20});
-    executor_ = std::make_unique<Executor>(
-        *sandbox_, *scratch_,
-        Executor::Bounds{std::chrono::milliseconds(limits.compile_timeout_ms),
-                         limits.worker_memory_mb << 20, limits.run_output_mb << 20});
+    const int64_t memory = limits_.worker_memory_mb << 20;
+    using std::chrono::milliseconds;
+    builder_.emplace(*sandbox_, *scratch_,
+                     PlanRunner::Bounds{milliseconds(limits_.compile_timeout_ms), memory},
+                     data_dir / "cache", limits_.disk_cache_mb << 20);
+    executor_.emplace(*sandbox_, *scratch_, Executor::Bounds{memory, limits_.run_output_mb << 20});
+    measurer_.emplace(loop_, cache_, threads_, timing_, *builder_, *executor_,
+                      milliseconds(limits_.run_timeout_ms));
     // A worker can only ever read folders that were there when it was confined.
     OPTGYM_TRY(MakeFolder(data_dir / "models-v1"));
-    models_ =
-        std::make_unique<ModelStore>(installation.Models(), data_dir / "models-v1", *scratch_);
-    engine_ = std::make_unique<Engine>(loop_, limits, *catalog_, *frontend_, *executor_, *models_,
-                                       data_dir);
-
+    models_.emplace(installation.Models(), data_dir / "models-v1", *scratch_);
+    crashes_.emplace(data_dir / "crashes", limits_.crash_reports_mb << 20, *scratch_);
+    engine_ = std::make_unique<Engine>(Engine::Parts{loop_, limits_, threads_, cache_, *catalog_,
+                                                     *models_, *crashes_, *builder_, *measurer_});
     std::vector<std::string> backends;
     backends.reserve(config.backends.size());
     for (const std::string& backend : config.backends) {
@@ -117,15 +115,18 @@ class RunningDaemon final : public Daemon {
                              ? fs::absolute(backend)
                              : installation.Helper("optgym-" + backend));
     }
-    return Await<Status>(loop_, [&] { return engine_->Start(backends, config.sandbox); });
+    return Await<Status>(loop_,
+                         [&] { return engine_->Start(backends, installation, config.sandbox); });
   }
 
   Status Listen(const Config& config, const std::string& host) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     services_.push_back(MakeGymService(*gate_));
-    OPTGYM_ASSIGN(services_.emplace_back(),
-                  MakeCompilerGymService(*gate_, config.readable_dirs, config.experimental));
+    OPTGYM_ASSIGN(
+        services_.emplace_back(),
+        MakeCompilerGymService(*gate_, {limits_, *sandbox_, *scratch_, threads_, cache_, timing_},
+                               config.readable_dirs, config.experimental));
     OPTGYM_ASSIGN(const auto credentials, config.access.Credentials(*gate_));
     const std::string& listen = config.access.listen;
     grpc::ServerBuilder builder;
@@ -143,18 +144,25 @@ class RunningDaemon final : public Daemon {
                        (config.access.tls_key.empty() ? "" : "does --tls-key fit --tls-cert? Or ") +
                        "is another daemon there? See --listen"};
     }
-    health_ = std::make_unique<Health>(*gate_, *server_->GetHealthCheckService());
+    health_ = std::make_unique<Health>(*gate_, *scratch_, *server_->GetHealthCheckService());
     address_ = host.empty() ? listen : absl::StrCat(host, ":", port);
     return {};
   }
 
+  const Limits limits_;
   Loop loop_;
+  // Many more threads than cores, so that slow compilations don't hold up a quick one.
+  BlockingPool threads_{loop_, 8 * Cores()};
+  Semaphore timing_{loop_, 1};  // Timed runs take turns on one reserved core.
+  Cache cache_{loop_, limits_.cache_mb << 20};
   std::unique_ptr<ScratchSpace> scratch_;
   std::unique_ptr<Catalog> catalog_;
   std::unique_ptr<Sandbox> sandbox_;
-  std::unique_ptr<Frontend> frontend_;
-  std::unique_ptr<Executor> executor_;
-  std::unique_ptr<ModelStore> models_;
+  std::optional<Builder> builder_;
+  std::optional<Executor> executor_;
+  std::optional<Measurer> measurer_;
+  std::optional<ModelStore> models_;
+  std::optional<CrashStore> crashes_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Gate> gate_;
   std::unique_ptr<Metrics> metrics_;
@@ -169,7 +177,8 @@ class RunningDaemon final : public Daemon {
 }  // namespace
 
 Result<std::unique_ptr<Daemon>> Daemon::Start(const Config& config) {
-  auto daemon = std::make_unique<RunningDaemon>();
+  OPTGYM_TRY(config.limits.Validate());
+  auto daemon = std::make_unique<RunningDaemon>(config.limits);
   OPTGYM_TRY(daemon->Open(config));
   return {std::move(daemon)};
 }

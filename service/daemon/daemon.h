@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "service/daemon/access.h"
-#include "service/env/error.h"
-#include "service/session/limits.h"
+#include "service/base/error.h"
+#include "service/daemon/ops/access.h"
+#include "service/daemon/ops/limits/limits.h"
 
 namespace optgym {
 

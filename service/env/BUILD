@@ -1,8 +1,8 @@
 load("//bazel:package.bzl", "cc_package")
 
-# All that a backend sees.
+# All that a backend sees, and what it and the daemon say to each other.
 cc_package(
     name = "env",
     visibility = ["//visibility:public"],
-    deps = ["@conda//:xxhash"],
+    deps = ["//service/base"],
 )

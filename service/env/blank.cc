@@ -32,6 +32,8 @@ std::optional<Observation> Blank(const std::vector<ObservationSpec>& specs, std:
       return Zeros<double>(spec->shape);
     case ObservationType::kGraph:
       return Graph{.edge_index = Zeros<int64_t>({2, 0})};
+    case ObservationType::kPlan:
+      return BuildPlan();
   }
   return std::nullopt;
 }

@@ -5,6 +5,11 @@ namespace {
 std::string_view activity;
 }  // namespace
 
+std::string& ToolchainFolder() {
+  static auto* const folder = new std::string();
+  return *folder;
+}
+
 void SetActivity(std::string_view text) { activity = text; }
 std::string_view Activity() { return activity; }
 

@@ -8,8 +8,11 @@
 #include <string_view>
 #include <vector>
 
-#include "service/env/error.h"
+#include "service/base/error.h"
+#include "service/env/build_plan.h"
 #include "service/env/observation.h"
+#include "service/env/program.h"
+#include "service/env/search_hints.h"
 #include "service/env/spaces.h"
 #include "service/env/state.h"
 
@@ -17,9 +20,9 @@ namespace optgym {
 
 // What a stock tool needs to meet a crash again.
 struct Reproducer {
-  static constexpr const char* kInput = "input.bc";
-  std::string input;
-  std::vector<std::string> command;  // It reads the file kInput.
+  std::string file;                  // A name without a slash.
+  std::string bytes;                 // The file's.
+  std::vector<std::string> command;  // It reads the file.
 };
 
 // One compilation in progress: all that a backend implements.
@@ -39,7 +42,8 @@ class CompilationSession {
   // are a replay, and known to be sound.
   virtual Result<State> CurrentState(bool verify) = 0;
 
-  // Computes an observation whose source is kSession, kScratch or kFinal. Follows CurrentState.
+  // Computes an observation whose source is kSession, kScratch or kFinal, or gives the BuildPlan of
+  // one whose source is kPlan. Follows CurrentState.
   virtual Result<Observation> Observe(std::string_view name) = 0;
 
   // A hint that all remaining actions will be the default ones, so that it need not stop for them.
@@ -51,35 +55,24 @@ class CompilationSession {
   }
 };
 
-// What a program's compiler flags ask of the code generator, where its IR does not record that.
-struct CodegenFlags {
-  bool function_sections = false;
-  bool data_sections = false;
-  bool fuse_floats = false;  // -ffp-contract=fast.
-  bool tls_descriptors = false;
-  std::string cpu;       // Empty for the target's generic one.
-  std::string features;  // As in "+avx2,-x87".
-};
-
-// A benchmark, as LLVM IR files to be linked.
-struct Program {
-  struct File {
-    std::string name;  // For messages.
-    std::string path;
-  };
-  std::vector<File> files;
-  bool from_source = false;  // All came from clang, for the session's `level` and `target`.
-  bool for_build = false;    // It is a file of a real build, in which `optnone` must stay.
-  CodegenFlags codegen;
-};
-
-// A kind of episode. Both functions get every option of the spec, with defaults filled in.
+// A kind of episode. Only `spec` and `open` are needed. Each function runs in a worker, and gets
+// every option of the spec, with defaults filled in.
 struct Environment {
   EnvSpec spec;
   std::function<Result<std::unique_ptr<CompilationSession>>(const Program&, const Options&)> open;
-  // Only for an environment whose options change its action list.
+  // For an environment whose options change its action list.
   std::function<Result<std::vector<ActionSpec>>(const Options&)> actions;
+  // For one whose files must first go through a tool, such as a compiler's front end. It gives the
+  // plan that makes what `open` will read, or nothing if the file will do as it is. The commands
+  // have the file as their standard input, which is the only way to read a generated one.
+  std::function<Result<std::optional<BuildPlan>>(const Program::File&, const Options&)> prepare;
+  // Improves on the hints that follow from the spec. `hints.options` has only those that the user
+  // gave.
+  std::function<void(const EnvSpec&, const RewardSpec&, SearchHints& hints)> hints;
 };
+
+// The prefix that holds the tools and headers that come with optgym.
+std::string& ToolchainFolder();
 
 // Names what the process is doing, for the error if it dies now. `text` must stay valid.
 void SetActivity(std::string_view text);

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "service/env/names.h"
+#include "service/base/names.h"
 
 namespace optgym {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "service/env/error.h"
+#include "service/base/error.h"
 
 namespace optgym {
 

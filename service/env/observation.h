@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "service/env/build_plan.h"
+
 namespace optgym {
 
 // These mirror the messages of the same names in gym.proto, which documents their fields.
@@ -36,10 +38,20 @@ struct Graph {
   std::vector<std::string> names;
 };
 
-using Observation = std::variant<int64_t, double, std::string, Data, Ints, Floats, Graph>;
+using Observation =
+    std::variant<int64_t, double, std::string, Data, Ints, Floats, Graph, BuildPlan>;
 
-// The alternatives of Observation, in order.
-enum class ObservationType : uint8_t { kInteger, kReal, kText, kData, kInts, kFloats, kGraph };
+// The alternatives of Observation, in order. Only an internal observation can be a plan.
+enum class ObservationType : uint8_t {
+  kInteger,
+  kReal,
+  kText,
+  kData,
+  kInts,
+  kFloats,
+  kGraph,
+  kPlan
+};
 
 }  // namespace optgym
 

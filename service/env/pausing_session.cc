@@ -1,6 +1,6 @@
 #include "service/env/pausing_session.h"
 
-#include "service/env/hash.h"
+#include "service/base/hash.h"
 #include "service/env/no_new_files.h"
 
 namespace optgym {
@@ -57,10 +57,6 @@ int32_t PausingSession::Ask(Decision decision, uint64_t digest, const Observer& 
 }
 
 Result<std::string> PausingSession::Apply(const Action& action) {
-  if (action.kind == Action::Kind::kPipeline) {
-    return Error{Code::kInvalidArgument, "BAD_PIPELINE",
-                 "this environment has no pipelines; give a name or an index"};
-  }
   answer_ = action.index;
   OPTGYM_TRY(Resume());
   return std::to_string(action.index);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "service/env/observation.h"
@@ -12,12 +13,15 @@ namespace optgym {
 
 using Options = std::map<std::string, std::string>;
 
+// An option of an environment, or a parameter of an action.
 struct OptionSpec {
   std::string name;
   std::string description;
   std::string default_value;
   std::vector<std::string> choices;  // Empty for free text.
   std::vector<int64_t> range;        // For a whole number: the least and the most.
+
+  bool operator==(const OptionSpec&) const = default;
 };
 
 struct ActionSpec {
@@ -27,6 +31,8 @@ struct ActionSpec {
   std::string trust_reason;
   // Set if the action does nothing in any state. The daemon then answers it with this notice.
   std::string refusal;
+  // The daemon checks an action's values against these, and fills in the defaults.
+  std::vector<OptionSpec> parameters;
 
   bool operator==(const ActionSpec&) const = default;
 };
@@ -39,9 +45,12 @@ enum class Source : uint8_t {
   kBaseline,  // The observation `of`, at the start of an episode with `baseline`'s options.
   kRecipe,    // The episode's recipes (see CompilationSession::Apply), joined by the daemon.
 
+  kLength,  // The number of bytes in the text or data `of`.
+  // The result of the BuildPlan that Observe gives, read as the observation's type: data, text, or
+  // for an integer the first whole number in it.
+  kPlan,
   // The daemon gets the rest by linking, and running, the object file that is the observation `of`.
-  kRunnable,
-  kLinkedSize,
+  kRunnable,       // Only here is `of` no object file, but 1 if the code suits this machine.
   kBuildTime,      // `of` gives the seconds that making the object took.
   kCheck,          // Also honours the option `sanitizer`.
   kCountedCost,    // The program writes it to kCostFile, as eight bytes.
@@ -54,8 +63,6 @@ enum class Source : uint8_t {
 // gives the unoptimised program, against which runs are checked.
 inline constexpr const char* kObjectObservation = "Object";
 inline constexpr const char* kCostFile = ".optgym-cost";
-// Beside it: 1 if the object can go into a position-independent program, and otherwise 0.
-inline constexpr const char* kIsPicObservation = "IsPositionIndependent";
 // A regular expression for the parts of a program's output that are not compared.
 inline constexpr const char* kIgnoreOutputOption = "ignore_output";
 
@@ -63,9 +70,8 @@ inline constexpr const char* kIgnoreOutputOption = "ignore_output";
 inline constexpr const char* kExperimentalOption = "experimental";
 
 // A backend with this option offers a plain path under the value `off`. For `check`, the daemon
-// plays each episode both `on` and `off`, and compares the observation that names the state.
+// plays each episode both `on` and `off`, and compares EnvSpec::fingerprint.
 inline constexpr const char* kShortcutsOption = "shortcuts";
-inline constexpr const char* kStateObservation = "IrSha1";
 
 struct ObservationSpec {
   std::string name;
@@ -78,6 +84,8 @@ struct ObservationSpec {
   Options baseline;  // These replace the session's, and may be options that users can't give.
   bool deterministic = true;
   bool internal = false;  // Only for other observations to use.
+  // For an object file that is run: the observation of type kPlan that makes a program of it.
+  std::string link;
 };
 
 // What the fall in a cost is divided by.
@@ -107,14 +115,29 @@ enum class Stage : uint8_t {
   kCodeGenerator,  // It takes optimised IR, and gives Object.
 };
 
+// All that the daemon knows of an environment. CheckSpec says whether it is sound.
 struct EnvSpec {
+  // Whether Reset needs a benchmark.
+  bool takes_program() const { return !endings.empty() || !generators.empty(); }
+  // Whether `file` has one of `endings`.
+  bool Takes(std::string_view file) const;
+  // For a name that the spec itself gives, which must be there.
+  const ObservationSpec& ObservationNamed(std::string_view observation) const;
+
   std::string name;
   std::string description;
   std::string compiler_version;
-  // Whether Reset needs a benchmark. The options `level` and `target` choose its IR.
-  bool takes_program = true;
+
+  // Its input is files with these endings, as in ".c", in lower case. "*" stands for any file.
+  std::vector<std::string> endings;
+  // It also makes programs from names alone: with "matmul-v0" here, from "matmul-v0/8_8_8".
+  std::vector<std::string> generators;
+  // The programs that its plans run. Each is looked for in the toolchain, and then on PATH.
+  std::vector<std::string> tools;
+
   std::vector<OptionSpec> options;
   std::vector<ActionSpec> actions;  // With default options. Their positions are their indices.
+  bool takes_pipelines = false;     // Whether an action may also be free text.
   // Not 0 if episodes end, and each decision has a default: then the largest size of a decision.
   // The daemon adds the actions `default` and `finish`.
   int32_t max_decision_size = 0;
@@ -125,6 +148,10 @@ struct EnvSpec {
   // A kRecipe observation is the prologue, then each recipe, with the separator between.
   std::string recipe_prologue;
   std::string recipe_separator;
+  // With kShortcutsOption: an observation that differs whenever two states do.
+  std::string fingerprint;
+  // A stock tool's command that reads the file named after it, for the report of a crash in `open`.
+  std::string load_command;
 };
 
 }  // namespace optgym

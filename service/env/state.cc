@@ -2,7 +2,17 @@
 
 #include <algorithm>
 
+#include "service/base/hash.h"
+
 namespace optgym {
+
+uint64_t HashOfAction(const Action& action) {
+  Hash hash;
+  hash.Add(static_cast<uint64_t>(action.kind), action.index);
+  if (!action.text.empty()) hash.Add(action.text);
+  for (const auto& [name, value] : action.parameters) hash.Add(name, value);
+  return hash.value();
+}
 
 Status CheckLegal(const State& state, const Action& action) {
   if (!state.decision) {

@@ -2,11 +2,12 @@
 #define OPTGYM_SERVICE_ENV_STATE_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "service/env/error.h"
+#include "service/base/error.h"
 
 namespace optgym {
 
@@ -21,6 +22,8 @@ struct Action {
   Kind kind = Kind::kIndex;
   int32_t index = 0;
   std::string text;
+  // For an index: a value for each of the parameters in its ActionSpec.
+  std::map<std::string, std::string> parameters;
 
   auto operator<=>(const Action&) const = default;
 };
@@ -31,19 +34,6 @@ struct Decision {
   int32_t size = 0;
   std::vector<int32_t> legal;  // Sorted.
   std::optional<int32_t> default_index;
-};
-
-// Some of the first 128 indices.
-struct ActionSet {
-  void Add(int32_t index) {
-    if (index < 128) (index < 64 ? low : high) |= uint64_t{1} << (index % 64);
-  }
-  bool Has(int32_t index) const {
-    return index < 128 && (((index < 64 ? low : high) >> (index % 64)) & 1) != 0;
-  }
-
-  uint64_t low = 0;
-  uint64_t high = 0;
 };
 
 // All that the daemon knows of a compilation without observing it.
@@ -60,8 +50,10 @@ struct State {
   std::string done_reason;
   std::optional<Error> forfeit;      // Why this state earns no reward.
   std::vector<std::string> notices;  // For the user: what happened on the way here.
-  ActionSet idle;  // Certain to change nothing, so the daemon need not ask. It may leave any out.
 };
+
+// The same in every process.
+uint64_t HashOfAction(const Action& action);
 
 // Whether `action` may be taken in `state`.
 Status CheckLegal(const State& state, const Action& action);

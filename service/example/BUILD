@@ -3,7 +3,18 @@ cc_binary(
     srcs = ["countdown.cc"],
     visibility = ["//:__pkg__"],
     deps = [
+        "//service/base",
         "//service/env",
-        "//service/worker/process",
+        "//service/env/worker",
+    ],
+)
+
+# Users build this one themselves: see docs/backends.md.
+cc_binary(
+    name = "compress",
+    srcs = ["compress.cc"],
+    deps = [
+        "//service/base",
+        "//service/env/worker",
     ],
 )

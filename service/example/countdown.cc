@@ -3,9 +3,9 @@
 #include <charconv>
 #include <memory>
 
+#include "service/base/names.h"
 #include "service/env/compilation_session.h"
-#include "service/env/names.h"
-#include "service/worker/process/backend_main.h"
+#include "service/env/worker/backend_main.h"
 
 namespace optgym {
 namespace {
@@ -17,10 +17,6 @@ class Countdown final : public CompilationSession {
   explicit Countdown(int64_t number) : number_(number) {}
 
   Result<std::string> Apply(const Action& action) override {
-    if (action.kind == Action::Kind::kPipeline) {
-      return Error{Code::kInvalidArgument, "BAD_PIPELINE",
-                   "this environment has no pipelines; give a name or an index"};
-    }
     if (action.index == kDecrement) --number_;
     if (action.index == kHalve) number_ /= 2;
     return std::string();
@@ -63,7 +59,6 @@ int main() {
       .name = "example-countdown",
       .description = "Reach 1 from a number. Only an even number can be halved.",
       .compiler_version = "none",
-      .takes_program = false,
       .options = {{"start", "The first number.", "100"}},
       .actions = {{"decrement"}, {"halve"}, {"wait"}},
       .phases = {"move"},

@@ -9,10 +9,12 @@ cc_binary(
     deps = [
         "//client/cc",
         "//client/search",
-        "//datasets",
-        "//datasets/import",
-        "//service/rpc",
-        "//service/worker:protocol",
+        "//service/daemon/api/grpc",
+        "//service/datasets/catalog",
+        "//service/datasets/import",
+        "//service/env",
+        "@conda//:abseil",
+        "@conda//:json",
     ],
 )
 
@@ -20,13 +22,13 @@ cc_binary(
     name = "pipelines",
     srcs = [
         "pipelines.cc",
-        "//service/llvm/passes:pipeline.cc",
-        "//service/llvm/passes:pipeline.h",
+        "//service/backends/llvm/passes:pipeline.cc",
+        "//service/backends/llvm/passes:pipeline.h",
     ],
     linkopts = _FUZZER,
     tags = ["manual"],
     deps = [
-        "//service/env",
+        "//service/base",
         "@conda//:llvm",
     ],
 )

@@ -8,13 +8,13 @@
 #include "client/cc/job.h"
 #include "client/cc/sequences.h"
 #include "client/search/pipeline_edits.h"
-#include "datasets/compiler_flags.h"
-#include "datasets/import/databases.h"
-#include "datasets/import/words.h"
-#include "datasets/record.h"
-#include "datasets/sorted_lines.h"
-#include "service/rpc/callers.h"
-#include "service/worker/protocol.h"
+#include "service/daemon/api/grpc/callers.h"
+#include "service/datasets/catalog/compiler_flags.h"
+#include "service/datasets/catalog/record.h"
+#include "service/datasets/catalog/sorted_lines.h"
+#include "service/datasets/import/databases.h"
+#include "service/datasets/import/words.h"
+#include "service/env/protocol.h"
 
 namespace optgym {
 namespace {
@@ -89,7 +89,7 @@ void Database(std::string_view text) {
 
 void Edits(std::string_view text) {
   search::Chance chance(text.size());
-  search::EditPipeline(std::string(text), {"function(gvn)", "globaldce"}, chance);
+  search::EditPipeline(std::string(text), {"function(gvn)", "globaldce"}, {}, chance);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "service/llvm/passes/pipeline.h"
+#include "service/backends/llvm/passes/pipeline.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   for (const std::string& text : optgym::SplitActionList({data, size})) {

@@ -1,6 +1,6 @@
 """LLVM's decisions as Gymnasium environments. docs/python.md is the manual."""
 
-from optgym.actions import Pipeline, Policy
+from optgym.actions import Pipeline, Policy, WithParameters
 from optgym.client import Client
 from optgym.credentials import Credentials
 from optgym.daemon import Daemon
@@ -28,6 +28,7 @@ __all__ = [
     "State",
     "Validation",
     "VectorEnv",
+    "WithParameters",
     "make",
     "make_vec",
     "read_states",

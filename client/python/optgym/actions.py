@@ -1,7 +1,7 @@
 """The ways to give an action."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import SupportsIndex
 
@@ -23,13 +23,21 @@ class Policy:
     model: str
 
 
-Action = int | str | Pipeline | Policy
-ActionLike = SupportsIndex | str | Pipeline | Policy
+@dataclass(frozen=True)
+class WithParameters:
+    """An action's index or name, and values for some of the parameters that Describe lists."""
+
+    action: int | str
+    parameters: Mapping[str, int | str]
+
+
+Action = int | str | Pipeline | Policy | WithParameters
+ActionLike = SupportsIndex | str | Pipeline | Policy | WithParameters
 
 
 def plain(action: ActionLike) -> Action:
     """Makes an int of NumPy's and PyTorch's integers."""
-    if isinstance(action, str | Pipeline | Policy):
+    if isinstance(action, str | Pipeline | Policy | WithParameters):
         return action
     try:
         return operator.index(action)
@@ -52,6 +60,10 @@ def out_of_range(index: int, count: int) -> OptgymError:
 
 
 def to_message(action: Action) -> pb.Action:
+    if isinstance(action, WithParameters):
+        message = to_message(plain(action.action))
+        message.parameters.update({name: str(value) for name, value in action.parameters.items()})
+        return message
     if isinstance(action, Pipeline):
         return pb.Action(pipeline=action.text)
     if isinstance(action, Policy):
@@ -64,4 +76,5 @@ def from_message(message: pb.Action) -> Action:
         return Pipeline(message.pipeline)
     if message.HasField("policy"):
         return Policy(message.policy)
-    return message.index if message.HasField("index") else message.name
+    action = message.index if message.HasField("index") else message.name
+    return WithParameters(action, dict(message.parameters)) if message.parameters else action

@@ -16,8 +16,6 @@ from optgym.task import Task
 
 _PASSES = "-passes="
 # How `Commandline` starts, and what it has before each action.
-_PROLOGUE = "require<profile-summary>"
-_SEPARATOR = ",invalidate<all>,invalidate<globals-aa>,"
 
 
 def _same_reward(a: float | None, b: float | None) -> bool:
@@ -74,10 +72,13 @@ def actions_of(commandline: str, client: Client) -> list[Action]:
         w for w in words if w.startswith("-") and w not in ("-o", "-S", "--discard-value-names")
     ]
     if len(flags) == 1 and flags[0].startswith(_PASSES):
-        texts = flags[0].removeprefix(_PASSES).split(_SEPARATOR)
-        if texts[0] == _PROLOGUE and all(text.count("(") == text.count(")") for text in texts):
+        [env] = client.describe("llvm-passes").envs
+        texts = flags[0].removeprefix(_PASSES).split(env.recipe_separator)
+        if texts[0] == env.recipe_prologue and all(
+            text.count("(") == text.count(")") for text in texts
+        ):
             return [Pipeline(text) for text in texts[1:]]
-        return [Pipeline(_SEPARATOR.join(texts))]
+        return [Pipeline(env.recipe_separator.join(texts))]
     listed = client.describe("llvm-passes", {"actions": "compilergym"}).envs[0].actions
     known = {"-" + action.name: action.pipeline for action in listed}
     for flag in set(flags) - known.keys():

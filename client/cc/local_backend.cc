@@ -1,0 +1,101 @@
+#include "client/cc/local_backend.h"
+
+#include "service/base/async/await.h"
+#include "service/daemon/workers/retries.h"
+
+namespace optgym {
+namespace {
+
+constexpr int64_t kDayMillis = 86'400'000;
+constexpr int64_t kAnyMemory = int64_t{1} << 47;
+
+}  // namespace
+
+template <typename Answer>
+Result<Answer> LocalBackend::Call(Worker& worker, const Request& request, const std::string& work) {
+  auto reply = Await<Reply>(loop_, [&] { return worker.Call(request, never_); });
+  if (const auto* error = std::get_if<Error>(&reply)) return *error;
+  if (const auto* words = std::get_if<DeathReport>(&reply)) return Explain(*words, work, Limits());
+  return std::get<Answer>(std::move(reply));
+}
+
+LocalBackend::LocalBackend(const std::string& backend,
+                           const std::vector<std::string>& model_folders)
+    : backend_(
+          std::make_unique<Backend>(loop_, backend,
+                                    StartRequest{kDayMillis, kAnyMemory, model_folders,
+                                                 /*confine=*/false, installation_.toolchain})) {}
+
+LocalBackend::~LocalBackend() {
+  loop_.Stop();
+  loop_.Enter([this] {
+    worker_.reset();
+    idle_.reset();
+    backend_.reset();
+  });
+}
+
+Result<std::unique_ptr<LocalBackend>> LocalBackend::Start(
+    const std::string& backend, const std::vector<std::string>& model_folders) {
+  auto local = std::make_unique<LocalBackend>(backend, model_folders);
+  const auto start = [&] {
+    return StartBackend(*local->backend_, local->installation_, local->envs_, local->never_);
+  };
+  OPTGYM_TRY(Await<Status>(local->loop_, start));
+  local->loop_.Enter([&] { local->idle_ = local->backend_->NewWorker(); });
+  return local;
+}
+
+Result<Inspected> LocalBackend::Inspect(const std::string& model_path) {
+  return Call<Inspected>(*idle_, InspectRequest{model_path}, "loading it");
+}
+
+Status LocalBackend::Open(const ServedEnv& env, const Options& options, const Program& program) {
+  OPTGYM_ASSIGN(const Options all, env.CompleteOptions(options));
+  loop_.Enter([this] { worker_ = idle_->Fork(); });
+  OPTGYM_ASSIGN(const Opened opened,
+                Call<Opened>(*worker_, OpenRequest{env.spec.name, all, program}, env.spec.name));
+  env_ = &env;
+  actions_ = opened.actions ? std::make_shared<ActionList>(*opened.actions, env.spec) : env.actions;
+  state_ = opened.state;
+  step_ = 0;
+  notices_.clear();
+  return {};
+}
+
+Result<Timestep> LocalBackend::Step(const std::vector<RequestedAction>& actions,
+                                    const std::vector<std::string>& observations) {
+  Timestep timestep;
+  for (const RequestedAction& requested : actions) {
+    OPTGYM_ASSIGN(const Action action, actions_->Resolve(requested));
+    OPTGYM_ASSIGN(const Ran ran,
+                  Call<Ran>(*worker_, RunRequest{{action}}, actions_->Describe(action)));
+    if (ran.failure) return *ran.failure;
+    const uint64_t look = state_.look;
+    const Ran::Step& step = ran.steps.at(0);
+    std::ranges::copy(step.state ? step.state->notices : step.notices,
+                      std::back_inserter(notices_));
+    state_ = step.state.value_or(state_);
+    timestep.changed |= state_.look != look;
+    ++step_;
+  }
+  if (state_.forfeit) return *state_.forfeit;
+  std::vector<const ObservationSpec*> specs;
+  for (const std::string& name : observations) {
+    OPTGYM_ASSIGN(specs.emplace_back(), env_->FindObservation(name));
+    if (specs.back()->source == Source::kSession || done()) continue;
+    return Error{Code::kInvalidArgument, "UNKNOWN_OBSERVATION",
+                 "the observation " + name + " is not there in the middle of a build"};
+  }
+  OPTGYM_ASSIGN(Ran ran, Call<Ran>(*worker_, RunRequest{{}, observations}, "observing"));
+  for (size_t i = 0; i < specs.size(); ++i) {
+    if (const auto* error = std::get_if<Error>(&ran.observations[i])) return *error;
+    timestep.observations.emplace_back(
+        specs[i]->name, Value(std::get<std::string>(std::move(ran.observations[i]))));
+  }
+  timestep.step = step_;
+  timestep.decision = state_.decision;
+  return timestep;
+}
+
+}  // namespace optgym

@@ -1,0 +1,51 @@
+#ifndef OPTGYM_CLIENT_CC_LOCAL_BACKEND_H_
+#define OPTGYM_CLIENT_CC_LOCAL_BACKEND_H_
+
+#include "service/daemon/episode/timestep.h"
+
+namespace optgym {
+
+// A backend without a daemon, for one episode at a time, with no cache, no limits and no recovery.
+// It owns the backend's processes and a Loop of its own. For one thread; its methods block.
+class LocalBackend {
+ public:
+  static Result<std::unique_ptr<LocalBackend>> Start(const std::string& backend,
+                                                     const std::vector<std::string>& model_folders);
+  LocalBackend(const std::string& backend, const std::vector<std::string>& model_folders);
+  ~LocalBackend();
+
+  Result<const ServedEnv*> FindEnv(const std::string& name) const {
+    return optgym::FindEnv(envs_, name);
+  }
+  Result<Inspected> Inspect(const std::string& model_path);
+
+  // Ends the episode before it.
+  Status Open(const ServedEnv& env, const Options& options, const Program& program);
+  // `observations` have the source kSession or, if the episode is then done, any of a worker's.
+  Result<Timestep> Step(const std::vector<RequestedAction>& actions,
+                        const std::vector<std::string>& observations);
+  bool done() const { return !state_.decision; }
+  // Of all the episode's steps.
+  const std::vector<std::string>& notices() const { return notices_; }
+
+ private:
+  template <typename Answer>
+  Result<Answer> Call(Worker& worker, const Request& request, const std::string& work);
+
+  const Installation installation_ = Installation::OfThisProgram();
+  Loop loop_;
+  Cancellation never_;
+  std::unique_ptr<Backend> backend_;
+  std::deque<ServedEnv> envs_;
+  std::unique_ptr<Worker> idle_;  // It has opened nothing, and episodes are forks of it.
+  std::unique_ptr<Worker> worker_;
+  const ServedEnv* env_ = nullptr;
+  std::shared_ptr<const ActionList> actions_;
+  State state_;
+  int32_t step_ = 0;
+  std::vector<std::string> notices_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_CLIENT_CC_LOCAL_BACKEND_H_

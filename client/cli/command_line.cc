@@ -1,0 +1,356 @@
+#include "client/cli/command_line.h"
+
+#include <openssl/crypto.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <ranges>
+
+#include "absl/log/initialize.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "client/cli/commands.h"
+#include "service/base/names.h"
+#include "service/daemon/api/grpc/gym_service.h"
+#include "service/sandbox/installation.h"
+#include "spdlog/sinks/stdout_color_sinks.h"
+#include "spdlog/spdlog.h"
+
+namespace optgym {
+namespace {
+
+// A flag whose value is a list with commas.
+CLI::Option* AddList(CLI::App& app, const std::string& name, Words& list, const std::string& help) {
+  const auto read = [&list](const std::string& text) {
+    list = absl::StrSplit(text, ',', absl::SkipEmpty());
+  };
+  return app.add_option_function<std::string>(name, read, help)->type_name("A,B");
+}
+
+void AddDataDir(CLI::App& app, std::string& folder) {
+  folder = DefaultDataDir();
+  app.add_option("--data-dir", folder,
+                 "Where uploads, installed datasets and compiled programs are kept.");
+}
+
+void AddBackend(CLI::App& app, Words& paths, const std::string& help) {
+  // A name with no slash would be taken for one of optgym's own.
+  const auto add = [&paths](const std::string& path) { paths.push_back(fs::path(".") / path); };
+  app.add_option_function<std::string>("--backend", add, help)
+      ->type_name("PATH")
+      ->trigger_on_parse();
+}
+
+void AddConnection(CLI::App& app, ConnectionFlags& flags, bool may_be_private = true) {
+  app.add_option(
+         "--address", flags.address,
+         may_be_private
+             ? "A running daemon's HOST:PORT or unix:PATH. Without it, a private one is started."
+             : "The daemon's HOST:PORT or unix:PATH. By default 127.0.0.1:50051.")
+      ->envname("OPTGYM_ADDRESS");
+  if (may_be_private) {
+    AddDataDir(app, flags.data_dir);
+    AddBackend(app, flags.backends,
+               "Adds a backend of your own to the private daemon. It may be repeated.");
+  }
+  app.add_option("--token-file", flags.token_file,
+                 "A file that holds the token, in place of $OPTGYM_TOKEN.");
+  app.add_option("--tls-ca", flags.tls_ca,
+                 "Connects with TLS, and trusts the certificates in this PEM file.")
+      ->envname("OPTGYM_TLS_CA");
+  app.add_option("--client-cert", flags.client_cert, "For mutual TLS: a PEM certificate.")
+      ->envname("OPTGYM_CLIENT_CERT");
+  app.add_option("--client-key", flags.client_key, "Its PEM key.")->envname("OPTGYM_CLIENT_KEY");
+}
+
+void AddInputs(CLI::App& app, ProgramFlags& flags, const std::string& split) {
+  app.add_option("--split", flags.split, "train, validation or test: " + split);
+  app.add_option("--cflags", flags.cflags, "More compiler flags for every file, as in a shell.");
+  // An empty value still says that the program can be run.
+  app.add_option_function<std::string>(
+      "--args", [&flags](const std::string& text) { flags.args = text; },
+      "The program's arguments, as in a shell.");
+  app.add_option("--stdin-file", flags.stdin_file, "A file for the program's standard input.");
+}
+
+void AddServe(CLI::App& app, ServeFlags& flags, std::string& data_dir, Words& added_backends) {
+  Daemon::Config& config = flags.config;
+  config.access.listen = "127.0.0.1:50051";
+  app.add_option("--listen", config.access.listen,
+                 "HOST:PORT or unix:PATH. Port 0 picks a free one.");
+  AddDataDir(app, data_dir);
+  AddList(app, "--backends", config.backends,
+          "The programs that serve environments: llvm, example, or paths.")
+      ->default_str("llvm");
+  AddBackend(app, added_backends, "Adds a backend of your own to those. It may be repeated.");
+  app.add_flag("--allow-unauthenticated", config.access.allow_unauthenticated,
+               "Allows --listen beyond loopback, open to anyone.");
+  app.add_option("--tls-cert", config.access.tls_cert,
+                 "Serves TLS, with this PEM certificate chain.");
+  app.add_option("--tls-key", config.access.tls_key, "Its PEM key.");
+  app.add_option("--tls-client-ca", config.access.tls_client_ca,
+                 "Takes only clients with a certificate from one in this PEM file.");
+  app.add_option(
+      "--tokens", config.access.tokens,
+      "Takes only calls with a token from this file of `NAME TOKEN` lines. SIGHUP reads it again.");
+  app.add_option("--metrics-listen", config.metrics_listen,
+                 "Serves Prometheus metrics at http://HOST:PORT/metrics, to anyone.");
+  AddList(app, "--readable-dirs", config.readable_dirs,
+          "Folders that the file: URIs and commands of CompilerGym's protocol may read.");
+  app.add_option("--working-dir", flags.working_dir,
+                 "Writes port.txt and pid.txt there, for CompilerGym's client.");
+  app.add_flag("--sandbox", config.sandbox,
+               "With --sandbox=false, workers, compilers and users' programs run unconfined.");
+  app.add_flag("--experimental", config.experimental,
+               "Lets CompilerGym's clients run experimental passes, which can make wrong programs. "
+               "Other clients have the option `experimental`.");
+  app.add_flag(
+      "--exit-with-stdin", flags.exit_with_stdin,
+      "Stops when standard input closes, and so ends with the parent that holds that pipe.");
+  app.add_option("--log-level", flags.log_level, "debug, info, warning, error or off.");
+  app.add_option("--log-format", flags.log_format, "text, or json for one object on each line.");
+#define OPTGYM_LIMIT(name, standard, least, description)                                         \
+  app.add_option(absl::StrReplaceAll("--" #name, {{"_", "-"}}), config.limits.name, description) \
+      ->group("Limits");
+#include "service/daemon/ops/limits/limits.def"
+#undef OPTGYM_LIMIT
+}
+
+void AddSearch(CLI::App& app, SearchFlags& flags) {
+  app.add_option("PROGRAM", flags.programs, "Files, benchmarks or datasets.")
+      ->take_all()
+      ->default_str("");
+  app.add_option(
+      "--reward", flags.reward,
+      "What to improve: ObjectSize, Runtime or any other. By default the environment's first.");
+  app.add_option("--seconds", flags.seconds,
+                 "How long to search each program, once it is compiled.");
+  app.add_option("--env", flags.env,
+                 "The environment. By default the daemon's first, llvm-passes.");
+  app.add_option("--options", flags.options,
+                 "Its options, as in 'level=O2 target=aarch64-linux-gnu'.");
+  app.add_option("--strategy", flags.strategy,
+                 "evolve, learned, random, greedy or epsilon-greedy.");
+  app.add_option("--seed", flags.seed, "For the strategy's random choices.");
+  app.add_option("--sequences", flags.sequences,
+                 "A set of learned sequences, in place of the shipped one.");
+  app.add_option("--save", flags.save,
+                 "Keeps the results in this file, as a policy for `optgym cc`.");
+  app.add_option("--report", flags.report, "Writes an HTML report to this file.");
+  app.add_flag("--json", flags.json, "Prints the result as JSON.");
+  AddInputs(app, flags.inputs, "the part of a dataset to search.");
+  AddConnection(app, flags.connection);
+}
+
+void AddShow(CLI::App& app, ShowFlags& flags) {
+  app.add_option("PROGRAM", flags.program, "A benchmark or a file.");
+  app.add_option("--graph", flags.graph, "Programl, ControlFlowGraph or CallGraph.");
+  app.add_option("--passes", flags.passes, "A pipeline to run first, as for `opt -passes=`.");
+  app.add_option("--function", flags.function, "Draws only this function.");
+  app.add_option("--session", flags.session,
+                 "Draws this session of the daemon at --address, not a program.");
+  AddConnection(app, flags.connection);
+}
+
+void AddImport(CLI::App& app, DatasetsFlags& flags) {
+  AddInputs(app, flags.inputs, "the split to put the programs in.");
+  AddList(app, "--exclude", flags.exclude,
+          "Patterns of files to leave out, such as tests,*_win.c.");
+  app.add_option("--project", flags.project,
+                 "The upstream project. By default the dataset's name.");
+  CLI::Option* link =
+      app.add_option("--link", flags.link, "Links the files into one program of this name.");
+  app.add_flag("--modules", flags.modules,
+               "With --modules=false, makes no benchmark of each file.");
+  AddList(app, "--link-files", flags.link_files, "Patterns of the files to link. By default all.");
+  AddList(app, "--libraries", flags.libraries, "The linked program's libraries, such as m,z.");
+  AddList(app, "--input-files", flags.input_files,
+          "Files and folders that the linked program reads.");
+  for (const char* name :
+       {"--modules", "--link-files", "--libraries", "--input-files", "--args", "--stdin-file"}) {
+    app.get_option(name)->needs(link);
+  }
+}
+
+void AddDatasets(CLI::App& app, DatasetsFlags& flags) {
+  using enum DatasetsFlags::Verb;
+  const auto add_shared = [&flags](CLI::App& to) {
+    AddDataDir(to, flags.data_dir);
+    to.add_flag("--sandbox", flags.sandbox, "With --sandbox=false, compilers run unconfined.");
+  };
+  add_shared(app);
+  const auto add = [&](const char* name, const char* summary, DatasetsFlags::Verb verb,
+                       const char* takes, int least) {
+    CLI::App* sub = app.add_subcommand(name, summary)->preparse_callback([&flags, verb](size_t) {
+      flags.verb = verb;
+    });
+    sub->add_option("NAMES", flags.names, takes)
+        ->take_all()
+        ->default_str("")
+        ->required(least > 0)
+        ->expected(std::max(least, 1), -1);
+    add_shared(*sub);
+    return sub;
+  };
+  CLI::App* list =
+      add("list", "Lists the datasets, or the programs of some.", kList, "Datasets.", 0);
+  list->add_option("--split", flags.inputs.split, "train, validation or test: the part to list.");
+  list->add_option("--limit", flags.limit,
+                   "The most names to print. 0 is all, or 1,000 of a generator.");
+  CLI::App* install = add("install", "Installs published datasets.", kInstall, "Datasets.", 1);
+  install->add_option(
+      "--from", flags.from,
+      "A copy of the archive, or a folder with the dataset's files. A path or URL.");
+  AddList(*install, "--sha256", flags.sha256, "Checksums to accept besides the pinned ones.");
+  CLI::App* own =
+      add("import", "Makes a dataset of your own code.", kImport,
+          "The new dataset's name, and then files, folders, archives or compile_commands.json.", 2);
+  AddImport(*own, flags);
+  for (CLI::App* each : {install, own}) {
+    each->add_flag("--replace", flags.replace, "Replaces a dataset of the same name.");
+    each->add_option("--max-unpacked-mb", flags.max_unpacked_mb,
+                     "The most that an archive may hold.");
+  }
+  add("remove", "Removes installed datasets.", kRemove, "Datasets.", 1);
+  app.require_subcommand(0, 1);
+}
+
+// CLI11 would take the word after `--flag=` for its value, and wants the words last first.
+Words ForParser(const Words& words) {
+  Words reversed;
+  for (const std::string& word : std::views::reverse(words)) {
+    const bool empty = word.starts_with("--") && word.find('=') == word.size() - 1;
+    if (empty) reversed.emplace_back();
+    reversed.push_back(word.substr(0, word.size() - (empty ? 1 : 0)));
+  }
+  return reversed;
+}
+
+// Refuses the first word that nothing took, or a command that lacks its verb.
+Status CheckAllTaken(CLI::App& app) {
+  Words commands;
+  for (const CLI::App* each : app.get_subcommands({})) commands.push_back(each->get_name());
+  for (const std::string& word : app.remaining()) {
+    if (word == "--") continue;
+    if (word.starts_with('-')) {
+      Words known;
+      for (const CLI::Option* each : app.get_options()) known.push_back(each->get_name());
+      std::erase_if(known, [](const std::string& name) { return !name.starts_with("--"); });
+      return BadFlag(
+          UnknownName("flag", word.substr(0, word.find('=')), known, "--help lists them"));
+    }
+    if (commands.empty()) return BadFlag("unexpected argument " + Quote(word) + "; see --help");
+    return BadFlag(UnknownName("command", word, commands, "--help lists them"));
+  }
+  if (!app.get_subcommands().empty()) return CheckAllTaken(*app.get_subcommands().front());
+  return commands.empty() ? Status()
+                          : BadFlag("say one of " + absl::StrJoin(commands, ", ") + "; see --help");
+}
+
+// Holds every command's flags while they are read. For one thread.
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.option_defaults()->always_capture_default()->take_last();
+    app_.allow_extras()->require_subcommand(0, 1);
+    app_.set_version_flag("--version", std::string("optgym ") + kVersion);
+    AddServe(Add("serve", "Runs the daemon.", [this] { return Serve(); }), serve_, data_dir_,
+             added_backends_);
+    CLI::App& status = Add("status", "Shows a daemon's health and load.",
+                           [this] { return StatusCommand(connection_, json_); });
+    AddConnection(status, connection_, /*may_be_private=*/false);
+    status.add_flag("--json", json_, "Prints the result as JSON.");
+    AddSearch(Add("search", "Finds the choices that make programs smaller or quicker.",
+                  [this] { return SearchCommand(search_); }),
+              search_);
+    AddSearch(Add("demo", "Shrinks a real program, and prints the result beside -Oz.",
+                  [this] { return DemoCommand(search_); }),
+              search_);
+    for (const auto& [name, summary] :
+         {std::pair("cc", "Stands in for clang, with a policy's decisions."),
+          std::pair("c++", "The same for clang++.")}) {
+      Add(name, summary, nullptr)
+          .usage(std::string("optgym ") + name +
+                 " [--policy FILE | --policy-server ADDRESS]... CLANG-ARGUMENTS");
+    }
+    AddShow(Add("show", "Prints a program's graph as Graphviz DOT.",
+                [this] { return ShowCommand(show_); }),
+            show_);
+    AddDatasets(Add("datasets", "Lists, installs, imports and removes sets of programs.",
+                    [this] { return DatasetsCommand(datasets_); }),
+                datasets_);
+    CLI::App& replay = Add(
+        "replay", "Plays saved episodes again, and checks their rewards, last state and program.",
+        [this] { return ReplayCommand(connection_, episodes_); });
+    replay.add_option("EPISODE", episodes_, "Episode files, or folders that hold some.")
+        ->take_all()
+        ->default_str("");
+    AddConnection(replay, connection_);
+  }
+
+  Status Run(const Words& words) {
+    try {
+      app_.parse(ForParser(words));
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() != 0) return BadFlag(std::string(error.what()) + "; see --help");
+      app_.exit(error);  // It prints the help or the version.
+      return {};
+    }
+    OPTGYM_TRY(CheckAllTaken(app_));
+    return commands_.at(app_.get_subcommands().front())();
+  }
+
+ private:
+  CLI::App& Add(const char* name, const char* summary, std::function<Status()> run) {
+    CLI::App* command = app_.add_subcommand(name, summary);
+    commands_[command] = std::move(run);
+    return *command;
+  }
+
+  Status Serve() {
+    serve_.config.data_dir = data_dir_;
+    std::ranges::copy(added_backends_, std::back_inserter(serve_.config.backends));
+    return ServeCommand(serve_);
+  }
+
+  CLI::App app_{"Compilers' decisions as reinforcement-learning environments.", "optgym"};
+  std::map<const CLI::App*, std::function<Status()>> commands_;
+  ServeFlags serve_;
+  std::string data_dir_;
+  Words added_backends_;
+  ConnectionFlags connection_;
+  bool json_ = false;
+  SearchFlags search_;
+  ShowFlags show_;
+  DatasetsFlags datasets_;
+  Words episodes_;
+};
+
+Status Dispatch(Words words) {
+  if (words.empty() || words[0] == "help") words = {"--help"};
+  if (words[0].starts_with("--working_dir")) words = AsManagedService(words);
+  if (words[0] == "cc" || words[0] == "c++") {
+    if (words.size() > 1 && words[1] != "--help")
+      return CcCommand({words.begin() + 1, words.end()}, words[0] == "c++");
+    words = {words[0], "--help"};
+  }
+  return CommandLine().Run(words);
+}
+
+}  // namespace
+
+int RunCommandLine(Words words) {
+  // gRPC's threads outlive main, so OpenSSL must not free their state at exit.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+  absl::InitializeLog();  // Keeps gRPC's own notes off the terminal.
+  spdlog::set_default_logger(spdlog::stderr_color_mt("optgym"));
+  const Status status = Dispatch(std::move(words));
+  if (status.ok()) return 0;
+  if (!status.error().message.empty())
+    absl::FPrintF(stderr, "optgym: %s\n", status.error().message);
+  return status.error().reason == "BAD_FLAG" ? 2 : 1;
+}
+
+}  // namespace optgym

@@ -1,0 +1,13 @@
+load("//bazel:package.bzl", "cc_package")
+
+cc_package(
+    name = "eviction",
+    visibility = ["//service/backends/llvm:__pkg__"],
+    deps = [
+        "//service/backends/llvm/codegen",
+        "//service/backends/llvm/observations",
+        "//service/base",
+        "//service/env",
+        "@conda//:llvm",
+    ],
+)

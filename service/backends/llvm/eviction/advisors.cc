@@ -1,0 +1,270 @@
+#include "service/backends/llvm/eviction/advisors.h"
+
+#include "llvm/CodeGen/LiveIntervals.h"
+#include "llvm/CodeGen/LiveRegMatrix.h"
+#include "llvm/CodeGen/MIRPrinter.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/RegAllocEvictionAdvisor.h"
+#include "llvm/CodeGen/RegAllocPriorityAdvisor.h"
+#include "llvm/CodeGen/RegisterClassInfo.h"
+#include "llvm/CodeGen/VirtRegMap.h"
+#include "service/base/hash.h"
+
+namespace optgym {
+namespace {
+
+// Their layouts are released: add only at the end.
+constexpr std::array kRangeLabels = {"weight",   "size",         "uses",    "is_local",
+                                     "has_hint", "is_spillable", "is_split"};
+constexpr std::array kChoiceLabels = {
+    "kind", "position",     "ranges",       "max_weight", "weight",
+    "size", "broken_hints", "local_ranges", "is_hint",    "is_new_callee_saved"};
+constexpr std::array kPriorities = {"llvm", "first", "last", "sooner", "later"};
+
+using Choice = std::array<double, kChoiceLabels.size()>;
+
+struct Shared {
+  const AdvisorSettings& settings;
+  Agent& agent;
+  llvm::ImmutablePass* owner = nullptr;
+};
+
+// The observations that both phases have.
+struct Subject {
+  double Weight() const { return range.isSpillable() ? range.weight() : 0; }
+  double Size() const {
+    return static_cast<double>(range.getSize()) / int{llvm::SlotIndex::InstrDist};
+  }
+  double IsLocal() const { return intervals.intervalIsInOneMBB(range) != nullptr; }
+
+  std::optional<Observation> Observe(std::string_view name, const Shared& shared) const {
+    const llvm::MachineFunction& function = assignments.getMachineFunction();
+    if (name == "Function") return function.getName().str();
+    if (name == "Range") {
+      const auto uses = assignments.getRegInfo().reg_nodbg_operands(range.reg());
+      return Floats::Of({Weight(), Size(),
+                         static_cast<double>(std::distance(uses.begin(), uses.end())), IsLocal(),
+                         static_cast<double>(assignments.hasKnownPreference(range.reg())),
+                         static_cast<double>(range.isSpillable()),
+                         static_cast<double>(assignments.getOriginal(range.reg()) != range.reg())});
+    }
+    if (name != "MIR") return std::nullopt;
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    llvm::printMIR(stream, shared.owner->getAnalysis<llvm::MachineModuleInfoWrapperPass>().getMMI(),
+                   function);
+    return text;
+  }
+
+  const llvm::LiveInterval& range;
+  const llvm::LiveIntervals& intervals;
+  const llvm::VirtRegMap& assignments;
+};
+
+Floats Rows(const std::vector<Choice>& choices) {
+  Floats rows{{static_cast<int32_t>(choices.size()), kChoiceLabels.size()}};
+  for (const Choice& choice : choices) llvm::append_range(rows.values, choice);
+  return rows;
+}
+
+// Offers LLVM's choice, each register that LLVM would clear for a hint, and no eviction. Greedy's
+// own rules then keep evictions from going round in circles.
+class Evictor final : public llvm::RegAllocEvictionAdvisor {
+ public:
+  Evictor(const llvm::MachineFunction& function, const llvm::RAGreedy& greedy, const Shared& shared)
+      : RegAllocEvictionAdvisor(function, greedy),
+        stock_(std::make_unique<llvm::DefaultEvictionAdvisor>(function, greedy)),
+        shared_(shared),
+        chosen_(shared.settings.is_chosen(function.getName())) {}
+
+  bool canEvictHintInterference(const llvm::LiveInterval& range, llvm::MCRegister reg,
+                                const llvm::SmallVirtRegSet& fixed) const override {
+    return stock_->canEvictHintInterference(range, reg, fixed);
+  }
+
+  llvm::MCRegister tryFindEvictionCandidate(const llvm::LiveInterval& range,
+                                            const llvm::AllocationOrder& order, uint8_t cost_limit,
+                                            const llvm::SmallVirtRegSet& fixed) const override {
+    const llvm::MCRegister advice =
+        stock_->tryFindEvictionCandidate(range, order, cost_limit, fixed);
+    // With a limit, greedy has a register already and only seeks a cheaper one.
+    if (!chosen_ || shared_.agent.hurried() || cost_limit != UINT8_MAX) return advice;
+    llvm::SmallVector<llvm::MCPhysReg, 8> hints;
+    llvm::ArrayRef<llvm::MCPhysReg> allowed = RegClassInfo.getOrder(MRI->getRegClass(range.reg()));
+    if (TRI->getRegAllocationHints(range.reg(), allowed, hints, MF, VRM, Matrix)) allowed = hints;
+    std::vector<int32_t> legal = {static_cast<int32_t>(advice.id())};
+    if (range.isSpillable() && advice.isValid()) legal.push_back(0);
+    for (const llvm::MCPhysReg reg : allowed) {
+      if (reg != advice && canEvictHintInterference(range, reg, fixed)) legal.push_back(reg);
+    }
+    if (legal.size() == 1) return advice;
+    llvm::sort(legal);
+    const Subject subject{range, *LIS, *VRM};
+    const auto observe = [&](std::string_view name) -> std::optional<Observation> {
+      std::vector<Choice> choices;
+      std::vector<std::string> names;
+      if (name != "Choices" && name != "ChoiceNames") return subject.Observe(name, shared_);
+      for (const int32_t reg : legal) {
+        choices.push_back(reg == 0 ? Keeping(subject) : Evicting(range, reg, allowed, hints));
+        names.push_back(reg == 0 ? "none" : llvm::StringRef(TRI->getName(reg)).lower());
+      }
+      return name == "Choices" ? Observation(Rows(choices)) : llvm::join(names, "\n");
+    };
+    const Decision decision{kEvictPhase, static_cast<int32_t>(TRI->getNumRegs()), legal,
+                            advice.id()};
+    return shared_.agent.Ask(decision, HashOf(range.reg().id(), legal.size()), observe);
+  }
+
+ private:
+  // The range itself is then the one that goes without.
+  static Choice Keeping(const Subject& subject) {
+    return {0, 0, 1, subject.Weight(), subject.Weight(), subject.Size(), 0, subject.IsLocal()};
+  }
+
+  Choice Evicting(const llvm::LiveInterval& range, llvm::MCRegister reg,
+                  llvm::ArrayRef<llvm::MCPhysReg> order,
+                  llvm::ArrayRef<llvm::MCPhysReg> hints) const {
+    llvm::SmallSetVector<const llvm::LiveInterval*, 8> victims;
+    for (const llvm::MCRegUnit unit : TRI->regunits(reg)) {
+      // A query of its own: greedy's cached ones count differently once they have seen more.
+      llvm::LiveIntervalUnion::Query query(range,
+                                           Matrix->getLiveUnions()[static_cast<unsigned>(unit)]);
+      victims.insert_range(query.interferingVRegs());
+    }
+    Choice choice{};
+    auto& [kind, position, count, max_weight, weight, size, broken, local, is_hint, is_new] =
+        choice;
+    kind = 1;
+    position = static_cast<double>(llvm::find(order, reg) - order.begin());
+    count = static_cast<double>(victims.size());
+    is_hint = llvm::is_contained(hints, reg);
+    is_new = isUnusedCalleeSavedReg(reg);
+    for (const llvm::LiveInterval* each : victims) {
+      const Subject victim{*each, *LIS, *VRM};
+      max_weight = std::max(max_weight, victim.Weight());
+      weight += victim.Weight();
+      size += victim.Size();
+      broken += VRM->hasPreferredPhys(each->reg()) ? 1 : 0;
+      local += victim.IsLocal();
+    }
+    return choice;
+  }
+
+  const std::unique_ptr<llvm::RegAllocEvictionAdvisor> stock_;
+  const Shared& shared_;
+  const bool chosen_;
+};
+
+class Prioritiser final : public llvm::RegAllocPriorityAdvisor {
+ public:
+  Prioritiser(const llvm::MachineFunction& function, const llvm::RAGreedy& greedy,
+              llvm::SlotIndexes* indexes, const Shared& shared)
+      : RegAllocPriorityAdvisor(function, greedy, indexes),
+        stock_(std::make_unique<llvm::DefaultPriorityAdvisor>(function, greedy, indexes)),
+        shared_(shared),
+        chosen_(shared.settings.is_chosen(function.getName())) {}
+
+  unsigned getPriority(const llvm::LiveInterval& range) const override {
+    const unsigned advice = stock_->getPriority(range);
+    if (!chosen_ || shared_.agent.hurried()) return advice;
+    const auto observe = [&](std::string_view name) -> std::optional<Observation> {
+      if (name == "ChoiceNames") return llvm::join(kPriorities, "\n");
+      if (name != "Choices") return Subject{range, *LIS, *VRM}.Observe(name, shared_);
+      std::vector<Choice> choices(kPriorities.size());
+      for (size_t i = 0; i < choices.size(); ++i) choices[i][0] = static_cast<double>(i);
+      return Rows(choices);
+    };
+    const int32_t index = shared_.agent.Ask({kPriorityPhase, kPriorities.size(), {}, 0},
+                                            HashOf(range.reg().id(), advice), observe);
+    // The low bits order ranges of one rank, mostly by size.
+    constexpr unsigned kLow = (1U << 24) - 1;
+    const unsigned rank = advice & ~kLow;
+    const unsigned low = advice & kLow;
+    return std::array{advice, UINT_MAX, 0U, rank | std::min(low * 4, kLow),
+                      rank | (low / 4)}[index];
+  }
+
+ private:
+  const std::unique_ptr<llvm::RegAllocPriorityAdvisor> stock_;
+  const Shared& shared_;
+  const bool chosen_;
+};
+
+class EvictorProvider final : public llvm::RegAllocEvictionAdvisorProvider {
+ public:
+  EvictorProvider(llvm::LLVMContext& context, const Shared& shared)
+      : RegAllocEvictionAdvisorProvider(AdvisorMode::Release, context), shared_(shared) {}
+
+  std::unique_ptr<llvm::RegAllocEvictionAdvisor> getAdvisor(
+      const llvm::MachineFunction& function, const llvm::RAGreedy& greedy,
+      llvm::MachineBlockFrequencyInfo* /*frequencies*/, llvm::MachineLoopInfo* /*loops*/) override {
+    return std::make_unique<Evictor>(function, greedy, shared_);
+  }
+
+ private:
+  const Shared& shared_;
+};
+
+class PrioritiserProvider final : public llvm::RegAllocPriorityAdvisorProvider {
+ public:
+  PrioritiserProvider(llvm::LLVMContext& /*context*/, const Shared& shared)
+      : RegAllocPriorityAdvisorProvider(AdvisorMode::Release), shared_(shared) {}
+
+  std::unique_ptr<llvm::RegAllocPriorityAdvisor> getAdvisor(const llvm::MachineFunction& function,
+                                                            const llvm::RAGreedy& greedy,
+                                                            llvm::SlotIndexes& indexes) override {
+    return std::make_unique<Prioritiser>(function, greedy, &indexes, shared_);
+  }
+
+ private:
+  const Shared& shared_;
+};
+
+// Takes the place of LLVM's own analysis of its kind.
+template <typename Base, typename Made>
+class Analysis final : public Base {
+ public:
+  Analysis(const AdvisorSettings& settings, Agent& agent)
+      : Base(Base::AdvisorMode::Release), shared_{settings, agent, this} {}
+
+ private:
+  void getAnalysisUsage(llvm::AnalysisUsage& usage) const override {
+    usage.addRequired<llvm::MachineModuleInfoWrapperPass>();
+    usage.setPreservesAll();
+  }
+  bool doInitialization(llvm::Module& module) override {
+    this->Provider = std::make_unique<Made>(module.getContext(), shared_);
+    return false;
+  }
+
+  const Shared shared_;
+};
+
+}  // namespace
+
+void AddAdvisors(llvm::legacy::PassManager& passes, const AdvisorSettings& settings, Agent& agent) {
+  passes.add(
+      new Analysis<llvm::RegAllocEvictionAdvisorAnalysisLegacy, EvictorProvider>(settings, agent));
+  if (!settings.priority) return;
+  passes.add(new Analysis<llvm::RegAllocPriorityAdvisorAnalysisLegacy, PrioritiserProvider>(
+      settings, agent));
+}
+
+std::vector<ObservationSpec> AdviceObservations() {
+  using enum ObservationType;
+  return {
+      {"Range",
+       "The features of the range that needs a register, or a priority.",
+       kFloats,
+       {kRangeLabels.size()},
+       {kRangeLabels.begin(), kRangeLabels.end()}},
+      {"Choices",
+       "A row for each legal index, in order: the ranges that would go without.",
+       kFloats,
+       {-1, kChoiceLabels.size()},
+       {kChoiceLabels.begin(), kChoiceLabels.end()}},
+      {"ChoiceNames", "A line for each.", kText},
+  };
+}
+
+}  // namespace optgym

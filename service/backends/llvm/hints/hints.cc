@@ -1,0 +1,81 @@
+#include "service/backends/llvm/hints/hints.h"
+
+#include <algorithm>
+
+#include "service/backends/llvm/hints/pipelines.h"
+#include "service/backends/llvm/hints/recipes.h"
+
+namespace optgym {
+namespace {
+
+// Search draws on samples of these sizes, which are the same each time.
+constexpr int kStarts = 200;
+constexpr int kComposed = 1000;
+
+bool Offers(const EnvSpec& spec, const char* observation) {
+  return std::ranges::count(spec.observations, observation, &ObservationSpec::name) > 0;
+}
+
+void ChooseOptions(const EnvSpec& spec, SearchHints& hints) {
+  const bool about_speed = hints.cost.starts_with("Runtime") || hints.cost == "ExecutedCost" ||
+                           hints.cost == "PredictedLogTime";
+  for (const OptionSpec& option : spec.options) {
+    const std::string& name = option.name;
+    if (name == "level") {
+      hints.options.emplace(
+          name, about_speed && option.default_value == "Oz" ? "O3" : option.default_value);
+    }
+    if (name == "tool") hints.options.emplace(name, "clang");  // As in a build.
+    if (name == "runs" && hints.timed) hints.options.emplace(name, "3");
+  }
+}
+
+void AddPipelineHints(const std::string& level, SearchHints& hints) {
+  const bool for_size = level == "Oz" || level == "Os";
+  hints.baseline_actions = {"default<" + level + ">"};
+  hints.rival = "-" + (hints.timed ? "O3" : level);
+  hints.recipe = "Commandline";
+  hints.recipe_command = "opt --discard-value-names -passes=";
+  hints.idle_action = "no-op-module";
+  if (!hints.options.contains("actions")) {
+    hints.learned_set = !for_size                                 ? "speed"
+                        : hints.cost.starts_with("IrInstruction") ? "instructions"
+                                                                  : "size";
+  }
+  Chance chance(0);
+  for (int i = 0; for_size && i < kStarts; ++i) hints.starts.push_back(RandomRecipe(chance));
+  for (int i = 0; i < kComposed; ++i)
+    hints.extra_actions.push_back(ComposedPipeline(level, chance));
+  hints.variants = PassVariants(chance);
+  hints.expansions["default<Oz>"] = PassesOfOz();
+}
+
+}  // namespace
+
+void AddLlvmHints(const EnvSpec& spec, const RewardSpec& reward, SearchHints& hints) {
+  hints.timed = !spec.ObservationNamed(reward.cost).deterministic;
+  if (hints.timed) hints.cost = "RuntimeRatio";
+  ChooseOptions(spec, hints);
+  const std::string level = hints.options.at("level");
+  hints.compiler_flags = {"-" + level};
+  hints.check = "OutputCheck";
+  hints.check_meaning = "the program does what it does unoptimised";
+  hints.checkable = "IsRunnable";
+  if (hints.cost.starts_with("IrInstruction")) {
+    hints.caveat =
+        "fewer IR instructions can make a larger object; for a build, use --reward ObjectSize";
+  }
+  const bool counts = Offers(spec, "FunctionInstCount");
+  hints.function_table = counts ? "FunctionInstCount" : "FunctionCosts";
+  hints.function_unit = counts ? "IR instructions" : "weighted cost";
+
+  hints.baseline.clear();
+  for (const RewardSpec& each : spec.rewards) {
+    if (hints.timed || each.cost != reward.cost || each.baseline.empty()) continue;
+    if (!spec.takes_pipelines || each.baseline.ends_with(level)) hints.baseline = each.baseline;
+  }
+  hints.rival = "LLVM's own choices";
+  if (spec.takes_pipelines) AddPipelineHints(level, hints);
+}
+
+}  // namespace optgym

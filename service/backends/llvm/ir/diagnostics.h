@@ -1,0 +1,21 @@
+#ifndef OPTGYM_SERVICE_BACKENDS_LLVM_IR_DIAGNOSTICS_H_
+#define OPTGYM_SERVICE_BACKENDS_LLVM_IR_DIAGNOSTICS_H_
+
+#include <string>
+
+#include "llvm/IR/LLVMContext.h"
+
+namespace optgym {
+
+// Makes LLVM's fatal errors and failed allocations end the worker with their cause. Call once.
+void CatchFatalErrors();
+
+// Keeps the errors that LLVM reports through `context`, which would otherwise exit.
+void KeepErrors(llvm::LLVMContext& context);
+
+// The first error since the last call, or "".
+std::string TakeError(llvm::LLVMContext& context);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_BACKENDS_LLVM_IR_DIAGNOSTICS_H_

@@ -1,0 +1,21 @@
+load("//bazel:package.bzl", "cc_package")
+
+cc_package(
+    name = "observations",
+    visibility = [
+        "//benchmarks:__pkg__",
+        "//service/backends/llvm/codegen:__pkg__",
+        "//service/backends/llvm/eviction:__pkg__",
+        "//service/backends/llvm/inlining:__pkg__",
+        "//service/backends/llvm/passes:__pkg__",
+        "//service/backends/llvm/regalloc:__pkg__",
+    ],
+    deps = [
+        "//service/backends/llvm/clang",
+        "//service/backends/llvm/hints",
+        "//service/backends/llvm/ir",
+        "//service/base",
+        "//service/env",
+        "@conda//:llvm",
+    ],
+)

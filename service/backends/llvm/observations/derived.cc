@@ -1,0 +1,206 @@
+#include "service/backends/llvm/observations/derived.h"
+
+#include <algorithm>
+#include <array>
+
+#include "service/backends/llvm/hints/hints.h"
+#include "service/backends/llvm/ir/load.h"
+
+namespace optgym {
+namespace {
+
+// Each size, and the stem of the names that derive from it.
+constexpr std::array kSizes = {std::pair("ObjectSize", "ObjectSize"),
+                               std::pair("ObjectTextSizeBytes", "ObjectTextSize"),
+                               std::pair("TextSizeBytes", "TextSize")};
+
+Options BaselineAt(const std::string& level) {
+  return {{"level", level}, {kBaselineOption, level}};
+}
+
+ObservationSpec& Named(EnvSpec& spec, const std::string& name) {
+  return *std::ranges::find(spec.observations, name, &ObservationSpec::name);
+}
+
+void AddBaseline(EnvSpec& spec, const std::string& name, const std::string& cost,
+                 const std::string& when, const Options& options) {
+  ObservationSpec baseline = Named(spec, cost);
+  baseline.name = name;
+  baseline.description = cost + " " + when + ".";
+  baseline.source = Source::kBaseline;
+  baseline.of = cost;
+  baseline.baseline = options;
+  spec.observations.push_back(std::move(baseline));
+}
+
+// Adds the baselines and rewards of the observation `cost`, named `stem` and a suffix.
+void AddStepwiseCost(EnvSpec& spec, const std::string& cost, const std::string& stem) {
+  AddBaseline(spec, stem + "O0", cost, "at the start of the episode", {});
+  AddStockBaselines(spec, cost, stem);
+  spec.rewards.push_back({cost, "The fall in " + cost + ".", cost});
+  spec.rewards.push_back({stem + "Norm", "The fall in " + cost + ", as a share of " + stem + "O0.",
+                          cost, Scale::kStart});
+  for (const std::string level : {"O3", "Oz"}) {
+    spec.rewards.push_back(
+        {stem + level,
+         "The fall in " + cost + ", scaled so that a total of 1 equals -" + level + ".", cost,
+         Scale::kBaselineGain, stem + level});
+  }
+}
+
+void AddCount(EnvSpec& spec, const char* name, const char* description, Source source,
+              const char* of) {
+  spec.observations.push_back(
+      {.name = name, .description = description, .source = source, .of = of});
+}
+
+void AddLink(EnvSpec& spec, const char* object, const char* name) {
+  Named(spec, object).link = name;
+  spec.observations.push_back({.name = name, .type = ObservationType::kPlan, .internal = true});
+}
+
+void AddRuns(EnvSpec& spec, const Rival& rival, const std::string& level) {
+  spec.options.insert(
+      spec.options.end(),
+      {{"level",
+        "The clang level for a source program's start, and for code generation.",
+        level,
+        {"Oz", "Os", "O1", "O2", "O3"}},
+       {"target", "The triple to compile a source program for. Empty for x86-64 Linux."},
+       {"runs", "Timed runs in each Runtime.", "9", {}, {1, 1000}},
+       {"warmup_runs", "Runs before them that are not timed.", "1", {}, {0, 1000}},
+       {kIgnoreOutputOption,
+        "A regular expression. What it matches in a line of the program's output is not compared."},
+       {kExperimentalOption,
+        "Run every pass as it is named, even where it is known to make a wrong program.",
+        "false",
+        {"false", "true"}}});
+  AddCount(spec, "TextSizeBytes", "llvm-size's text column for the linked program.", Source::kPlan,
+           kObjectObservation);
+  AddLink(spec, kObjectObservation, kLink);
+  spec.observations.push_back({.name = kIsForHost, .internal = true});
+  AddCount(spec, "IsRunnable", "1 if the program has a way to run here, and otherwise 0.",
+           Source::kRunnable, kIsForHost);
+  AddCount(spec, "OutputCheck",
+           "1 if the program does what it does unoptimised, and otherwise an error.",
+           Source::kCheck, kObjectObservation);
+
+  const auto time = [&](const std::string& name, const std::string& description, Source source,
+                        const char* of, int32_t length) -> ObservationSpec& {
+    return spec.observations.emplace_back(ObservationSpec{.name = name,
+                                                          .description = description,
+                                                          .type = ObservationType::kFloats,
+                                                          .shape = {length},
+                                                          .source = source,
+                                                          .of = of,
+                                                          .baseline = rival.options,
+                                                          .deterministic = false});
+  };
+  time("Runtime", "Wall seconds of each checked run.", Source::kTimes, kObjectObservation, -1);
+  time("Runtime" + rival.name, "The same for " + rival.description + ", run in turn with it.",
+       Source::kBaselineTimes, kObjectObservation, -1);
+  time("RuntimeRatio",
+       "The median of Runtime / Runtime" + rival.name + ", and its 95% confidence interval.",
+       Source::kTimeRatio, kObjectObservation, 3)
+      .labels = {"estimate", "low", "high"};
+}
+
+}  // namespace
+
+std::optional<Observation> ObserveLinking(std::string_view name, const LinkSettings& settings,
+                                          const Options& options) {
+  if (name == kLink) return LinkPlan(settings, "");
+  if (name == kCheckingLink) return LinkPlan(settings, options.at("sanitizer"));
+  if (name == "TextSizeBytes") return LinkedSizePlan(settings);
+  if (name == kIsForHost) return int64_t{settings.for_host};
+  return std::nullopt;
+}
+
+Environment WithClang(Environment environment) {
+  environment.spec.endings = {".ll", ".bc", ".c", ".cc", ".cpp", ".cxx", ".c++"};
+  environment.spec.tools = {"clang", "clang++", "ld.lld", "llvm-size"};
+  environment.spec.load_command = "opt -disable-output";
+  environment.prepare = [](const Program::File& file, const Options& options) {
+    return CompilePlan(ToolchainFolder(), file, options);
+  };
+  environment.hints = AddLlvmHints;
+  return environment;
+}
+
+void AddStockBaselines(EnvSpec& spec, const std::string& cost, const std::string& stem) {
+  for (const std::string level : {"O3", "Oz"}) {
+    AddBaseline(spec, stem + level, cost, "after the stock -" + level + " pipeline",
+                BaselineAt(level));
+  }
+}
+
+void AddInstrumentedSpaces(EnvSpec& spec) {
+  spec.options.push_back(
+      {"sanitizer", "A sanitizer for OutputCheck.", "", {"", "address", "memory"}});
+  Named(spec, "OutputCheck").of = kCheckingObject;
+  Named(spec, kCheckingObject).type = Named(spec, kCountingObject).type = ObservationType::kData;
+  Named(spec, kCountingObject).link = kLink;
+  AddLink(spec, kCheckingObject, kCheckingLink);
+  AddCount(spec, "ExecutedCost",
+           "IR instructions executed in a checked run, weighted by the target's costs.",
+           Source::kCountedCost, kCountingObject);
+  spec.observations.push_back({.name = "Buildtime",
+                               .description = "Seconds to generate code and link.",
+                               .type = ObservationType::kFloats,
+                               .shape = {1},
+                               .source = Source::kBuildTime,
+                               .of = kCodegenSeconds,
+                               .deterministic = false});
+}
+
+void AddStepwiseSpaces(EnvSpec& spec) {
+  AddRuns(spec, {"O3", "-O3", BaselineAt("O3")}, "Oz");
+  AddInstrumentedSpaces(spec);
+  AddStepwiseCost(spec, "IrInstructionCount", "IrInstructionCount");
+  for (const auto& [cost, stem] : kSizes) AddStepwiseCost(spec, cost, stem);
+  AddStepwiseCost(spec, "ExecutedCost", "ExecutedCost");
+  spec.rewards.push_back({"Runtime", "The fall in the median of Runtime, in seconds.", "Runtime"});
+  spec.rewards.push_back({"RuntimeO3",
+                          "The fall in RuntimeRatio, scaled so that a total of 1 equals -O3.",
+                          "RuntimeRatio", Scale::kGainToOne});
+}
+
+void AddRivalValue(EnvSpec& spec, const Rival& rival, const std::string& of,
+                   const std::string& stem) {
+  AddBaseline(spec, stem + rival.name, of, "with " + rival.description, rival.options);
+}
+
+void AddFinalCost(EnvSpec& spec, const Rival& rival, const std::string& cost,
+                  const std::string& stem, const std::string& reward) {
+  const std::string theirs = stem + rival.name;
+  AddRivalValue(spec, rival, cost, stem);
+  const std::string gain = "At the end: " + theirs + " less " + cost;
+  spec.rewards.push_back({reward, gain + ".", cost, Scale::kNone, theirs, /*at_end=*/true});
+  spec.rewards.push_back({stem + "Norm", gain + ", as a share of the former.", cost, Scale::kStart,
+                          theirs, /*at_end=*/true});
+  spec.rewards.push_back({stem + "Step",
+                          "The fall in " + cost +
+                              " if the rest is left to the default. Each other action costs a "
+                              "compilation.",
+                          cost});
+}
+
+void AddFinalSpaces(EnvSpec& spec, const Rival& rival, const std::string& level) {
+  Named(spec, kObjectObservation).baseline = {{kBaselineOption, "O0"}};
+  spec.recipe_separator = " ";
+  spec.observations.push_back(
+      {.name = "Decisions",
+       .description =
+           "The indices taken before `finish`. As a candidate they give the same result.",
+       .type = ObservationType::kText,
+       .source = Source::kRecipe});
+  AddRuns(spec, rival, level);
+  for (const auto& [cost, stem] : kSizes) AddFinalCost(spec, rival, cost, stem, cost);
+  const std::string theirs = "Runtime" + rival.name;
+  const std::string gain = "At the end: the median of " + theirs + " less that of Runtime";
+  spec.rewards.push_back({"Runtime", gain + ".", "Runtime", Scale::kNone, theirs, /*at_end=*/true});
+  spec.rewards.push_back({"RuntimeNorm", gain + ", as a share of the former.", "Runtime",
+                          Scale::kStart, theirs, /*at_end=*/true});
+}
+
+}  // namespace optgym

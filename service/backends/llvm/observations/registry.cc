@@ -1,0 +1,215 @@
+#include "service/backends/llvm/observations/registry.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SHA1.h"
+#include "llvm/Support/raw_ostream.h"
+#include "service/backends/llvm/ir/load.h"
+#include "service/backends/llvm/ir/stock_passes.h"
+#include "service/backends/llvm/ir/target.h"
+#include "service/backends/llvm/observations/codegen.h"
+#include "service/backends/llvm/observations/derived.h"
+#include "service/backends/llvm/observations/graphs.h"
+#include "service/backends/llvm/observations/instrument.h"
+#include "service/backends/llvm/observations/lexed_ir.h"
+#include "service/backends/llvm/observations/module_view.h"
+#include "service/backends/llvm/observations/programl.h"
+
+namespace optgym {
+namespace {
+
+using enum ObservationType;
+using Value = Result<Observation>;
+
+std::string Print(const llvm::Module& module) {
+  std::string text;
+  llvm::raw_string_ostream(text) << module;
+  return text;
+}
+
+Value Ir(ModuleView& view) { return {Print(view.module())}; }
+Value IrSha1(ModuleView& view) {
+  const auto digest = llvm::SHA1::hash(llvm::arrayRefFromStringRef(Print(view.module())));
+  return {llvm::toHex(digest, /*LowerCase=*/true)};
+}
+Value Bitcode(ModuleView& view) { return {Data{WriteBitcode(view.module())}}; }
+Value InstructionCount(ModuleView& view) { return {view.Total().instructions()}; }
+
+template <auto Member>
+Value Vector(ModuleView& view) {
+  const auto& counts = view.Total().*Member;
+  return {Ints::Of({counts.begin(), counts.end()})};
+}
+template <auto Member>
+Value Rows(ModuleView& view) {
+  Ints rows{{static_cast<int32_t>(view.module().size()),
+             static_cast<int32_t>((Counts().*Member).size())}};
+  for (const llvm::Function& function : view.module()) {
+    llvm::append_range(rows.values, view.CountsOf(function).*Member);
+  }
+  return {std::move(rows)};
+}
+Value Names(ModuleView& view) { return {llvm::join(FunctionNames(view.module()), "\n")}; }
+
+Value Programl(ModuleView& view) {
+  Graph graph = ToArrays(ProgramGraph::Of(view.module()));
+  graph.names = FunctionNames(view.module());
+  return {std::move(graph)};
+}
+Value ProgramlJson(ModuleView& view) {
+  return {ToJson(ProgramGraph::Of(view.module()), view.module())};
+}
+Value LexedIr(ModuleView& view) {
+  return {LexToJson(Print(view.module()), view.module().getContext())};
+}
+
+Value Blocks(ModuleView& view) { return {ControlFlowGraph(view.module())}; }
+Value Calls(ModuleView& view) { return {CallGraph(view.module())}; }
+
+Result<std::string> EmitObject(ModuleView& view) {
+  return Emit(view.module(), view.code(), llvm::CodeGenFileType::ObjectFile);
+}
+
+Value Object(ModuleView& view) {
+  OPTGYM_ASSIGN(std::string object, EmitObject(view));
+  return {Data{std::move(object)}};
+}
+
+Value Assembly(ModuleView& view) {
+  OPTGYM_ASSIGN(std::string text,
+                Emit(view.module(), view.code(), llvm::CodeGenFileType::AssemblyFile));
+  return {std::move(text)};
+}
+
+Value BuildNotes(ModuleView& view) {
+  OPTGYM_ASSIGN(std::string notes, FinishWithNotes(view.module(), view.code()));
+  return {std::move(notes)};
+}
+
+// `Observe` sees the module as the finishing passes leave it.
+template <auto Observe>
+Value Finished(ModuleView& view) {
+  OPTGYM_TRY(RunFinishingPasses(view.module()));
+  return Observe(view);
+}
+
+template <bool kWithData>
+Value Size(ModuleView& view) {
+  OPTGYM_ASSIGN(const std::string object, EmitObject(view));
+  OPTGYM_ASSIGN(const ObjectSizes sizes, MeasureObject(object));
+  return {sizes.text + (kWithData ? sizes.data : 0)};
+}
+
+Value CodegenSeconds(ModuleView& view) {
+  const std::clock_t start = std::clock();
+  OPTGYM_TRY(EmitObject(view));
+  return {static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC};
+}
+Value CheckingObject(ModuleView& view) {
+  if (const std::string& name = view.option("sanitizer"); !name.empty()) {
+    OPTGYM_TRY(AddSanitizer(view.module(), name));
+  }
+  return Object(view);
+}
+Value CountingObject(ModuleView& view) {
+  OPTGYM_TRY(AddCostCounter(view.module(), view.code()));
+  return Object(view);
+}
+
+struct Entry {
+  ObservationSpec spec;
+  Value (*observe)(ModuleView&);
+};
+
+ObservationSpec Scratch(const char* name, const char* description, ObservationType type) {
+  return {.name = name, .description = description, .type = type, .source = Source::kScratch};
+}
+ObservationSpec Internal(const char* name, Source source, bool deterministic = true) {
+  return {.name = name, .source = source, .deterministic = deterministic, .internal = true};
+}
+
+const std::vector<Entry>& Entries() {
+  static const auto* const entries = new std::vector<Entry>{
+      {{"Ir", "The module as text.", kText}, Ir},
+      {{"IrSha1", "The SHA-1 of Ir, in hex.", kText}, IrSha1},
+      {{"Bitcode", "The module as bitcode, with its use-list order.", kData}, Bitcode},
+      {{"IrInstructionCount", "IR instructions in the module.", kInteger}, InstructionCount},
+      {{"InstCount",
+        "Instructions, blocks, functions, and then each opcode.",
+        kInts,
+        {70},
+        InstCountLabels()},
+       Vector<&Counts::inst_count>},
+      {{"Autophase",
+        "Autophase's features of blocks, edges and instructions.",
+        kInts,
+        {56},
+        AutophaseLabels()},
+       Vector<&Counts::autophase>},
+      {{"FunctionNames", "A line for each function, declarations included.", kText}, Names},
+      {{"FunctionInstCount",
+        "InstCount for each of FunctionNames.",
+        kInts,
+        {-1, 70},
+        InstCountLabels()},
+       Rows<&Counts::inst_count>},
+      {{"FunctionAutophase",
+        "Autophase for each of FunctionNames.",
+        kInts,
+        {-1, 56},
+        AutophaseLabels()},
+       Rows<&Counts::autophase>},
+      {{"Programl",
+        "The ProGraML graph of control, data and calls.",
+        kGraph,
+        {},
+        ProgramlVocabulary()},
+       Programl},
+      {{"ProgramlJson", "The same in CompilerGym's node-link JSON, with full texts.", kText},
+       ProgramlJson},
+      {{"LexedIr", "The tokens of Ir, as JSON with CompilerGym's four arrays.", kText}, LexedIr},
+      {{"ControlFlowGraph", "The blocks of all functions.", kGraph, {}, BlockFeatureLabels()},
+       Blocks},
+      {{"CallGraph", "Functions, and their direct calls.", kGraph, {}, FunctionFeatureLabels()},
+       Calls},
+      {Scratch(kObjectObservation, "The object file.", kData), Finished<Object>},
+      {Scratch("Assembly", "The same as assembly text.", kText), Finished<Assembly>},
+      {Scratch("ObjectSize", "Bytes of code, constants and initialised data in Object.", kInteger),
+       Finished<Size<true>>},
+      {Scratch("ObjectTextSizeBytes", "llvm-size's text column for Object.", kInteger),
+       Finished<Size<false>>},
+      {Scratch(kBuildNotes, kBuildNotesDescription, kText), BuildNotes},
+      {Internal(kCodegenSeconds, Source::kScratch, /*deterministic=*/false),
+       Finished<CodegenSeconds>},
+      {Internal(kCheckingObject, Source::kScratch), Finished<CheckingObject>},
+      {Internal(kCountingObject, Source::kScratch), Finished<CountingObject>},
+  };
+  return *entries;
+}
+
+const Entry& Named(std::string_view name) {
+  return *std::ranges::find(Entries(), name,
+                            [](const Entry& entry) -> std::string_view { return entry.spec.name; });
+}
+
+}  // namespace
+
+void AddModuleObservations(EnvSpec& spec) {
+  for (const Entry& entry : Entries()) spec.observations.push_back(entry.spec);
+}
+
+bool IsOfCompiledCode(std::string_view name) {
+  return llvm::any_of(Entries(), [&](const Entry& entry) {
+    return entry.spec.name == name && entry.spec.source == Source::kScratch;
+  });
+}
+
+Result<Observation> ObserveModule(std::string_view name, ModuleView& view) {
+  if (auto linking = ObserveLinking(name, view.code().link, view.options()))
+    return *std::move(linking);
+  return Named(name).observe(view);
+}
+
+}  // namespace optgym

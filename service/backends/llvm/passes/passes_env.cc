@@ -1,0 +1,201 @@
+#include "service/backends/llvm/passes/passes_env.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "service/backends/llvm/ir/change_tracker.h"
+#include "service/backends/llvm/ir/exports.h"
+#include "service/backends/llvm/ir/load.h"
+#include "service/backends/llvm/ir/stock_passes.h"
+#include "service/backends/llvm/ir/stock_tools.h"
+#include "service/backends/llvm/observations/derived.h"
+#include "service/backends/llvm/observations/module_view.h"
+#include "service/backends/llvm/observations/registry.h"
+#include "service/backends/llvm/passes/pass_runner.h"
+#include "service/backends/llvm/passes/pass_table.h"
+#include "service/backends/llvm/passes/trust.h"
+#include "service/base/names.h"
+
+namespace optgym {
+namespace {
+
+bool IsExperimental(const Options& options) { return options.at(kExperimentalOption) == "true"; }
+
+class PassesSession final : public CompilationSession {
+ public:
+  PassesSession(std::unique_ptr<llvm::LLVMContext> context, LoadedProgram program,
+                std::unique_ptr<PassRunner> runner, std::vector<PassAction> actions,
+                const Options& options, bool for_build)
+      : for_build_(for_build),
+        experimental_(IsExperimental(options)),
+        plain_(options.at(kShortcutsOption) == "off"),
+        context_(std::move(context)),
+        module_(std::move(program.module)),
+        runner_(std::move(runner)),
+        actions_(std::move(actions)),
+        view_(*module_, tracker_, options, std::move(program.code)) {}
+
+  Result<std::string> Apply(const Action& action) override {
+    OPTGYM_ASSIGN(Pipeline pipeline, PipelineOf(action));
+    if (action.kind == Action::Kind::kPipeline) OPTGYM_TRY(CheckPipeline(pipeline));
+    state_.notices = experimental_ ? std::vector<std::string>() : DropExperimental(pipeline);
+    if (pipeline.text.empty()) return std::string();
+    OPTGYM_ASSIGN(const PassRunner::Outcome outcome, Run(pipeline));
+    llvm::append_range(state_.notices, outcome.notices);
+    if (!outcome.text.empty()) {
+      stale_ = true;
+      history_ = HashOf(history_, outcome.text);
+    }
+    return outcome.text;
+  }
+
+  Result<State> CurrentState(bool verify) override {
+    if (std::exchange(stale_, false)) OPTGYM_TRY(tracker_.Update(verify));
+    if (std::exchange(surroundings_, tracker_.surroundings()) != tracker_.surroundings()) {
+      state_.forfeit = exports_.FindLost(*module_);
+    }
+    // Without a key, only episodes that ran the same passes are known to be in the same state.
+    state_.key = tracker_.key().value_or(HashOf(history_, tracker_.look()));
+    state_.look = tracker_.look();
+    State state = state_;
+    state_.notices.clear();
+    return state;
+  }
+
+  Result<Observation> Observe(std::string_view name) override {
+    if (for_build_ && name == "Bitcode") {  // clang generates the code from it.
+      OPTGYM_TRY(RunFinishingPasses(*module_));
+      stale_ = true;
+    }
+    return ObserveModule(name, view_);
+  }
+
+  std::optional<Reproducer> Reproduce(const std::optional<Action>& action) override {
+    if (!action) {
+      if (!RunFinishingPasses(*module_).ok()) return std::nullopt;
+      return CodeGeneratorRun(WriteBitcode(*module_), view_.code());
+    }
+    Pipeline pipeline = *PipelineOf(*action);
+    if (!experimental_) DropExperimental(pipeline);
+    return OptimiserRun(WriteBitcode(*module_), std::string(kOptPrologue) + "," + pipeline.text);
+  }
+
+ private:
+  Result<Pipeline> PipelineOf(const Action& action) const {
+    return action.kind == Action::Kind::kPipeline ? ReadPipeline(action.text)
+                                                  : actions_[action.index].pipeline;
+  }
+
+  Result<PassRunner::Outcome> Run(const Pipeline& pipeline) {
+    if (plain_) {
+      OPTGYM_ASSIGN(runner_, PassRunner::For(*module_));
+    }
+    return runner_->Run(pipeline, {.guarded = !experimental_, .by_function = !plain_});
+  }
+
+  const bool for_build_;
+  const bool experimental_;
+  const bool plain_;  // It takes no shortcut.
+  std::unique_ptr<llvm::LLVMContext> context_;
+  std::unique_ptr<llvm::Module> module_;
+  std::unique_ptr<PassRunner> runner_;
+  std::vector<PassAction> actions_;
+  Exports exports_{*module_};
+  ChangeTracker tracker_{*module_, plain_};
+  bool stale_ = true;          // Passes have run since the tracker last looked.
+  uint64_t history_ = 0;       // A hash of all the passes that have run.
+  uint64_t surroundings_ = 0;  // When the exports were last checked.
+  ModuleView view_;
+  State state_{.decision =
+                   Decision{.phase = "pass", .size = static_cast<int32_t>(actions_.size())}};
+};
+
+Result<std::vector<PassAction>> ActionsFor(const Options& options) {
+  const std::string& list = options.at("actions");
+  if (list.empty()) return DefaultActions();
+  if (list == "compilergym") return CompilerGymActions();
+  OPTGYM_ASSIGN(std::vector<PassAction> actions, ReadActionList(list));
+  for (const PassAction& action : actions) {
+    if (const Status status = CheckPipeline(action.pipeline); !status.ok()) {
+      return Error{Code::kInvalidArgument, "BAD_OPTION",
+                   "option actions: " + Quote(action.name) + ": " + status.error().message};
+    }
+  }
+  return actions;
+}
+
+std::vector<ActionSpec> Describe(const std::vector<PassAction>& actions, bool experimental) {
+  std::vector<ActionSpec> specs;
+  for (const PassAction& action : actions) {
+    const TrustClass found = TrustOf(action.pipeline);
+    ActionSpec& spec = specs.emplace_back(action.name, action.pipeline.text, NameOf(found.trust),
+                                          std::string(found.reason));
+    if (experimental) continue;
+    Pipeline rest = action.pipeline;
+    const std::vector<std::string> notices = DropExperimental(rest);
+    if (rest.text.empty()) spec.refusal = llvm::join(notices, "; ");
+  }
+  return specs;
+}
+
+Result<std::vector<ActionSpec>> ListActions(const Options& options) {
+  OPTGYM_ASSIGN(const std::vector<PassAction> actions, ActionsFor(options));
+  return Describe(actions, IsExperimental(options));
+}
+
+Result<std::unique_ptr<CompilationSession>> Open(const Program& program, const Options& options) {
+  OPTGYM_ASSIGN(std::vector<PassAction> actions, ActionsFor(options));
+  const auto baseline = options.find(kBaselineOption);
+  const bool opens = baseline == options.end() && (program.for_build || !IsExperimental(options));
+  auto context = std::make_unique<llvm::LLVMContext>();
+  OPTGYM_ASSIGN(LoadedProgram loaded,
+                LoadProgram(program, options, *context, opens ? Opening::kRun : Opening::kLeft));
+  if (baseline != options.end()) {
+    OPTGYM_TRY(RunBaseline(*loaded.module, loaded.code, baseline->second, program.all_prepared()));
+  }
+  OPTGYM_ASSIGN(auto runner, PassRunner::For(*loaded.module));
+  return {std::make_unique<PassesSession>(std::move(context), std::move(loaded), std::move(runner),
+                                          std::move(actions), options, program.for_build)};
+}
+
+}  // namespace
+
+Environment PassesEnvironment() {
+  CompilerGymActions();  // Read once, before any fork.
+  EnvSpec spec{
+      .name = "llvm-passes",
+      .description = "Pass ordering: each action runs a pass or a pipeline on the whole module.",
+      .compiler_version = "LLVM " LLVM_VERSION_STRING,
+      .options =
+          {{"actions",
+            "The action list, in place of the default: passes or pipelines, separated by "
+            "commas or line ends. `compilergym` gives CompilerGym's 124."},
+           {"strip",
+            "Start without debug info, named metadata and the source's name, as CompilerGym does.",
+            "false",
+            {"false", "true"}},
+           {kShortcutsOption,
+            "`off` prints and verifies the whole module after each action. `check` plays both "
+            "ways, and "
+            "fails a step on which they differ.",
+            "on",
+            {"on", "off", "check"}}},
+      .actions = Describe(DefaultActions(), /*experimental=*/false),
+      .takes_pipelines = true,
+      .phases = {"pass"},
+      .stage = Stage::kOptimiser,
+      .recipe_prologue = std::string(kOptPrologue),
+      .recipe_separator = std::string(kOptSeparator),
+      .fingerprint = "IrSha1",
+  };
+  spec.observations.push_back(
+      {.name = "Commandline",
+       .description = "The `-passes=` text with which `opt --discard-value-names` turns the "
+                      "start's Bitcode into this state.",
+       .type = ObservationType::kText,
+       .source = Source::kRecipe});
+  AddModuleObservations(spec);
+  AddStepwiseSpaces(spec);
+  return WithClang({spec, Open, ListActions});
+}
+
+}  // namespace optgym

@@ -1,0 +1,20 @@
+#ifndef OPTGYM_SERVICE_BASE_ASYNC_RANDOM_H_
+#define OPTGYM_SERVICE_BASE_ASYNC_RANDOM_H_
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace optgym {
+
+// A value that nobody can guess. It doesn't block, so the Loop may ask for one.
+template <typename T>
+T Unguessable() {
+  T value{};
+  if (getentropy(&value, sizeof value) != 0) std::abort();
+  return value;
+}
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_BASE_ASYNC_RANDOM_H_

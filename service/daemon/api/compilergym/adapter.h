@@ -1,0 +1,72 @@
+#ifndef OPTGYM_SERVICE_DAEMON_API_COMPILERGYM_ADAPTER_H_
+#define OPTGYM_SERVICE_DAEMON_API_COMPILERGYM_ADAPTER_H_
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "service/daemon/api/compilergym/observing.h"
+
+namespace optgym::compilergym {
+
+// The calls of CompilerGym's protocol, as calls of the engine. Lives in the Loop.
+class Adapter {
+ public:
+  struct Stepped {
+    int64_t session = 0;
+    bool changed = false;
+    Observed observed;
+  };
+
+  Adapter(Engine& engine, const Resources& resources, std::vector<fs::path> readable,
+          bool experimental)
+      : engine_(engine),
+        resources_(resources),
+        observing_(engine, resources, std::move(readable), experimental) {}
+
+  // Gives the environment and its actions.
+  Task<Result<std::shared_ptr<const Problem>>> Describe(Cancellation& cancellation);
+
+  Task<Status> Add(const cg::AddBenchmarkRequest& request, Cancellation& cancellation);
+  Task<Result<Stepped>> Start(const cg::StartSessionRequest& request, Cancellation& cancellation);
+  Task<Result<Stepped>> Step(const cg::StepRequest& request, Cancellation& cancellation);
+  Task<Result<int64_t>> Fork(int64_t id, Cancellation& cancellation);
+
+  // Gives how many sessions the caller has left.
+  Task<Result<int64_t>> End(int64_t id, Cancellation& cancellation);
+
+  Task<Result<std::vector<std::string>>> Send(const cg::SendSessionParameterRequest& request,
+                                              Cancellation& cancellation);
+
+ private:
+  // The engine's session owns it, so that it goes when that one is closed or expires.
+  struct Session {
+    int64_t id;
+    std::string name;
+    Settings settings;
+  };
+  struct Client {
+    Programs programs;
+    absl::flat_hash_map<int64_t, std::weak_ptr<Session>> sessions;
+  };
+
+  const std::shared_ptr<Client>& ClientOf(const Cancellation& cancellation);
+  std::shared_ptr<Session> NewSession(const Program& program, const Cancellation& cancellation);
+  Result<std::shared_ptr<Session>> FindSession(int64_t id, const Cancellation& cancellation);
+  Task<Status> Add(const cg::Benchmark& upload, Cancellation& cancellation);
+  Task<Result<std::string>> Answer(const cg::SessionParameter& parameter, Session& session,
+                                   Cancellation& cancellation);
+
+  // The protocol has no place for notices, so the log gets them.
+  void Log(const std::vector<std::string>& notices);
+
+  Engine& engine_;
+  const Resources resources_;
+  Observing observing_;
+  std::map<Caller, std::shared_ptr<Client>> clients_;
+  std::set<std::string> logged_;  // The passes that the log has named.
+};
+
+}  // namespace optgym::compilergym
+
+#endif  // OPTGYM_SERVICE_DAEMON_API_COMPILERGYM_ADAPTER_H_

@@ -1,0 +1,65 @@
+#ifndef OPTGYM_SERVICE_DAEMON_API_GRPC_GATE_H_
+#define OPTGYM_SERVICE_DAEMON_API_GRPC_GATE_H_
+
+#include <atomic>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/synchronization/mutex.h"
+#include "service/daemon/api/grpc/callers.h"
+#include "service/daemon/episode/engine.h"
+
+namespace grpc {
+class ServerContextBase;
+}
+
+namespace optgym {
+
+// What every call of both protocols passes: it identifies the caller, bounds the open calls, and
+// accounts for the work. Thread-safe.
+class Gate {
+ public:
+  // Hears of each call, or item of a stream, that has ended. `code` is gRPC's.
+  using Listener = std::function<void(std::string_view method, int code, Clock::duration)>;
+
+  explicit Gate(Engine& engine) : engine_(engine) {}
+
+  Engine& engine() const { return engine_; }
+  Callers& callers() { return callers_; }
+
+  // Call before any call comes.
+  void Listen(Listener listener) { listener_ = std::move(listener); }
+
+  // A call that was admitted must Leave.
+  Result<Caller> Admit(const grpc::ServerContextBase& context);
+  void Leave(Caller caller);
+
+  // Around each unary call, Evaluate, and item of Play.
+  Clock::time_point BeginWork();
+  void EndWork(std::string_view method, const Error* error, Clock::time_point began);
+
+  // For how long no work has been under way.
+  Clock::duration QuietTime() const;
+
+  int64_t open_calls() const;
+
+  // What is wrong with the daemon, for Describe.
+  void SetTroubles(std::vector<std::string> troubles);
+  std::vector<std::string> troubles() const;
+
+ private:
+  Engine& engine_;
+  Callers callers_;
+  Listener listener_;
+  std::atomic<int64_t> working_ = 0;
+  std::atomic<Clock::time_point> worked_;
+  mutable absl::Mutex mutex_;
+  int64_t open_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::map<Caller, int64_t> open_by_caller_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::string> troubles_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_DAEMON_API_GRPC_GATE_H_

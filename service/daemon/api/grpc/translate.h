@@ -1,0 +1,41 @@
+#ifndef OPTGYM_SERVICE_DAEMON_API_GRPC_TRANSLATE_H_
+#define OPTGYM_SERVICE_DAEMON_API_GRPC_TRANSLATE_H_
+
+#include <string>
+#include <vector>
+
+#include "grpcpp/support/status.h"
+#include "optgym/v1/gym.pb.h"
+#include "service/daemon/episode/engine.h"
+
+// Between gym.proto's messages and the engine's own types.
+namespace optgym {
+
+// For ResetRequest and EvaluateRequest.
+EpisodeRequest ReadEpisode(const auto& request) {
+  return {request.env(),
+          request.benchmark(),
+          {request.observations().begin(), request.observations().end()},
+          {request.rewards().begin(), request.rewards().end()},
+          {request.options().begin(), request.options().end()}};
+}
+RequestedAction ReadAction(const v1::Action& action);
+std::vector<RequestedAction> ReadActions(
+    const google::protobuf::RepeatedPtrField<v1::Action>& actions);
+Upload ReadUpload(const v1::AddBenchmarkRequest& request);
+
+// Replaces the bytes that are not UTF-8, which clients would refuse.
+std::string AsUtf8(std::string text);
+
+grpc::Status ToStatus(const Error& error);
+Status FromStatus(const grpc::Status& status);
+Error FromMessage(const v1::Error& error);
+void Write(const Error& error, v1::Error& out);
+void Write(const Timestep& timestep, v1::Timestep& out);
+void Write(const Result<Timestep>& outcome, v1::EvaluateResponse& out);
+void Write(const EnvSpec& spec, const ActionList& actions, v1::Environment& out);
+void Write(const SearchHints& hints, v1::SearchHints& out);
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_DAEMON_API_GRPC_TRANSLATE_H_

@@ -1,0 +1,70 @@
+#include "service/daemon/episode/observer.h"
+
+#include "absl/strings/str_join.h"
+
+namespace optgym {
+namespace {
+
+Value JoinRecipes(const EnvSpec& spec, const History& history) {
+  std::vector<std::string_view> recipes;
+  for (const History* link = &history; link->earlier() != nullptr; link = link->earlier()) {
+    if (!link->last().recipe.empty()) recipes.push_back(link->last().recipe);
+  }
+  if (!spec.recipe_prologue.empty()) recipes.push_back(spec.recipe_prologue);
+  return Value::Of(absl::StrJoin(recipes.rbegin(), recipes.rend(), spec.recipe_separator));
+}
+
+}  // namespace
+
+Task<Result<Value>> Observer::Get(const ObservationSpec& spec) {
+  switch (spec.source) {
+    case Source::kSession:
+    case Source::kScratch:
+    case Source::kFinal:
+      co_return co_await steps_.Observe(spec);
+    case Source::kRecipe:
+      co_return JoinRecipes(facts.spec, *steps_.history());
+    case Source::kBaseline:
+      co_return co_await AtStart(facts.spec.ObservationNamed(spec.of), spec.baseline);
+    case Source::kLength: {
+      OPTGYM_CO_ASSIGN(const Value whole, co_await Get(facts.spec.ObservationNamed(spec.of)));
+      co_return Value::Of(std::ssize(whole.AsBytes()));
+    }
+    default:
+      co_return co_await Measure(spec);
+  }
+}
+
+Task<Result<Value>> Observer::Measure(const ObservationSpec& spec) {
+  // The name alone is the key of what the backend says, which may be a plan.
+  const uint64_t key = HashOf(Cache::Key(problem_->Id(state(), spec), spec.name), "measured");
+  if (const Cache::Entry* entry = sources_.cache.Find(key)) co_return std::get<Value>(*entry);
+  OPTGYM_CO_ASSIGN(const Observation observation, co_await sources_.measurer.Measure(*this, spec));
+  const Value value = Value::Of(observation);
+  if (spec.deterministic) sources_.cache.Put(key, value);
+  co_return value;
+}
+
+Task<Result<Value>> Observer::AtStart(const ObservationSpec& spec, const Options& changes) {
+  Options options = changes;
+  for (const OptionSpec& option : facts.spec.options) {
+    options.emplace(option.name, problem_->options.at(option.name));
+  }
+  std::shared_ptr<const Problem> problem = problem_;
+  if (options == problem_->options &&
+      problem_->Id(state(), spec) == problem_->Id(problem_->start->state(), spec)) {
+    co_return co_await Get(spec);
+  }
+  Pause();
+  if (options != problem_->options) {
+    OPTGYM_CO_ASSIGN(problem,
+                     co_await sources_.problems.Open(*problem_->env, std::move(options),
+                                                     problem_->benchmark, facts.cancellation));
+  }
+  const ObservationSpec* const only = &spec;
+  Observer other(sources_, problem, problem->start, WorkerPool::kNobody, {&only, 1},
+                 facts.cancellation);
+  co_return co_await other.Get(spec);
+}
+
+}  // namespace optgym

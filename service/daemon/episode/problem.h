@@ -1,0 +1,51 @@
+#ifndef OPTGYM_SERVICE_DAEMON_EPISODE_PROBLEM_H_
+#define OPTGYM_SERVICE_DAEMON_EPISODE_PROBLEM_H_
+
+#include <memory>
+#include <string>
+
+#include "service/base/hash.h"
+#include "service/base/names.h"
+#include "service/daemon/episode/history.h"
+#include "service/daemon/episode/served_env.h"
+#include "service/daemon/workers/snapshot_policy.h"
+#include "service/datasets/catalog/benchmark.h"
+
+namespace optgym {
+
+// What episodes start from: an environment, its options and a benchmark. The ProblemStore makes it,
+// and it is then shared by all those episodes. Lives in the Loop.
+struct Problem {
+  // Names one of its states among those of all problems.
+  uint64_t Id(const State& state) const { return HashOf(hash, state.key); }
+  // Names the states in which `spec` has the same value.
+  uint64_t Id(const State& state, const ObservationSpec& spec) const {
+    const bool own = state.outcome == 0 || spec.source == Source::kSession;
+    return HashOf(hash, own ? state.key : state.outcome);
+  }
+
+  // The request that makes a new worker its template, and that work's name for messages.
+  Request Opening() const {
+    return OpenRequest{env->spec.name, options, program ? std::optional(*program) : std::nullopt};
+  }
+  std::string Loading() const {
+    return "loading " + Quote(benchmark ? benchmark->name : env->spec.name);
+  }
+
+  const ServedEnv* env = nullptr;
+  Options options;
+  std::shared_ptr<const Benchmark> benchmark;  // Null if the environment takes none.
+  Caller caller = kAnyone;  // Callers share no workers, and nothing that is cached.
+  uint64_t hash = 0;        // Of the four.
+
+  std::shared_ptr<const Program> program;  // Null if only the action list was wanted.
+  std::shared_ptr<const ActionList> actions;
+  History::Ptr start;
+  mutable SnapshotPolicy snapshots;
+  mutable bool spoilt =
+      false;  // Loading it again gave another start, so new episodes must not use it.
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_DAEMON_EPISODE_PROBLEM_H_

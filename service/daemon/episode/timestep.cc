@@ -1,0 +1,37 @@
+#include "service/daemon/episode/timestep.h"
+
+#include <algorithm>
+
+namespace optgym {
+namespace {
+
+void AddOnce(std::vector<const ObservationSpec*>& specs, const ObservationSpec* spec) {
+  if (std::ranges::count(specs, spec) == 0) specs.push_back(spec);
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const ReportSpec>> ReportSpec::For(
+    const ServedEnv& env, const std::vector<std::string>& observations,
+    const std::vector<std::string>& rewards) {
+  ReportSpec report;
+  for (const std::string& name : observations) {
+    OPTGYM_ASSIGN(const ObservationSpec* spec, env.FindObservation(name));
+    AddOnce(report.observations, spec);
+  }
+  report.needed = report.observations;
+  for (const std::string& name : rewards) {
+    WantedReward reward{};
+    OPTGYM_ASSIGN(reward.spec, env.FindReward(name));
+    if (std::ranges::count(report.rewards, reward.spec, &WantedReward::spec) > 0) continue;
+    reward.cost = &env.spec.ObservationNamed(reward.spec->cost);
+    if (!reward.spec->baseline.empty())
+      reward.baseline = &env.spec.ObservationNamed(reward.spec->baseline);
+    report.rewards.push_back(reward);
+    AddOnce(report.needed, reward.cost);
+    if (reward.spec->at_end) AddOnce(report.needed, reward.baseline);  // To be timed in turn.
+  }
+  return std::make_shared<const ReportSpec>(std::move(report));
+}
+
+}  // namespace optgym

@@ -1,0 +1,50 @@
+#ifndef OPTGYM_SERVICE_DAEMON_EPISODE_UPLOADER_H_
+#define OPTGYM_SERVICE_DAEMON_EPISODE_UPLOADER_H_
+
+#include <deque>
+#include <string>
+
+#include "service/daemon/episode/problem_store.h"
+#include "service/daemon/store/model_store.h"
+#include "service/daemon/store/upload_quota.h"
+#include "service/datasets/catalog/upload.h"
+
+namespace optgym {
+
+// Stores the programs and models that clients add, once a worker has been seen to load them, and
+// within the quota. It owns the quota, and borrows the rest. Lives in the Loop.
+class Uploader {
+ public:
+  Uploader(const Limits& limits, const UploadStore& programs, const ModelStore& models,
+           WorkerPool& pool, BlockingPool& threads, ProblemStore& problems)
+      : limits_(limits),
+        programs_(programs),
+        models_(models),
+        pool_(pool),
+        threads_(threads),
+        problems_(problems),
+        quota_(limits, {programs.folder(), models.folders().back()}) {}
+
+  // Gives the benchmark's name. The first of `envs` that takes its files tries it.
+  Task<Result<std::string>> AddBenchmark(Upload upload, const std::deque<ServedEnv>& envs,
+                                         Cancellation& cancellation);
+  // Gives the model's name.
+  Task<Result<std::string>> AddModel(std::string_view bytes, Backend& backend,
+                                     Cancellation& cancellation);
+
+ private:
+  Task<Status> Try(const std::shared_ptr<const Benchmark>& benchmark,
+                   const std::deque<ServedEnv>& envs, Cancellation& cancellation);
+
+  const Limits& limits_;
+  const UploadStore& programs_;
+  const ModelStore& models_;
+  WorkerPool& pool_;
+  BlockingPool& threads_;
+  ProblemStore& problems_;
+  UploadQuota quota_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_DAEMON_EPISODE_UPLOADER_H_

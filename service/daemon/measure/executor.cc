@@ -1,0 +1,82 @@
+#include "service/daemon/measure/executor.h"
+
+#include <elf.h>
+
+#include <cstring>
+#include <fstream>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "service/env/spaces.h"
+
+namespace optgym {
+namespace {
+
+bool IsForThisMachine(const fs::path& program) {
+  Elf64_Ehdr header{};
+  std::ifstream(program, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
+  return header.e_machine == EM_X86_64;
+}
+
+// Digests what a program left in `folder`, and takes the count out. Links are not followed.
+Status Collect(const fs::path& folder, Run& run) {
+  std::map<std::string, std::string> digests;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
+    if (!fs::is_regular_file(entry->symlink_status(error))) continue;
+    OPTGYM_ASSIGN(const std::string bytes, ReadFile(entry->path()));
+    const std::string name = entry->path().lexically_relative(folder);
+    if (name == kCostFile && bytes.size() == sizeof(int64_t)) {
+      std::memcpy(&run.counted_cost.emplace(), bytes.data(), bytes.size());
+    } else {
+      digests[name] = Sha256(bytes);
+    }
+  }
+  for (const auto& [name, digest] : digests) run.files = Sha256(run.files + name + digest);
+  return {};
+}
+
+}  // namespace
+
+Result<Run> Executor::Execute(const Executable& program, const Job& job,
+                              const std::stop_token& stop) const {
+  if (!IsForThisMachine(program.file.path)) {
+    return Error{Code::kFailedPrecondition, "NOT_RUNNABLE",
+                 "only programs for x86-64 Linux can be run; leave the option target out"};
+  }
+  OPTGYM_ASSIGN(const auto scratch, scratch_.NewFolder());
+  const fs::path folder = scratch->path() / "run";
+  OPTGYM_TRY(MakeFolder(folder));
+  for (const std::string& file : job.files) {
+    OPTGYM_ASSIGN(const std::string bytes, ReadFile(job.root / file));
+    OPTGYM_TRY(WriteFile(folder / file, bytes));
+  }
+  Command command{
+      .argv = {program.file.path},
+      .directory = folder,
+      .readable = {program.file.path},
+      .writable = folder,
+      .input = scratch->path() / "input",
+      .timeout = job.timeout,
+      .output_bytes = bounds_.output_bytes,
+      .limits = {.memory_bytes = bounds_.memory_bytes, .core = job.core, .plain_name = true},
+      .trusted = program.trusted};
+  OPTGYM_TRY(WriteFile(command.input, job.input));
+  command.argv.insert(command.argv.end(), job.args.begin(), job.args.end());
+  if (program.sanitized) {
+    // A sanitizer reserves terabytes of addresses, and so must watch the memory itself.
+    const std::string options =
+        absl::StrCat("detect_leaks=0:symbolize=0:abort_on_error=1:hard_rss_limit_mb=",
+                     bounds_.memory_bytes >> 20);
+    command.environment = {{"ASAN_OPTIONS", options}, {"MSAN_OPTIONS", options}};
+    command.limits.memory_bytes = 0;
+    command.needs_proc = true;
+  }
+  Run run;
+  OPTGYM_ASSIGN(run.outcome, sandbox_.Run(command, stop));
+  if (run.outcome.end == Outcome::End::kExited) OPTGYM_TRY(Collect(folder, run));
+  return run;
+}
+
+}  // namespace optgym

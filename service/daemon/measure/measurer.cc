@@ -1,0 +1,244 @@
+#include "service/daemon/measure/measurer.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "absl/strings/numbers.h"
+#include "service/base/hash.h"
+#include "service/base/names.h"
+#include "service/base/statistics.h"
+#include "service/env/wire.h"
+
+namespace optgym {
+
+OPTGYM_WIRE_FIELDS(Reference, status, output, files, seconds);
+
+namespace {
+
+// A program that fails even unoptimised is not tried again for this long, since each try may take
+// its whole time limit.
+constexpr auto kFailureMemory = std::chrono::minutes(5);
+
+std::string OptionOf(const Subject& subject, const std::string& name) {
+  const auto found = subject.facts.options.find(name);
+  return found == subject.facts.options.end() ? "" : found->second;
+}
+
+int CountOf(const Subject& subject, const std::string& option, int otherwise) {
+  int number = 0;
+  return absl::SimpleAtoi(OptionOf(subject, option), &number) ? number : otherwise;
+}
+
+const ObservationSpec& SpecOf(const Subject& subject, const std::string& name) {
+  return subject.facts.spec.ObservationNamed(name);
+}
+
+// Covers all that a reference run depends on: the program's files, its object and the filter.
+uint64_t ReferenceKey(const Subject& subject, const Value& object) {
+  return HashOf("reference", subject.facts.benchmark->digest, subject.facts.cancellation.caller(),
+                object.bytes(), OptionOf(subject, kIgnoreOutputOption));
+}
+
+bool NeedsBaseline(const ObservationSpec* spec) {
+  return spec->source == Source::kBaselineTimes || spec->source == Source::kTimeRatio;
+}
+
+Task<Result<Value>> UnoptimisedObject(Subject& subject, Options rival) {
+  const ObservationSpec& object = SpecOf(subject, kObjectObservation);
+  Options changes = object.baseline;
+  // The rival's other options are internal, and say how it is optimised.
+  for (const OptionSpec& option : subject.facts.spec.options) {
+    if (rival.contains(option.name)) changes.insert(rival.extract(option.name));
+  }
+  co_return co_await subject.AtStart(object, changes);
+}
+
+// See Source::kPlan.
+Result<Observation> ReadResult(const fs::path& path, const ObservationSpec& spec) {
+  OPTGYM_ASSIGN(std::string bytes, ReadFile(path));
+  if (spec.type == ObservationType::kData) return {Data{std::move(bytes)}};
+  if (spec.type == ObservationType::kText) return {std::move(bytes)};
+  size_t first = std::min(bytes.find_first_of("0123456789"), bytes.size());
+  if (first > 0 && bytes[first - 1] == '-') --first;
+  int64_t number = 0;
+  if (std::from_chars(bytes.data() + first, bytes.data() + bytes.size(), number).ec == std::errc())
+    return {number};
+  return Error{Code::kInternal, "BAD_BACKEND",
+               "the plan for " + spec.name + " gave no number, but " + Quote(bytes)};
+}
+
+}  // namespace
+
+auto Measurer::Blocking(Subject& subject, auto work) {
+  subject.Pause();
+  return threads_.Run(subject.facts.cancellation, std::move(work));
+}
+
+Task<Result<Observation>> Measurer::Measure(Subject& subject, const ObservationSpec& spec) {
+  if (spec.source == Source::kPlan) co_return co_await FollowPlan(subject, spec);
+  Result<Observation> observation = co_await Compute(subject, spec);
+  // A program that prints the time gives the same in two quick runs, but not in a later one.
+  if (!observation.ok() && observation.error().reason == "WRONG_OUTPUT") {
+    OPTGYM_CO_TRY(co_await CheckReference(subject));
+  }
+  co_return observation;
+}
+
+Task<Result<Observation>> Measurer::FollowPlan(Subject& subject, const ObservationSpec& spec) {
+  OPTGYM_CO_ASSIGN(const Value planned, co_await subject.AskBackend(spec));
+  auto plan = planned.As<BuildPlan>();
+  if (plan.commands.empty()) {
+    co_return Error{Code::kInternal, "BAD_BACKEND",
+                    "the backend gave no plan with commands for " + spec.name};
+  }
+  if (!spec.of.empty()) {
+    OPTGYM_CO_ASSIGN(const Value input, co_await subject.Get(SpecOf(subject, spec.of)));
+    plan.files[plan.input] = input.AsBytes();
+  }
+  const auto follow = [&](const std::stop_token& stop) -> Result<Observation> {
+    const Builder::Order order{subject.facts.tools, subject.facts.benchmark, stop};
+    OPTGYM_ASSIGN(const MadeFile made,
+                  spec.deterministic ? builder_.RunOnce(plan, order) : builder_.Run(plan, order));
+    return ReadResult(made.path, spec);
+  };
+  co_return co_await Blocking(subject, follow);
+}
+
+Task<Result<Observation>> Measurer::Compute(Subject& subject, const ObservationSpec& spec) {
+  if (spec.source == Source::kRunnable) {
+    if (!JobFor(subject).ok()) co_return Observation(int64_t{0});
+    OPTGYM_CO_ASSIGN(const Value host, co_await subject.Get(SpecOf(subject, spec.of)));
+    co_return host.Decode();
+  }
+  if (spec.source == Source::kBuildTime) co_return co_await BuildTime(subject, spec);
+  OPTGYM_CO_TRY(JobFor(subject));
+  if (spec.source == Source::kCheck || spec.source == Source::kCountedCost) {
+    co_return co_await RunOnce(subject, spec);
+  }
+  if (!subject.timings) subject.timings = co_await Time(subject, spec);
+  OPTGYM_CO_ASSIGN(const Timings timings, Result<Timings>(*subject.timings));
+  if (spec.source == Source::kTimes) co_return Observation(Floats::Of(timings.own));
+  if (spec.source == Source::kBaselineTimes) co_return Observation(Floats::Of(timings.baseline));
+  const Interval ratio = MedianRatio(timings.own, timings.baseline);
+  co_return Observation(Floats::Of({ratio.estimate, ratio.low, ratio.high}));
+}
+
+Task<Result<Observation>> Measurer::BuildTime(Subject& subject, const ObservationSpec& spec) {
+  const ObservationSpec& object = SpecOf(subject, kObjectObservation);
+  OPTGYM_CO_ASSIGN(const Value compiling, co_await subject.Get(SpecOf(subject, spec.of)));
+  OPTGYM_CO_ASSIGN(const Executable linked,
+                   co_await Link(subject, object, co_await subject.Get(object)));
+  co_return Observation(Floats::Of({compiling.AsNumber() + linked.file.seconds}));
+}
+
+Task<Result<Observation>> Measurer::RunOnce(Subject& subject, const ObservationSpec& spec) {
+  OPTGYM_CO_ASSIGN(const Reference reference, co_await FindReference(subject));
+  const bool check = spec.source == Source::kCheck;
+  const ObservationSpec& object = SpecOf(subject, spec.of);
+  OPTGYM_CO_ASSIGN(Executable program,
+                   co_await Link(subject, object, co_await subject.Get(object)));
+  program.sanitized = check && !OptionOf(subject, "sanitizer").empty();
+  const auto run = [&, job = *JobFor(subject)](const std::stop_token& stop) {
+    return RunChecked(executor_, program, job, reference, stop);
+  };
+  OPTGYM_CO_ASSIGN(const Run ran, co_await Blocking(subject, run));
+  if (check) co_return Observation(int64_t{1});
+  if (ran.counted_cost) co_return Observation(*ran.counted_cost);
+  co_return Error{
+      Code::kFailedPrecondition, "NOT_COUNTED",
+      "the program left no count: it must end through exit() or by returning from main, "
+      "in the folder that it started in"};
+}
+
+Task<Result<Timings>> Measurer::Time(Subject& subject, const ObservationSpec& spec) {
+  const ObservationSpec& object = SpecOf(subject, spec.of);
+  Contender own;
+  OPTGYM_CO_ASSIGN(own.reference, co_await FindReference(subject));
+  OPTGYM_CO_ASSIGN(own.program, co_await Link(subject, object, co_await subject.Get(object)));
+  std::optional<Contender> baseline;
+  if (std::ranges::any_of(subject.facts.wanted, NeedsBaseline)) {
+    OPTGYM_CO_ASSIGN(baseline.emplace().reference, co_await FindReference(subject, spec.baseline));
+    OPTGYM_CO_ASSIGN(
+        baseline->program,
+        co_await Link(subject, object, co_await subject.AtStart(object, spec.baseline)));
+  }
+  OPTGYM_CO_ASSIGN(const auto turn, co_await timing_.Acquire(subject.facts.cancellation));
+  const Rounds rounds{CountOf(subject, "warmup_runs", 0), CountOf(subject, "runs", 1)};
+  const auto time = [&, job = *JobFor(subject)](const std::stop_token& stop) {
+    return TimeChecked(executor_, own, baseline, job, rounds, stop);
+  };
+  co_return co_await Blocking(subject, time);
+}
+
+Task<Result<Reference>> Measurer::FindReference(Subject& subject, Options rival) {
+  OPTGYM_CO_ASSIGN(const Value object, co_await UnoptimisedObject(subject, std::move(rival)));
+  const uint64_t key = ReferenceKey(subject, object);
+  while (Signal* other = cache_.Claimed(key)) {
+    subject.Pause();
+    if (!co_await other->Wait(subject.facts.cancellation)) co_return Cancelled();
+  }
+  if (const Cache::Entry* entry = cache_.Find(key)) {
+    if (const auto* error = std::get_if<std::shared_ptr<const Error>>(entry)) co_return **error;
+    co_return *wire::Decode<Reference>(std::get<Value>(*entry).AsBytes());
+  }
+  const Claims::Claim claim = cache_.MakeClaim(key);
+  OPTGYM_CO_ASSIGN(const Executable unoptimised,
+                   co_await Link(subject, SpecOf(subject, kObjectObservation), object));
+  const auto run = [&, job = *JobFor(subject)](const std::stop_token& stop) {
+    return RunReference(executor_, unoptimised, job, stop);
+  };
+  const Result<Reference> reference = co_await Blocking(subject, run);
+  if (reference.ok()) {
+    cache_.Put(key, Value::Of(Data{wire::Encode(*reference)}));
+  } else if (reference.error().code == Code::kFailedPrecondition) {
+    cache_.Put(key, std::make_shared<const Error>(reference.error()));
+    loop_.After(kFailureMemory, [&cache = cache_, key] { cache.Erase(key); });
+  }
+  co_return reference;
+}
+
+Task<Status> Measurer::CheckReference(Subject& subject) {
+  OPTGYM_CO_ASSIGN(const Reference before, co_await FindReference(subject));
+  OPTGYM_CO_ASSIGN(const Value object, co_await UnoptimisedObject(subject, {}));
+  cache_.Erase(ReferenceKey(subject, object));
+  OPTGYM_CO_ASSIGN(const Reference now, co_await FindReference(subject));
+  if (std::tie(before.status, before.output, before.files) ==
+      std::tie(now.status, now.output, now.files)) {
+    co_return Status();
+  }
+  co_return Unstable("the unoptimised program no longer does what it did");
+}
+
+Task<Result<Executable>> Measurer::Link(Subject& subject, const ObservationSpec& object,
+                                        Result<Value> bytes) {
+  OPTGYM_CO_TRY(Result<Value>(bytes));
+  OPTGYM_CO_ASSIGN(const Value planned, co_await subject.Get(SpecOf(subject, object.link)));
+  const Benchmark* benchmark = subject.facts.benchmark;
+  const auto link = [&](const std::stop_token& stop) {
+    auto plan = planned.As<BuildPlan>();
+    plan.files[plan.input] = bytes->AsBytes();
+    return builder_.Run(plan, {subject.facts.tools, benchmark, stop});
+  };
+  OPTGYM_CO_ASSIGN(MadeFile program, co_await Blocking(subject, link));
+  co_return Executable{.file = std::move(program),
+                       .trusted = benchmark != nullptr && benchmark->trusted};
+}
+
+Result<Job> Measurer::JobFor(const Subject& subject) const {
+  const Benchmark* benchmark = subject.facts.benchmark;
+  if (benchmark == nullptr || !benchmark->run) {
+    return Error{Code::kFailedPrecondition, "NOT_RUNNABLE",
+                 Quote(benchmark != nullptr ? benchmark->name : subject.facts.spec.name) +
+                     " has no way to run; add or import it with `run`"};
+  }
+  OPTGYM_ASSIGN(OutputFilter filter, OutputFilter::For(OptionOf(subject, kIgnoreOutputOption)));
+  return Job{.args = benchmark->run->args,
+             .input = benchmark->run->input,
+             .root = benchmark->root,
+             .files = benchmark->run->files,
+             .expected_output = benchmark->run->expected_output,
+             .filter = std::move(filter),
+             .timeout = run_timeout_};
+}
+
+}  // namespace optgym

@@ -1,0 +1,125 @@
+#include "service/daemon/ops/access.h"
+
+#include <arpa/inet.h>
+#include <grpcpp/security/auth_metadata_processor.h>
+#include <grpcpp/security/server_credentials.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "service/base/files/files.h"
+#include "service/base/names.h"
+#include "service/daemon/api/grpc/gate.h"
+#include "service/daemon/api/grpc/translate.h"
+
+namespace optgym {
+namespace {
+
+bool IsLoopback(const std::string& host) {
+  in_addr address{};
+  return host == "localhost" || host == "[::1]" ||
+         (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+}
+
+Result<std::string> ReadPem(const std::string& path, const std::string& flag, const char* kind) {
+  Result<std::string> text = ReadFile(path);
+  if (!text.ok()) return BadFlag(flag + ": " + text.error().message);
+  if (absl::StrContains(*text, kind + std::string("-----"))) return text;
+  return BadFlag(flag + ": " + path + " holds no " + kind + " in PEM form");
+}
+
+// gRPC would take the socket away from whoever listens on it.
+Status CheckUnixSocket(const std::string& listen) {
+  const fs::path path = absl::StripPrefix(absl::StripPrefix(listen, "unix:"), "//");
+  std::error_code ignored;
+  if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
+    return BadFlag("--listen: there is no folder " + Quote(path.parent_path().native()));
+  }
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.native().copy(address.sun_path, sizeof address.sun_path - 1);
+  const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  const bool taken = probe >= 0 && connect(probe, reinterpret_cast<const sockaddr*>(&address),
+                                           sizeof address) == 0;
+  if (probe >= 0) close(probe);
+  return taken ? BadFlag("can't listen on " + listen + "; another daemon is there") : Status();
+}
+
+class TokenCheck final : public grpc::AuthMetadataProcessor {
+ public:
+  explicit TokenCheck(Gate& gate) : gate_(gate) {}
+
+  bool IsBlocking() const override { return false; }
+
+  grpc::Status Process(const InputMetadata& headers, grpc::AuthContext* /*context*/,
+                       OutputMetadata* /*consumed*/, OutputMetadata* /*response*/) override {
+    const auto header = [&](const char* name) -> std::string_view {
+      const auto found = headers.find(name);
+      if (found == headers.end()) return "";
+      return {found->second.data(), found->second.size()};
+    };
+    if (header(":path").starts_with("/grpc.")) return grpc::Status::OK;  // Health and reflection.
+    const Result<Caller> caller = gate_.callers().Identify(header("authorization"), "");
+    if (caller.ok()) return grpc::Status::OK;
+    gate_.EndWork("Unread", &caller.error(), gate_.BeginWork());
+    return ToStatus(caller.error());
+  }
+
+ private:
+  Gate& gate_;
+};
+
+}  // namespace
+
+Result<std::string> HostOf(const std::string& address, const std::string& flag) {
+  const size_t colon = address.rfind(':');
+  uint32_t port = 0;
+  if (colon == std::string::npos || colon == 0 ||
+      !absl::SimpleAtoi(address.substr(colon + 1), &port) || port > UINT16_MAX) {
+    return BadFlag(flag + " is " + Quote(address) + "; give HOST:PORT" +
+                   (flag == "--listen" ? " or unix:PATH" : ""));
+  }
+  return address.substr(0, colon);
+}
+
+Result<std::string> Access::Check() const {
+  if (tls_cert.empty() != tls_key.empty()) return BadFlag("give --tls-cert and --tls-key together");
+  if (!tls_client_ca.empty() && tls_cert.empty()) {
+    return BadFlag("--tls-client-ca needs --tls-cert and --tls-key");
+  }
+  if (listen.starts_with("unix:")) {
+    OPTGYM_TRY(CheckUnixSocket(listen));
+    return std::string();
+  }
+  OPTGYM_ASSIGN(std::string host, HostOf(listen, "--listen"));
+  if (IsLoopback(host) || allow_unauthenticated) return host;
+  if (tokens.empty() && tls_client_ca.empty()) {
+    return BadFlag("anyone who can reach " + listen +
+                   " could run programs here; listen on loopback, give TLS with --tokens or "
+                   "--tls-client-ca, or add --allow-unauthenticated");
+  }
+  if (tls_cert.empty()) {
+    return BadFlag("anyone on the way to " + listen +
+                   " could read the tokens; give --tls-cert and --tls-key, or add "
+                   "--allow-unauthenticated");
+  }
+  return host;
+}
+
+Result<std::shared_ptr<grpc::ServerCredentials>> Access::Credentials(Gate& gate) const {
+  if (tls_cert.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options;
+  auto& pair = options.pem_key_cert_pairs.emplace_back();
+  OPTGYM_ASSIGN(pair.private_key, ReadPem(tls_key, "--tls-key", "PRIVATE KEY"));
+  OPTGYM_ASSIGN(pair.cert_chain, ReadPem(tls_cert, "--tls-cert", "CERTIFICATE"));
+  if (!tls_client_ca.empty()) {
+    OPTGYM_ASSIGN(options.pem_root_certs, ReadPem(tls_client_ca, "--tls-client-ca", "CERTIFICATE"));
+    options.client_certificate_request = GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
+  }
+  auto credentials = grpc::SslServerCredentials(options);
+  if (!tokens.empty()) credentials->SetAuthMetadataProcessor(std::make_shared<TokenCheck>(gate));
+  return credentials;
+}
+
+}  // namespace optgym

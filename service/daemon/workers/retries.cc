@@ -1,0 +1,57 @@
+#include "service/daemon/workers/retries.h"
+
+#include "absl/strings/str_cat.h"
+#include "service/daemon/workers/worker.h"
+#include "spdlog/spdlog.h"
+
+namespace optgym {
+namespace {
+
+constexpr int kMostKills = 20;
+
+}  // namespace
+
+std::string LogPrefix(Caller caller) {
+  return caller == kAnyone ? "" : absl::StrCat("caller ", caller, ": ");
+}
+
+Error Explain(const DeathReport& words, const std::string& work, const Limits& limits) {
+  const std::string where = words.activity.empty() ? "" : " in " + words.activity;
+  if (words.cause == DeathReport::Cause::kTimeout) {
+    return {Code::kDeadlineExceeded, "TIMEOUT",
+            absl::StrCat(work, " was stopped", where, " after ", limits.step_timeout_ms,
+                         " ms (--step-timeout-ms)")};
+  }
+  if (words.cause == DeathReport::Cause::kMemory) {
+    return {Code::kResourceExhausted, "OUT_OF_MEMORY",
+            absl::StrCat(work, " needed more than ", limits.worker_memory_mb, " MB", where,
+                         " (--worker-memory-mb)")};
+  }
+  return {Code::kInternal, "CRASH", absl::StrCat(work, " crashed", where, ": ", words.detail)};
+}
+
+Status Retries::After(const Reply& reply, const std::string& work) {
+  if (const auto* error = std::get_if<Error>(&reply)) {
+    if (error->reason != Worker::kKilled) return *error;
+    ++stats_.killed;
+    spdlog::debug("the worker for {} was killed", work);
+    if (++kills_ <= kMostKills) return {};
+    return Error{error->code, error->reason, work + " failed: " + error->message};
+  }
+  const auto* words = std::get_if<DeathReport>(&reply);
+  const DeathReport last = words != nullptr ? *words : Worker::Garbled();
+  ++(last.cause == DeathReport::Cause::kCrash     ? stats_.crashed
+     : last.cause == DeathReport::Cause::kTimeout ? stats_.timed_out
+                                                  : stats_.out_of_memory);
+  if (last.cause == DeathReport::Cause::kCrash && ++crashes_ == 1) return {};
+  const Error error = Explain(last, work, limits_);
+  spdlog::warn("{}{}", LogPrefix(caller_), error.message);
+  return error;
+}
+
+bool IsRepeatable(const Error& error) {
+  return error.code == Code::kInternal || error.code == Code::kInvalidArgument ||
+         error.code == Code::kFailedPrecondition;
+}
+
+}  // namespace optgym

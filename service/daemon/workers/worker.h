@@ -1,0 +1,78 @@
+#ifndef OPTGYM_SERVICE_DAEMON_WORKERS_WORKER_H_
+#define OPTGYM_SERVICE_DAEMON_WORKERS_WORKER_H_
+
+#include <sys/types.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "service/base/async/signal.h"
+#include "service/env/protocol.h"
+
+namespace optgym {
+
+// The daemon's handle on one worker process. Destroying it ends the process. Lives in the Loop.
+class Worker {
+ public:
+  // What the workers of one backend share.
+  struct Family {
+    Loop& loop;
+    Clock::duration patience;  // How long one may sleep in the middle of a request.
+    pid_t group = 0;
+    uint32_t protocol = kProtocolVersion;  // As its program has said.
+  };
+
+  // The daemon's end and the worker's, or -1 twice.
+  static std::array<int, 2> NewSockets();
+
+  // Owns `socket`, the daemon's end. With -1, the worker is dead from the start.
+  Worker(Family& family, int socket, int depth);
+  Worker(const Worker&) = delete;
+  ~Worker();
+
+  // A copy of the process as it stands, usable at once. Not during a Call.
+  std::unique_ptr<Worker> Fork();
+
+  // Sends a request and waits for its answer, which is an Error of reason kKilled if the process
+  // ended without DeathReport. After that, DeathReport or a cancellation, the worker is of no more
+  // use.
+  Task<Reply> Call(const Request& request, Cancellation& cancellation);
+  // Sends a request whose answer is not wanted.
+  void Post(const Request& request);
+  static constexpr const char* kKilled = "WORKER_KILLED";
+  // Stands for a reply that is not what was asked for.
+  static DeathReport Garbled() { return {.detail = "its reply was garbled"}; }
+
+  bool dead() const { return dead_; }
+  pid_t pid() const { return pid_; }
+  int depth() const { return depth_; }  // Forks since the program started.
+  int64_t memory_bytes() const { return memory_bytes_; }
+
+ private:
+  bool PostWith(int descriptor, const Request& request);
+  void Flush();
+  void Receive();
+  void Take(Reply reply, pid_t sender);
+  void CheckOnSlowCall(Clock::time_point last_awake);
+
+  Family& family_;
+  const int socket_;
+  const int depth_;
+  pid_t pid_ = 0;
+  int64_t memory_bytes_ = 0;
+  bool dead_;
+  bool calling_ = false;
+  bool blocked_ = false;
+  std::string outbox_;
+  std::string inbox_;
+  std::optional<Reply> reply_;
+  Signal replied_;
+  Loop::Timer watchdog_;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_DAEMON_WORKERS_WORKER_H_

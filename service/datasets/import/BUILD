@@ -1,0 +1,18 @@
+load("//bazel:package.bzl", "cc_package")
+
+# Makes datasets of users' own code.
+cc_package(
+    name = "import",
+    visibility = [
+        "//client/cli:__pkg__",
+        "//tests/fuzz:__pkg__",
+    ],
+    deps = [
+        "//service/base",
+        "//service/base/files",
+        "//service/datasets/catalog",
+        "//service/datasets/install",
+        "@conda//:abseil",
+        "@conda//:json",
+    ],
+)

@@ -1,0 +1,44 @@
+#ifndef OPTGYM_SERVICE_ENV_BUILD_PLAN_H_
+#define OPTGYM_SERVICE_ENV_BUILD_PLAN_H_
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "service/base/error.h"
+
+namespace optgym {
+
+// Commands that a backend wants run. A worker can start no process, so it describes the work, and
+// the daemon does it in the sandbox. The result must depend only on the plan and on the benchmark's
+// files, since the daemon caches it by those.
+struct BuildPlan {
+  // At the start of a command's word, this stands for the plan's own folder: a new, empty one, and
+  // the only one that commands may write to.
+  static constexpr const char* kFolder = "${FOLDER}/";
+
+  // Files to put into that folder first, by their names, which have no slash.
+  std::map<std::string, std::string> files;
+  // For an observation that has an `of`: the name of the file that gets that one's bytes.
+  std::string input;
+  // They run in order, with no shell, until one fails. Each starts with one of EnvSpec::tools.
+  std::vector<std::vector<std::string>> commands;
+  // The file in the folder that is the result. Empty for what the last command prints.
+  std::string output;
+
+  // Run the commands in the benchmark's folder, which they may then read, and not in the plan's.
+  bool in_sources = false;
+  bool may_fork = true;
+  std::map<std::string, std::string> environment;
+
+  // For messages, as in "compiling a.c took too long".
+  std::string activity = "building";
+  // The error if a command fails. What the command said is added to the message.
+  Error failure{Code::kFailedPrecondition, "BUILD_FAILED", "the build failed"};
+  // What the tool says when it runs out of memory, if that is to be told from other failures.
+  std::string out_of_memory;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_ENV_BUILD_PLAN_H_

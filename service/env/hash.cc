@@ -1,9 +1,0 @@
-#include "service/env/hash.h"
-
-#include <xxhash.h>
-
-namespace optgym {
-
-Hash& Hash::Add(std::string_view bytes) { return Add(XXH3_64bits(bytes.data(), bytes.size())); }
-
-}  // namespace optgym

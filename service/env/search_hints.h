@@ -1,0 +1,44 @@
+#ifndef OPTGYM_SERVICE_ENV_SEARCH_HINTS_H_
+#define OPTGYM_SERVICE_ENV_SEARCH_HINTS_H_
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "service/env/spaces.h"
+
+namespace optgym {
+
+// What `optgym search` should know to search an environment for one reward. Any part may be empty.
+// It mirrors the message in gym.proto, which documents each field.
+struct SearchHints {
+  using Actions = std::vector<std::string>;
+
+  Options options;
+  std::string cost;
+  bool timed = false;
+  std::string baseline;
+  Actions baseline_actions;
+  std::string rival = "the start";
+  std::string check;
+  std::string check_meaning = "the result passes its check";
+  std::string checkable;
+  std::string caveat;
+
+  std::string recipe;
+  std::string recipe_command;
+  std::string idle_action;
+  std::vector<std::string> compiler_flags;
+  std::string function_table;
+  std::string function_unit;
+
+  std::string learned_set;
+  std::vector<Actions> starts;
+  Actions extra_actions;
+  std::map<std::string, Actions> variants;
+  std::map<std::string, Actions> expansions;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_ENV_SEARCH_HINTS_H_

@@ -1,0 +1,21 @@
+#ifndef OPTGYM_SERVICE_ENV_WORKER_MEMORY_H_
+#define OPTGYM_SERVICE_ENV_WORKER_MEMORY_H_
+
+#include <cstdint>
+
+// Runs in workers: the layout of their memory.
+namespace optgym {
+
+// Moves the program's code and constants into huge pages, where the kernel gives them. Forks
+// inherit those ready mapped, and would otherwise each fault them in again. Call once, first.
+void PrepareMemory();
+
+// Changes the order of the addresses that the next allocations get.
+void ShuffleHeap(uint32_t seed);
+
+// The largest that this has found the heap so far. Pages stay with the process when they leave it.
+int64_t PeakHeapBytes();
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_ENV_WORKER_MEMORY_H_

@@ -1,0 +1,28 @@
+#ifndef OPTGYM_SERVICE_SANDBOX_LAUNCH_H_
+#define OPTGYM_SERVICE_SANDBOX_LAUNCH_H_
+
+#include <cstdint>
+
+// What the Sandbox and optgym-launch tell each other: one struct each way, over kLaunchFd.
+namespace optgym {
+
+inline constexpr int kLaunchFd = 3;
+
+struct LaunchLimits {
+  int64_t memory_bytes = 0;  // 0 for none.
+  int64_t file_bytes = 0;
+  int64_t processes = 0;  // 0 for no limit. It does not bind root.
+  int32_t core = -1;      // The one to run on, or -1 for any.
+  bool may_fork = false;
+  bool plain_name = false;  // Its argv[0] is "program", and not a path that varies.
+};
+
+struct LaunchReport {
+  int32_t wait_status = 0;
+  double wall_seconds = 0;
+  double cpu_seconds = 0;
+};
+
+}  // namespace optgym
+
+#endif  // OPTGYM_SERVICE_SANDBOX_LAUNCH_H_

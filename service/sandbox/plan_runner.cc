@@ -1,0 +1,122 @@
+#include "service/sandbox/plan_runner.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "service/base/files/paths.h"
+#include "service/base/names.h"
+
+namespace optgym {
+namespace {
+
+constexpr int64_t kLargestResult = int64_t{2} << 30;
+
+Error BadPlan(const std::string& message) {
+  return {Code::kInternal, "BAD_BACKEND", "the backend's plan " + message};
+}
+
+Status CheckFileName(const std::string& name) {
+  if (!name.empty() && name != "." && name != ".." &&
+      name.find_first_of(std::string("/\0", 2)) == std::string::npos) {
+    return {};
+  }
+  return BadPlan("names the file " + Quote(name) + "; give a name with no slash");
+}
+
+Error FailureOf(const BuildPlan& plan, const std::string& tool, const Outcome& outcome) {
+  if (outcome.end == Outcome::End::kTimedOut) {
+    return {Code::kDeadlineExceeded, "TIMEOUT",
+            plan.activity + " took too long (--compile-timeout-ms)"};
+  }
+  if (!plan.out_of_memory.empty() && absl::StrContains(outcome.errors, plan.out_of_memory)) {
+    return {Code::kResourceExhausted, "OUT_OF_MEMORY",
+            plan.activity + " needed too much memory (--worker-memory-mb)"};
+  }
+  const std::string said(absl::StripAsciiWhitespace(outcome.errors));
+  Error error = plan.failure;
+  absl::StrAppend(&error.message, ": ", said.empty() ? tool + " " + outcome.Describe() : said);
+  return error;
+}
+
+}  // namespace
+
+Result<Tools> FindTools(const Installation& installation, const std::vector<std::string>& names) {
+  Tools tools;
+  for (const std::string& name : names) {
+    const fs::path own = installation.Tool(name);
+    tools[name] = IsFile(own) ? own : FindOnPath(name);
+    if (!tools[name].empty()) continue;
+    return Error{
+        Code::kFailedPrecondition, "BAD_BACKEND",
+        "the tool " + Quote(name) + " is neither in the toolchain nor on PATH; install it"};
+  }
+  return tools;
+}
+
+Result<Command> PlanRunner::CommandFor(std::vector<std::string> argv, const BuildPlan& plan,
+                                       const Setting& setting, const fs::path& folder) const {
+  const auto tool = setting.tools.find(argv.empty() ? "" : argv[0]);
+  if (tool == setting.tools.end()) {
+    return BadPlan("runs " + Quote(argv.empty() ? "" : argv[0]) +
+                   ", which is not among its spec's `tools`");
+  }
+  argv[0] = tool->second;
+  for (std::string& word : argv) {
+    if (std::string_view rest = word; absl::ConsumePrefix(&rest, BuildPlan::kFolder)) {
+      word = absl::StrCat(folder.native(), "/", rest);
+    }
+  }
+  Command command{
+      .argv = std::move(argv),
+      .directory = plan.in_sources && !setting.sources.empty() ? setting.sources : folder,
+      .writable = folder,
+      .input = setting.input,
+      .environment = plan.environment,
+      .timeout = bounds_.timeout,
+      .output_bytes = kLargestResult,
+      .limits = {.memory_bytes = bounds_.memory_bytes + kToolImageBytes, .may_fork = plan.may_fork},
+      .trusted = setting.trusted};
+  // Bubblewrap itself starts with these variables, outside the sandbox.
+  for (const auto& [name, value] : plan.environment) {
+    if (name.starts_with("LD_") || name.starts_with("GCONV") || name.starts_with("GLIBC")) {
+      return BadPlan("may not set " + Quote(name));
+    }
+  }
+  if (!IsWithin(tool->second, sandbox_.installation().toolchain)) command.readable = {tool->second};
+  return command;
+}
+
+Result<MadeFile> PlanRunner::Run(const BuildPlan& plan, const Setting& setting,
+                                 const std::stop_token& stop) const {
+  MadeFile made;
+  OPTGYM_ASSIGN(made.folder, scratch_.NewFolder());
+  const fs::path folder = made.folder->path() / "work";
+  OPTGYM_TRY(MakeFolder(folder));
+  for (const auto& [name, bytes] : plan.files) {
+    OPTGYM_TRY(CheckFileName(name));
+    OPTGYM_TRY(WriteFile(folder / name, bytes));
+  }
+  Outcome outcome;
+  for (const std::vector<std::string>& argv : plan.commands) {
+    OPTGYM_ASSIGN(const Command command, CommandFor(argv, plan, setting, folder));
+    OPTGYM_ASSIGN(outcome, sandbox_.Run(command, stop));
+    if (!outcome.succeeded()) return FailureOf(plan, argv[0], outcome);
+    made.seconds += outcome.wall_seconds;
+  }
+  if (plan.output.empty()) {
+    made.path = made.folder->path() / "printed";
+    OPTGYM_TRY(WriteFile(made.path, outcome.output));
+    return made;
+  }
+  OPTGYM_TRY(CheckFileName(plan.output));
+  made.path = folder / plan.output;
+  // A link could lead out of the sandbox.
+  std::error_code missing;
+  if (!fs::is_regular_file(fs::symlink_status(made.path, missing))) {
+    return BadPlan("made no plain file " + Quote(plan.output));
+  }
+  return made;
+}
+
+}  // namespace optgym

@@ -1,8 +1,0 @@
-cc_binary(
-    name = "exercise",
-    srcs = ["exercise.cc"],
-    deps = [
-        "//service/llvm/ir",
-        "//service/llvm/passes",
-    ],
-)
