@@ -14,6 +14,7 @@ namespace {
 
 constexpr auto kPatience = std::chrono::seconds(30);
 
+// Has the worker take every decision with an ONNX model.
 class OfModel final : public Decider {
  public:
   explicit OfModel(std::string model) : model_(std::move(model)) {}
@@ -27,6 +28,7 @@ class OfModel final : public Decider {
   const std::string model_;
 };
 
+// Plays the episode that a search saved for the job's source file. It owns the Sequences.
 class OfSequences final : public Decider {
  public:
   explicit OfSequences(Sequences sequences) : sequences_(std::move(sequences)) {
@@ -61,6 +63,7 @@ class OfSequences final : public Decider {
   const Sequences sequences_;
 };
 
+// Asks a policy server for the decisions, over one stream for each job. It owns the connection.
 class OfServer final : public Decider {
  public:
   Status Connect(const LocalBackend& backend, const std::string& address) {

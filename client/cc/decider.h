@@ -7,12 +7,13 @@
 
 namespace optgym {
 
-// What takes the decisions of one environment in a build.
+// Takes the decisions of one environment in a build. It borrows `env` from the LocalBackend, which
+// must outlive it. For one thread.
 class Decider {
  public:
   virtual ~Decider() = default;
 
-  // If not, the job is left to clang.
+  // Whether it has anything to say about `job`. If not, the job is left to clang.
   virtual bool Covers(const DriverJob& /*job*/) const { return true; }
 
   // Takes the episode that `backend` has opened for `job` to its end.

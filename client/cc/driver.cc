@@ -28,6 +28,8 @@ Result<T> Blaming(const std::string& name, Result<T> result) {
   return Error{result.error().code, result.error().reason, name + ": " + result.error().message};
 }
 
+// Runs the jobs of one clang command, with the policies deciding where they can. It owns the
+// backend and the deciders; the caller keeps `folder`, which is for scratch files. For one thread.
 class Build {
  public:
   explicit Build(const fs::path& folder) : folder_(folder) {}
@@ -49,7 +51,7 @@ class Build {
     return {};
   }
 
-  // Those that take part in a job. It warns of each that is kept out.
+  // The deciders that take part in a job. It warns of each that is kept out.
   std::vector<Decider*> DecidersFor(const Plan& plan, size_t index) const {
     const DriverJob& job = plan.jobs[index];
     std::vector<Decider*> usable;

@@ -10,7 +10,8 @@
 
 namespace optgym {
 
-// One of the commands into which clang's driver turns its arguments.
+// One of the commands into which clang's driver turns its arguments. It owns its words and never
+// changes, so any thread may use it.
 class DriverJob {
  public:
   // Reads a line of `clang -###`. Nothing if it is no command.
@@ -20,7 +21,7 @@ class DriverJob {
 
   // Whether it turns a source file into an object, assembly or IR.
   bool Compiles() const;
-  // The rest is for a job that does.
+  // The methods below are only for a job that compiles.
   const std::string& source() const { return words_.back(); }
   std::string output() const { return After("-o"); }
   // As in "Oz". Empty where it does not optimise.
@@ -30,7 +31,8 @@ class DriverJob {
   // The flags that might not reach the result if `env` took its part of the job. Most are as
   // `clang -cc1` has them.
   std::vector<std::string> NotUnderstoodBy(const EnvSpec& env) const;
-  // They make an environment do as this job would. Each knows only some of them.
+  // The options that make an environment do as this job would. Each environment knows only some of
+  // them.
   Options options() const;
 
   // The job's first part, to bitcode, and its last, from optimised bitcode.

@@ -19,13 +19,13 @@ class LocalBackend {
   }
   Result<Inspected> Inspect(const std::string& model_path);
 
-  // Ends the episode before it.
+  // Starts an episode, and ends the previous one.
   Status Open(const ServedEnv& env, const Options& options, const Program& program);
   // `observations` have the source kSession or, if the episode is then done, any of a worker's.
   Result<Timestep> Step(const std::vector<RequestedAction>& actions,
                         const std::vector<std::string>& observations);
   bool done() const { return !state_.decision; }
-  // Of all the episode's steps.
+  // The notices that all the episode's steps have given.
   const std::vector<std::string>& notices() const { return notices_; }
 
  private:

@@ -8,7 +8,8 @@
 
 namespace optgym {
 
-// What clang's driver would do for a command.
+// What clang's driver would do for a command. It is a value, but `folder` must stay there while it
+// is used. Its methods run the driver, and block.
 struct Plan {
   // `command` starts with clang's path. `folder` is for scratch files.
   static Result<Plan> For(std::vector<std::string> command, const fs::path& folder);

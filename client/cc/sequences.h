@@ -12,7 +12,7 @@
 namespace optgym {
 
 // The policy that `optgym search` saves: a fixed episode for each source file. docs/search.md
-// defines its file.
+// defines its file. It is a plain value.
 struct Sequences {
   // Whether `text` is meant to be such a file, and no ONNX model.
   static bool IsOne(std::string_view text);

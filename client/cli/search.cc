@@ -38,7 +38,8 @@ void CatchInterrupts() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-// One line that is rewritten on a terminal, and elsewhere a line every few seconds.
+// Shows how far a search is: in one line that is rewritten on a terminal, and elsewhere in a line
+// every few seconds. For one thread.
 class SearchProgress {
  public:
   explicit SearchProgress(std::string label) : label_(std::move(label)) {}

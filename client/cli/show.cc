@@ -21,7 +21,7 @@ std::string Literal(std::string_view text) {
       "\"", absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}}), "\"");
 }
 
-// Draws any graph by the arrays that it has.
+// Draws any graph by the arrays that it has. It borrows the graph and its space. For one thread.
 class Drawing {
  public:
   Drawing(const v1::Graph& graph, const v1::ObservationSpace& space)

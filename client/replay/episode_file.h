@@ -12,7 +12,7 @@
 
 namespace optgym {
 
-// An episode file. docs/python.md defines it.
+// The content of a saved episode's file, as a plain value. docs/python.md defines the format.
 struct EpisodeFile {
   struct Step {
     v1::StepRequest request;

@@ -27,6 +27,8 @@ Error Differs(const std::string& message) { return {Code::kDataLoss, "REPLAY_DIV
 // A verdict takes one line, and a linker's or a program's output many.
 std::string FirstLine(const std::string& text) { return text.substr(0, text.find('\n')); }
 
+// Plays one saved episode in a session of its own, and compares it with its record. It borrows the
+// connection, the episode and the environment. For one thread.
 class Replayer {
  public:
   Replayer(const Connection& connection, const EpisodeFile& episode, const v1::Environment& env)

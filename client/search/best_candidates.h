@@ -7,7 +7,8 @@
 
 namespace optgym::search {
 
-// The best candidates of one search, and how they came. For one thread at a time.
+// Keeps copies of the best candidates of one search, and the times at which the best cost fell. For
+// one thread at a time.
 class BestCandidates {
  public:
   struct Point {
@@ -19,7 +20,7 @@ class BestCandidates {
   // `first` is known to be sound.
   explicit BestCandidates(const Scored& first);
 
-  // In order, and no two of one cost, which keeps them varied.
+  // The cheapest comes first. No two have the same cost, which keeps them varied.
   const std::vector<Scored>& best() const { return best_; }
   const std::vector<Point>& progress() const { return progress_; }
   int64_t candidates() const { return candidates_; }

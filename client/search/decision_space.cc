@@ -8,7 +8,9 @@ constexpr size_t kMostDecisions = 200'000;
 constexpr size_t kMostExtensions = 48;
 constexpr size_t kMostOfOneDecision = 8;
 
-// A candidate is `default` wherever it doesn't depart from the compiler's choice.
+// The Space of an environment that pauses at the compiler's decisions. A candidate is `default`
+// wherever it doesn't depart from the compiler's choice. It borrows the judge, and blocks while
+// that asks the daemon for a decision.
 class Decisions final : public Space {
  public:
   Decisions(const Judge& judge, size_t length) : judge_(judge), length_(length) {}

@@ -1,5 +1,5 @@
-// The default: the learned sequences and some plausible ones, and then children of the best
-// candidates so far.
+// The default strategy. It tries the learned sequences and some plausible ones, and then children
+// of the best candidates so far.
 
 #include "client/search/strategy.h"
 
@@ -14,7 +14,7 @@ class Evolve final : public Strategy {
     // In turn with children, so that a large program gets some of both.
     if (next_ < learned_.size() && (next_ < kFirst || context_.chance.Percent(30)))
       return learned_[next_++];
-    // New blood: often while there is little to go on, and then seldom.
+    // A fresh candidate is tried often while there is little to go on, and then seldom.
     if (context_.chance.Percent(context_.best.size() < kFew ? 70 : 3))
       return context_.space.Plausible(context_.chance);
     const Candidate& parent = Pick(60);

@@ -11,11 +11,11 @@ namespace {
 
 constexpr auto kShowEvery = absl::Milliseconds(100);
 constexpr int kMostRepeatsInARow = 1000;  // A small space has then been tried in full.
-constexpr int kTimeBetweenChecks = 20;    // In the times that a check takes.
+constexpr int kTimeBetweenChecks = 20;    // As a multiple of the time that a check takes.
 constexpr int kSecondOpinionRuns = 11;
 
-// Runs one Exploration on several threads, its *lanes*. The lock also guards the exploration's
-// strategy and record, and is let go only while the daemon works.
+// Runs one Exploration on several threads, its *lanes*. It borrows the exploration. The lock also
+// guards that one's Strategy and BestCandidates, and is let go only while the daemon works.
 class Explorer {
  public:
   explicit Explorer(const Exploration& exploration) : it_(exploration) {}
@@ -83,7 +83,7 @@ class Explorer {
     return {};
   }
 
-  // Most that look quickest were lucky.
+  // Most candidates that look quickest were only lucky in their timing.
   Status TimeAgain(Scored& scored) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     const auto ratio =
         Unlocked([&] { return it_.judge.Time(scored.candidate, kSecondOpinionRuns); });
@@ -91,7 +91,8 @@ class Explorer {
     return {};
   }
 
-  // Now and then, so that little time goes into the kin of a miscompile. After one, every time.
+  // A new best is checked now and then, so that little time goes into variants of a miscompile.
+  // Once one has been found, it is checked every time.
   Status Check(Scored& scored) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     const Clock::time_point began = Clock::now();
     if (!it_.checks || (it_.record.rejected().empty() && began < check_at_)) return {};

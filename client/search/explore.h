@@ -9,7 +9,7 @@
 
 namespace optgym::search {
 
-// How long to go on.
+// Says how long a search may go on. It borrows `interrupted`. Any thread may use it.
 struct Budget {
   bool spent() const { return interrupted || Clock::now() >= end; }
 
@@ -17,6 +17,7 @@ struct Budget {
   const std::atomic<bool>& interrupted;
 };
 
+// What Explore works with. All that it refers to must outlive that call.
 struct Exploration {
   Judge& judge;
   Strategy& strategy;
@@ -27,7 +28,7 @@ struct Exploration {
   std::function<void(const BestCandidates&)> show;  // Called a few times a second.
 };
 
-// Tries the strategy's candidates on all the daemon's cores, and enters them in the record.
+// Tries the strategy's candidates on all the daemon's cores, and adds them to `exploration.record`.
 Status Explore(const Exploration& exploration);
 
 // Whether the program does under `candidate` what it does unoptimised.

@@ -5,7 +5,8 @@
 
 namespace optgym::search {
 
-// Tries every next choice, and goes on from the best, until none gains.
+// The strategy that tries every next choice, and goes on from the best, until none gains. It
+// borrows all that is in its context. For one thread at a time.
 class Greedy : public Strategy {
  public:
   explicit Greedy(const Context& context) : context_(context) {}

@@ -10,7 +10,7 @@
 // What a search's result comes to in the user's own build.
 namespace optgym::search {
 
-// One with no files yet.
+// A policy for `goal` that has no files yet.
 Sequences PolicyFor(const Goal& goal);
 
 // Whether a build of `program` alone shows the goal's cost.

@@ -18,7 +18,8 @@ constexpr int kPatienceInBaselines = 12;
 constexpr auto kLeastPatience = std::chrono::seconds(2);
 constexpr int kFinalRuns = 41;
 
-// The search of one program, from its baseline to its Finding. For one thread.
+// The search of one program, from its baseline to its Finding. It owns the Judge and the Space, and
+// borrows the connection, the goal and the settings. For one thread.
 class Searcher {
  public:
   Searcher(const Connection& connection, const Goal& goal, const Program& program,

@@ -10,6 +10,7 @@
 
 namespace optgym::search {
 
+// How one program is searched. It borrows `strategy` and `interrupted`.
 struct Settings {
   const StrategyEntry& strategy;
   double seconds;
@@ -21,6 +22,7 @@ struct Settings {
   std::function<void(double, int64_t, double)> show;
 };
 
+// What the search of one program found. It is a plain value.
 struct Finding {
   // The baseline's cost over the best. Nothing where costs can be negative.
   std::optional<double> gain() const {

@@ -14,6 +14,7 @@ auto At(auto& candidate, size_t position) {
   return candidate.begin() + static_cast<ptrdiff_t>(position);
 }
 
+// The Space of an environment in which any action may follow any other. It borrows the goal.
 class SequenceEditor final : public Space {
  public:
   SequenceEditor(const Goal& goal, std::vector<Candidate> learned)

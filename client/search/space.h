@@ -28,17 +28,18 @@ class Space {
   // `candidate` with each choice that could come next.
   virtual std::vector<Candidate> Extensions(const Candidate& candidate) = 0;
 
-  // `parent` with a few edits, which may borrow from `mate`.
+  // Gives `parent` with a few edits, which may borrow from `mate`.
   virtual Candidate Child(const Candidate& parent, const Candidate& mate, Chance& chance) = 0;
 
   // `candidate` without its own choices at `count` positions from `first`.
   virtual Candidate Without(Candidate candidate, size_t first, size_t count) const = 0;
 };
 
-// For an environment in which any action may follow any other.
+// For an environment in which any action may follow any other. `goal` must outlive the result.
 std::unique_ptr<Space> SequenceSpace(const Goal& goal, std::vector<Candidate> learned);
 
-// For one that pauses at the compiler's decisions, and has a default for each.
+// For one that pauses at the compiler's decisions, and has a default for each. `judge` must outlive
+// the result.
 Result<std::unique_ptr<Space>> DecisionSpace(Judge& judge);
 
 }  // namespace optgym::search

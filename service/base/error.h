@@ -38,7 +38,8 @@ inline Error BadFlag(std::string message) {
   return {Code::kInvalidArgument, "BAD_FLAG", std::move(message)};
 }
 
-// A value, or the error that prevented it.
+// A value, or the error that prevented it. It owns whichever it holds, and does not check that the
+// caller asks for the right one: test ok() first.
 template <typename T>
 class [[nodiscard]] Result {
  public:

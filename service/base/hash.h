@@ -6,7 +6,8 @@
 
 namespace optgym {
 
-// A quick 64-bit hash of a sequence, the same in every process. Not for adversaries.
+// A quick 64-bit hash of a sequence, the same in every process. An adversary could make it collide.
+// It is a plain value.
 class Hash {
  public:
   Hash& Add(uint64_t word) {

@@ -14,7 +14,8 @@
 namespace optgym {
 
 // A running daemon. Destroying it lets calls finish for a moment, cancels the rest, and ends every
-// process that it started.
+// process that it started. It owns all its parts and threads. Use it outside the Loop; its methods
+// may block.
 class Daemon {
  public:
   struct Config {

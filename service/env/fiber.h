@@ -8,7 +8,8 @@
 namespace optgym {
 
 // A function with a stack of its own, which can be left in the middle of a compiler's callback and
-// resumed later. Unlike a thread, it survives fork().
+// resumed later. Unlike a thread, it survives fork(). It owns the stack and the function. For one
+// thread.
 class Fiber {
  public:
   explicit Fiber(std::function<void()> body);

@@ -5,8 +5,9 @@
 
 namespace optgym {
 
-// While one lives, the process can open no file. Users' input may name files: inline assembly
-// with `.incbin`, or a model with external data.
+// While one lives, the process can open no file. Users' input may name files: inline assembly with
+// `.incbin`, or a model with external data. The limit is the whole process's, so this is for a
+// worker's only thread.
 class NoNewFiles {
  public:
   NoNewFiles() {

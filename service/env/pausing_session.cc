@@ -7,6 +7,8 @@ namespace optgym {
 
 namespace {
 
+// Gives an episode's answers again: the default, except where `departures`, which it borrows, has
+// another.
 class Repeater final : public Agent {
  public:
   explicit Repeater(const std::map<int64_t, int32_t>& departures) : departures_(departures) {}

@@ -9,7 +9,8 @@
 
 namespace optgym {
 
-// What a compiler's callback sees of its session.
+// What a compiler's callback sees of its session. The session outlives the compilation that borrows
+// it. Runs in a worker's only thread.
 class Agent {
  public:
   // Computes the observations of the choice at hand. Gives nothing for other names.
@@ -27,8 +28,9 @@ class Agent {
   ~Agent() = default;
 };
 
-// A session in which the compiler calls us: it runs from start to end, and pauses in Agent::Ask.
-// It can open no file meanwhile.
+// A session in which the compiler calls us: it runs from start to end, and pauses in Agent::Ask. It
+// can open no file meanwhile. It owns the Fiber on which the compiler runs. Runs in a worker's only
+// thread.
 class PausingSession : public CompilationSession, protected Agent {
  public:
   Result<std::string> Apply(const Action& action) final;

@@ -30,7 +30,7 @@ struct StartRequest {
   int64_t cpu_millis = 0;  // For one action or observation.
   int64_t memory_bytes = 0;
   std::vector<std::string> model_folders;
-  bool confine = false;  // See worker/confine.h.
+  bool confine = false;  // See service/env/worker/confine.h.
   std::string toolchain;
 };
 // Comes with a socket, on which a copy of the process then serves.

@@ -14,7 +14,8 @@
 #include <vector>
 
 // The encoding between the daemon and its workers: varints, and structs field by field. It is never
-// stored, so it has no version. Protobuf would more than treble the cost of a worker's fork().
+// stored, and has no version of its own: see kProtocolVersion. Protobuf would more than treble the
+// cost of a worker's fork().
 namespace optgym::wire {
 
 // Specialised for each struct by OPTGYM_WIRE_FIELDS.
@@ -33,6 +34,7 @@ struct Fields;
 template <typename T>
 concept Integer = std::is_integral_v<T> || std::is_enum_v<T>;
 
+// Appends encoded values to a string, which it borrows. For one thread.
 class Writer {
  public:
   explicit Writer(std::string& out) : out_(out) {}
@@ -82,7 +84,8 @@ class Writer {
   std::string& out_;
 };
 
-// Reads bytes from a process that may have been corrupted, so it checks every length.
+// Reads bytes from a process that may have been corrupted, so it checks every length. It borrows
+// the bytes. For one thread.
 class Reader {
  public:
   explicit Reader(std::string_view in) : in_(in) {}

@@ -9,7 +9,8 @@ namespace optgym {
 const std::vector<int>& AllowedCores();
 
 // While it lives, this process's threads and all its descendants keep off one core and, if that
-// leaves them any, off its hyper-threads. With only one core, they can't. One at a time.
+// leaves them any, off its hyper-threads. With only one core, they can't. It acts on the whole
+// process, so callers must see to it that only one exists at a time.
 class ReservedCore {
  public:
   ReservedCore();

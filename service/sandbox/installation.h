@@ -5,7 +5,7 @@
 
 namespace optgym {
 
-// Where optgym's own files are, relative to the running bin/optgym.
+// Where optgym's own files are, relative to the running bin/optgym. It is a plain value.
 struct Installation {
   static Installation OfThisProgram();
 

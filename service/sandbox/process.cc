@@ -21,7 +21,8 @@ using Clock = std::chrono::steady_clock;
 constexpr size_t kErrorBytes = 16 << 10;
 constexpr auto kCheckPeriod = std::chrono::milliseconds(50);
 
-// Our end, and the child's.
+// A pipe or a pair of sockets to a child process. It owns both ends, ours and the child's. For one
+// thread.
 class Channel {
  public:
   explicit Channel(bool both_ways) {

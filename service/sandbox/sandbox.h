@@ -47,7 +47,8 @@ struct Outcome {
 };
 
 // Runs compilers and users' programs in bubblewrap: no network, no other processes, and no files
-// but the toolchain, the system's libraries and those that the Command names. Thread-safe.
+// but the toolchain, the system's libraries and those that the Command names. It borrows nothing.
+// Thread-safe; Run blocks.
 class Sandbox {
  public:
   // Tries bubblewrap out. Without `required`, commands run unconfined, but within their limits.

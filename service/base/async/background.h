@@ -7,7 +7,8 @@
 
 namespace optgym {
 
-// Work that belongs to no call, and that must end before what it uses does. Lives in the Loop.
+// Runs work that belongs to no call. Stop must have ended before this, or anything that the work
+// uses, is destroyed. It borrows the Loop, and lives in it.
 class Background {
  public:
   explicit Background(Loop& loop) : ended_(loop) {}

@@ -11,7 +11,9 @@
 
 namespace optgym {
 
-// Runs work that blocks, such as a compiler or the disk, on threads outside the Loop.
+// Runs work that blocks, such as a compiler or the disk, on threads outside the Loop. Each piece of
+// work gets a thread of its own, and Run waits for it even when cancelled, so the work may borrow
+// from its caller. The pool must outlive every Run. Lives in the Loop.
 class BlockingPool {
  public:
   BlockingPool(Loop& loop, int64_t threads) : loop_(loop), threads_(loop, threads, threads / 2) {}

@@ -23,7 +23,8 @@ using Clock = std::chrono::steady_clock;
 // for their sockets and timers. Code "in the loop" holds that lock, and never blocks. Any thread
 // can enter, so a request that the cache answers never changes threads.
 //
-// All methods but Enter and Stop must be called in the loop.
+// It owns that thread, and only borrows the descriptors that it watches. It must outlive all that
+// lives in it. Enter and Stop are called outside the loop, and all other methods in it.
 class Loop {
  public:
   Loop();

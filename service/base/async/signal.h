@@ -21,7 +21,8 @@ inline constexpr Caller kAnyone = 0;  // Where the daemon asks for none, and for
 // The error of work that was given up.
 Error Cancelled();
 
-// Belongs to a call: ends every wait made for it, once its client has gone.
+// Ends every wait that is made for one call, once its client has gone, and says whose call that is.
+// It must outlive those waits. Lives in the Loop.
 class Cancellation {
  public:
   Cancellation() = default;
@@ -38,7 +39,8 @@ class Cancellation {
   std::list<Waiter*> waiters_;
 };
 
-// A condition variable. Destroying it wakes its waiters.
+// A condition variable for coroutines. It does not own its waiters, and destroying it wakes them.
+// Lives in the Loop.
 class Signal {
  public:
   explicit Signal(Loop& loop) : loop_(loop) {}
@@ -58,6 +60,8 @@ class Signal {
   std::list<Waiter*> waiters_;
 };
 
+// One wait on a Signal, kept in the frame of the coroutine that awaits it. It borrows the signal
+// and the cancellation, and either of them can wake it. Lives in the Loop.
 class [[nodiscard]] Waiter {
  public:
   Waiter(Signal& signal, Cancellation* cancellation)
@@ -77,7 +81,8 @@ class [[nodiscard]] Waiter {
   bool notified_ = false;
 };
 
-// Hands out a number of permits. Callers take turns, and each one's calls are served in order.
+// Hands out a number of permits. Callers take turns, and each one's calls are served in order. It
+// must outlive its permits. Lives in the Loop, where permits must also be dropped.
 class Semaphore {
  public:
   struct Release {

@@ -11,7 +11,8 @@
 namespace optgym {
 
 // A coroutine that starts when it is awaited, and gives a T. Its reference arguments must outlive
-// it, as they do in `co_await F(...)`.
+// it, as they do in `co_await F(...)`. It owns the coroutine's frame, so it must not be destroyed
+// while that is waiting. It runs on whichever thread resumes it.
 template <typename T>
 class [[nodiscard]] Task {
  public:
@@ -50,7 +51,8 @@ class [[nodiscard]] Task {
   Handle handle_;
 };
 
-// A coroutine that starts at once, and that nobody awaits.
+// A coroutine that starts at once, and that nobody awaits. It frees its own frame when it ends, and
+// all that it refers to must last until then.
 struct Detached {
   struct promise_type {
     Detached get_return_object() { return {}; }

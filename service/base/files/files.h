@@ -29,7 +29,8 @@ int64_t FolderBytes(const fs::path& folder);
 // Lower-case hex.
 std::string Sha256(std::string_view bytes);
 
-// A new folder, which is removed with all that it holds unless it has been moved.
+// Owns a new folder, and removes it with all that it holds unless it has been moved. Any thread may
+// use it; its methods and its destructor wait for the disk.
 class TempFolder {
  public:
   static Result<std::shared_ptr<TempFolder>> In(const fs::path& parent);
@@ -45,8 +46,8 @@ class TempFolder {
   fs::path path_;
 };
 
-// This process's folder for temporary files under `parent`. Making one removes those that dead
-// processes left behind.
+// Owns this process's folder for temporary files under `parent`, so the folders that it hands out
+// are gone when it is. Making one removes those that dead processes left behind. Thread-safe.
 class ScratchSpace {
  public:
   static Result<std::unique_ptr<ScratchSpace>> In(const fs::path& parent);

@@ -8,6 +8,7 @@
 namespace optgym {
 
 // An advisory lock on a folder, between processes. It ends with this object, or with the process.
+// It owns the descriptor and never changes, so any thread may use it.
 class FolderLock {
  public:
   // `how` is as for flock(2).

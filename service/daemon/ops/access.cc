@@ -46,6 +46,8 @@ Status CheckUnixSocket(const std::string& listen) {
   return taken ? BadFlag("can't listen on " + listen + "; another daemon is there") : Status();
 }
 
+// Refuses a call that has no good token, from its headers alone. It borrows the gate, and runs on
+// any of gRPC's threads.
 class TokenCheck final : public grpc::AuthMetadataProcessor {
  public:
   explicit TokenCheck(Gate& gate) : gate_(gate) {}

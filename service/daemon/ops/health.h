@@ -14,7 +14,8 @@ namespace optgym {
 
 // Keeps the health service, and Describe's `troubles`, true. The services "" and optgym.v1.Gym are
 // SERVING while the daemon takes new episodes and can run them, and optgym.storage while it can
-// write to its data folder. Destroy it before the loop stops.
+// write to its data folder. It owns the two threads that check these, and borrows all that it is
+// given. Thread-safe. Destroy it outside the Loop, before that stops.
 class Health {
  public:
   Health(Gate& gate, const ScratchSpace& scratch, grpc::HealthCheckServiceInterface& service);

@@ -12,7 +12,7 @@
 namespace optgym {
 namespace {
 
-// One object on each line, whatever bytes a message quotes.
+// Formats the log as one JSON object on each line, whatever bytes a message quotes.
 class JsonLines final : public spdlog::formatter {
  public:
   void format(const spdlog::details::log_msg& entry, spdlog::memory_buf_t& out) override {
@@ -30,7 +30,7 @@ class JsonLines final : public spdlog::formatter {
   std::unique_ptr<formatter> clone() const override { return std::make_unique<JsonLines>(); }
 };
 
-// gRPC logs through Abseil.
+// Passes what gRPC logs through Abseil on to our own log, on any thread.
 class GrpcLog final : public absl::LogSink {
  public:
   void Send(const absl::LogEntry& entry) override {

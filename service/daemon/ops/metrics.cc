@@ -58,6 +58,8 @@ int64_t ResidentBytes() {
   return pages * sysconf(_SC_PAGESIZE);
 }
 
+// Reads the engine's and the gate's counts for each scrape. It borrows the gate, and runs on the
+// HTTP server's threads, from which it enters the Loop.
 class Statistics final : public prometheus::Collectable {
  public:
   explicit Statistics(Gate& gate) : gate_(gate) {}
@@ -85,6 +87,8 @@ class Statistics final : public prometheus::Collectable {
   Gate& gate_;
 };
 
+// Owns the HTTP server and the series that count calls. The gate calls Count on any thread, in or
+// outside the Loop.
 class Exposed final : public Metrics {
  public:
   Exposed(const std::string& host, const std::string& listen, Gate& gate)

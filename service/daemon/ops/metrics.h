@@ -8,8 +8,9 @@
 
 namespace optgym {
 
-// Serves Prometheus metrics at /metrics. docs/operations.md lists them. It must outlive the gate's
-// calls, and end before the engine does.
+// Serves Prometheus metrics at /metrics. docs/operations.md lists them. It owns the threads of its
+// HTTP server, and borrows the gate. It must outlive the gate's calls, and be destroyed outside the
+// Loop before the engine is. Thread-safe.
 class Metrics {
  public:
   static Result<std::unique_ptr<Metrics>> Start(const std::string& listen, Gate& gate);

@@ -11,7 +11,7 @@ namespace optgym {
 
 // A folder of files that can be made again, kept under a size by removing the least recently used.
 // Users get hard links of their own, so that no removal, by any process, takes a file from them.
-// Thread-safe.
+// Thread-safe; its methods block.
 class FileCache {
  public:
   FileCache(fs::path folder, int64_t bytes) : folder_(std::move(folder)), limit_(bytes) {}

@@ -7,7 +7,8 @@
 
 namespace optgym {
 
-// The ONNX models that ship with optgym, and those that users added. Thread-safe.
+// The ONNX models that ship with optgym, and those that users added. It borrows `scratch`.
+// Thread-safe; Stage and Commit block.
 class ModelStore {
  public:
   // A model on its way in. Nothing is kept unless it is committed.

@@ -11,7 +11,7 @@
 namespace optgym {
 
 // Keeps uploads within --max-uploads-mb, and each caller within its share of that since the daemon
-// started. Thread-safe; it may block.
+// started. It borrows `limits`. Thread-safe; it may block.
 class UploadQuota {
  public:
   UploadQuota(const Limits& limits, std::vector<fs::path> stores)

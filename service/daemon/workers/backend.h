@@ -12,7 +12,8 @@
 namespace optgym {
 
 // A running backend program: the process that all its workers descend from. It is started again if
-// it dies. Destroying it kills and reaps them all. Lives in the Loop.
+// it dies. Destroying it kills and reaps them all. The Workers that it gives belong to the caller,
+// but borrow from it, so it must outlive them. Lives in the Loop.
 class Backend {
  public:
   Backend(Loop& loop, std::string path, const StartRequest& limits);

@@ -15,7 +15,7 @@ namespace optgym {
 
 // Owns the idle workers, by the state that each is in, and the *seats* that limit how many are
 // busy. A worker is only a cache of a state, so the longest unused are ended to keep within the
-// limits. It borrows `limits`. Lives in the Loop.
+// limits. It borrows `limits`, and the Backends of its workers must outlive it. Lives in the Loop.
 class WorkerPool {
  public:
   // A worker, and the Problem::Id of its state.
@@ -67,7 +67,7 @@ class WorkerPool {
 
   const WorkerStats& stats() const { return stats_; }
   int64_t idle_bytes() const { return idle_bytes_; }
-  // Idle and busy.
+  // How many workers there are, idle or busy.
   int64_t size() const { return std::ssize(idle_) + seat_count_ - seats_.free(); }
 
  private:

@@ -32,7 +32,7 @@ class SnapshotPolicy {
 
  private:
   int64_t fork_micros_ = 0;
-  int64_t computed_ = 0;  // Both fade.
+  int64_t computed_ = 0;  // This sum and the next fade as new steps are computed.
   int64_t replayed_ = 0;
 };
 

@@ -14,7 +14,8 @@
 
 namespace optgym {
 
-// The daemon's handle on one worker process. Destroying it ends the process. Lives in the Loop.
+// The daemon's handle on one worker process. It owns the socket, and destroying it ends the
+// process. It borrows `family` from its Backend, and takes one Call at a time. Lives in the Loop.
 class Worker {
  public:
   // What the workers of one backend share.
@@ -37,8 +38,8 @@ class Worker {
   std::unique_ptr<Worker> Fork();
 
   // Sends a request and waits for its answer, which is an Error of reason kKilled if the process
-  // ended without DeathReport. After that, DeathReport or a cancellation, the worker is of no more
-  // use.
+  // ended without sending a DeathReport. After that error, a DeathReport or a cancellation, the
+  // worker is of no more use.
   Task<Reply> Call(const Request& request, Cancellation& cancellation);
   // Sends a request whose answer is not wanted.
   void Post(const Request& request);

@@ -20,7 +20,8 @@ Status CheckSplit(std::string_view split);
 std::pair<std::string_view, std::string_view> SplitBenchmarkName(std::string_view name);
 
 // Every dataset that a daemon can reach, by name. It owns the built-in ones and the store of
-// uploads. Thread-safe, and quick.
+// uploads. That store borrows the scratch space, which must outlive the catalog. Thread-safe, and
+// quick enough to be called in the Loop.
 class Catalog {
  public:
   struct Page {

@@ -13,7 +13,8 @@
 
 namespace optgym {
 
-// A named set of benchmarks. Names here leave out the dataset's. Thread-safe, and quick.
+// A named set of benchmarks. Names here leave out the dataset's. The benchmarks that it gives may
+// outlive it. Thread-safe, and Find must be quick enough to be called in the Loop.
 class Dataset {
  public:
   struct Summary {

@@ -24,6 +24,8 @@ std::string_view SplitOf(uint64_t seed) {
   return seed % 10 == 8 ? "validation" : "train";
 }
 
+// An endless dataset, whose benchmarks are named by seeds. It only describes the command that makes
+// each, and runs nothing. Thread-safe.
 class Generator : public Dataset {
  public:
   Generator(std::string project, std::string description)

@@ -20,9 +20,11 @@
 namespace optgym {
 namespace {
 
-// Longer records are parsed once, because Find is called under the daemon's lock.
+// Longer records are parsed once, because Find is called in the Loop.
 constexpr size_t kLongRecord = 16 << 10;
 
+// One version of an installed dataset. It owns the mappings of the indexes, and shares the folder's
+// lock with the benchmarks that it gives. Thread-safe once it is open.
 class Installed final : public Dataset {
  public:
   Installed(std::string_view name, fs::path folder) : name_(name), folder_(std::move(folder)) {}

@@ -16,7 +16,8 @@ namespace optgym {
 bool IsDatasetName(std::string_view name);
 
 // The installed datasets of a data folder, as they are at each call. Each is a link to its current
-// version, which other processes may change at any time. Thread-safe.
+// version, which other processes may change at any time. It shares the versions that it has opened
+// with its callers. Thread-safe.
 class InstalledDatasets {
  public:
   explicit InstalledDatasets(const fs::path& data_dir) : folder_(data_dir / "datasets") {}

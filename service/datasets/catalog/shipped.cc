@@ -12,6 +12,8 @@ namespace {
 
 constexpr int kManifestVersion = 1;
 
+// A dataset that comes with optgym, all held in memory. It never changes once it is filled, so any
+// thread may use it.
 class Shipped final : public Dataset {
  public:
   explicit Shipped(std::string description) : summary_{std::move(description)} {}

@@ -5,7 +5,8 @@
 
 namespace optgym {
 
-// A place in a text of `key TAB value NEWLINE` lines that are sorted by the key's bytes.
+// A place in a text of `key TAB value NEWLINE` lines that are sorted by the key's bytes. It borrows
+// the text. For one thread.
 class SortedLines {
  public:
   // At the first line whose key is not below `key`, found by binary search.

@@ -33,7 +33,8 @@ struct StagedUpload {
   std::shared_ptr<TempFolder> folder;  // Null if the store has it already.
 };
 
-// The dataset of uploads, each kept in a folder named after its content.
+// The dataset of uploads, each kept in a folder named after its content. It borrows `scratch`.
+// Thread-safe; Stage and Commit block.
 class UploadStore final : public Dataset {
  public:
   static constexpr std::string_view kName = "user-v1";
@@ -54,7 +55,7 @@ class UploadStore final : public Dataset {
  private:
   const fs::path folder_;
   const ScratchSpace& scratch_;
-  // Those in use are parsed once: Find is called under the daemon's lock, and stdin may be long.
+  // Those in use are parsed once: Find is called in the Loop, and stdin may be long.
   mutable absl::Mutex mutex_;
   mutable std::map<std::string, std::weak_ptr<const Benchmark>, std::less<>> parsed_
       ABSL_GUARDED_BY(mutex_);

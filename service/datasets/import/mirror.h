@@ -11,7 +11,7 @@ namespace optgym {
 
 // Copies units and their headers under a dataset's root. A project's files keep their places
 // relative to each other, with no trace of where the project was; other packages' headers go under
-// .system/ by their full paths.
+// .system/ by their full paths. It borrows nothing. For one thread.
 class Mirror {
  public:
   Mirror(fs::path root, fs::path toolchain)

@@ -14,7 +14,8 @@ namespace optgym {
 // UTF-8 without control characters: what an index and the API can hold as a name or a path.
 bool IsPrintable(std::string_view name);
 
-// A version of a dataset in the making, in a temporary folder.
+// Collects the benchmarks of a new version of a dataset in a temporary folder, whose ownership it
+// shares. DatasetStore::Publish puts that in place. For one thread at a time.
 class DatasetBuilder {
  public:
   explicit DatasetBuilder(std::shared_ptr<TempFolder> folder) : folder_(std::move(folder)) {}

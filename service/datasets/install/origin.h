@@ -9,7 +9,7 @@
 
 namespace optgym {
 
-// Where the pinned files of a dataset come from.
+// Where the pinned files of a dataset come from. It is a plain value; Fetch blocks.
 struct Origin {
   // Empty for their own addresses. Otherwise a folder, or an address that ends in a slash, with the
   // files under their own names; or the main archive itself, with the others beside it.

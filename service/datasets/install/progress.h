@@ -15,7 +15,7 @@ namespace optgym {
 void Note(std::string_view text);
 
 // Shows on standard error how far a job is: in place on a terminal, and otherwise a line every few
-// seconds. Not thread-safe.
+// seconds. For one thread at a time.
 class Progress {
  public:
   enum class Unit : uint8_t { kBytes, kFiles };

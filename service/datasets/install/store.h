@@ -10,8 +10,9 @@
 
 namespace optgym {
 
-// Changes which datasets a InstalledDatasets has. Each change is one rename, so that other
-// processes see all of it or none, whenever this one dies.
+// Installs and removes the datasets of a data folder. Each change is one rename, so that other
+// processes see all of it or none, whenever this one dies. It borrows `installed` and `scratch`,
+// and keeps no state of its own. Its methods block.
 class DatasetStore {
  public:
   DatasetStore(const InstalledDatasets& installed, const ScratchSpace& scratch)

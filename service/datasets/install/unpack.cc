@@ -21,7 +21,8 @@ namespace {
 
 constexpr int64_t kBytesPerMember = 512;  // So that empty ones count too.
 
-// Reads members in order, and counts their bytes against a limit.
+// Reads an archive's members in order, and counts their bytes against a limit. It owns libarchive's
+// handle. For one thread.
 class Reader {
  public:
   Reader(fs::path path, int64_t max_bytes) : path_(std::move(path)), max_bytes_(max_bytes) {}

@@ -6,7 +6,8 @@
 
 namespace optgym {
 
-// Feeds a model's inputs from a session's observations, by name. docs/policies.md has the rules.
+// Feeds a model's inputs from a session's observations, by name. docs/policies.md has the rules. It
+// keeps no reference to the model or the spec, and never changes once it is bound.
 class Inputs {
  public:
   // Refuses an input that `env` can't feed.

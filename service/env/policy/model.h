@@ -12,7 +12,8 @@ struct OrtSession;
 
 namespace optgym {
 
-// An ONNX model, run by ONNX Runtime on the calling thread.
+// An ONNX model, run by ONNX Runtime on the calling thread. It owns the runtime's session. Runs in
+// a worker's only thread.
 class Model {
  public:
   struct Input {

@@ -15,7 +15,8 @@ struct Purpose {
   int64_t steps = 0;  // If not 0, it takes no more actions than this.
 };
 
-// A model that takes a session's decisions.
+// Takes a session's decisions with a model, which it owns. It counts its steps, so each serves one
+// episode. Runs in a worker's only thread.
 class Policy {
  public:
   // Refuses one that doesn't fit the environment or its options.

@@ -8,7 +8,8 @@
 
 namespace optgym {
 
-// A worker's end of its socket. When the daemon has closed it, the process exits.
+// A worker's end of its socket. When the daemon has closed it, the process exits. Runs in a
+// worker's only thread; its methods block.
 class Connection {
  public:
   Connection() { Send(Hello()); }
@@ -16,7 +17,7 @@ class Connection {
 
   static void Send(const Reply& reply);
   Request Receive();
-  // The one that came with the last request, for the caller to close.
+  // The descriptor that came with the last request, for the caller to close.
   int TakeDescriptor() { return std::exchange(descriptor_, -1); }
   // For a new fork: goes on with `socket`.
   void MoveTo(int socket);

@@ -13,7 +13,8 @@ void PrepareMemory();
 // Changes the order of the addresses that the next allocations get.
 void ShuffleHeap(uint32_t seed);
 
-// The largest that this has found the heap so far. Pages stay with the process when they leave it.
+// The largest size that any call of this has found malloc's heap to have. Freed pages mostly stay
+// with the process, so the peak is what counts.
 int64_t PeakHeapBytes();
 
 }  // namespace optgym

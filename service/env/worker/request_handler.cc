@@ -16,7 +16,7 @@
 namespace optgym {
 namespace {
 
-constexpr size_t kChangePages = 64;  // They hold 32,768.
+constexpr size_t kChangePages = 64;  // They hold 32,768 hashes.
 
 int64_t CpuMicros() {
   timespec now{};

@@ -7,8 +7,9 @@
 
 namespace optgym {
 
-// A set of hashes that a process shares with all its forks, without locks. It may forget any.
-// The hashes of one `group` are in one page, since each fork pays for the pages that it touches.
+// A set of hashes that a process shares with all its forks, without locks. It may forget any. The
+// hashes of one `group` are in one page, since each fork pays for the pages that it touches. It
+// owns this process's mapping of those pages. Runs in a worker's only thread.
 class SharedSet {
  public:
   explicit SharedSet(size_t pages);

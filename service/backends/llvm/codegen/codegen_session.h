@@ -9,7 +9,7 @@
 namespace optgym {
 
 // An episode that is the code generation of one module, with all that doesn't depend on what the
-// agent decides there.
+// agent decides there. It owns the module's bitcode, and the object that results.
 class CodegenSession : public PausingSession {
  public:
   explicit CodegenSession(Options options) : options_(std::move(options)) {}
@@ -50,7 +50,7 @@ class CodegenSession : public PausingSession {
   std::string object_;
 };
 
-// Adds their options, observations and rewards.
+// Adds the options, observations and rewards that every CodegenSession has.
 void AddCodegenSpaces(EnvSpec& spec);
 
 // An Environment's `open`.

@@ -12,6 +12,7 @@
 namespace optgym {
 namespace {
 
+// Works out each function's AllocationCost for the Generator, which it borrows.
 class CostPass final : public llvm::MachineFunctionPass {
  public:
   explicit CostPass(const Generator& generator) : MachineFunctionPass(id), generator_(generator) {}

@@ -23,6 +23,7 @@ Error Failed(llvm::Error error) {
           "llvm-mca: " + llvm::toString(std::move(error))};
 }
 
+// Disassembles machine code, and runs it through llvm-mca's model of one CPU.
 class Simulator {
  public:
   Simulator(const llvm::Target& target, const llvm::Triple& triple)

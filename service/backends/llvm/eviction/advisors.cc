@@ -68,7 +68,7 @@ Floats Rows(const std::vector<Choice>& choices) {
 }
 
 // Offers LLVM's choice, each register that LLVM would clear for a hint, and no eviction. Greedy's
-// own rules then keep evictions from going round in circles.
+// own rules then keep evictions from going round in circles. It borrows `shared` from its Analysis.
 class Evictor final : public llvm::RegAllocEvictionAdvisor {
  public:
   Evictor(const llvm::MachineFunction& function, const llvm::RAGreedy& greedy, const Shared& shared)
@@ -155,6 +155,8 @@ class Evictor final : public llvm::RegAllocEvictionAdvisor {
   const bool chosen_;
 };
 
+// Asks the agent for the priority of each range in greedy's queue. It borrows `shared` from its
+// Analysis.
 class Prioritiser final : public llvm::RegAllocPriorityAdvisor {
  public:
   Prioritiser(const llvm::MachineFunction& function, const llvm::RAGreedy& greedy,
@@ -220,7 +222,8 @@ class PrioritiserProvider final : public llvm::RegAllocPriorityAdvisorProvider {
   const Shared& shared_;
 };
 
-// Takes the place of LLVM's own analysis of its kind.
+// Takes the place of LLVM's own analysis of its kind. It borrows the settings and the agent for its
+// advisors.
 template <typename Base, typename Made>
 class Analysis final : public Base {
  public:

@@ -15,7 +15,8 @@ struct AdvisorSettings {
   bool priority = false;
 };
 
-// Makes greedy ask `agent`. Call before the code generator's passes are added.
+// Makes greedy ask `agent`. Call before the code generator's passes are added. `settings` and
+// `agent` must outlive them.
 void AddAdvisors(llvm::legacy::PassManager& passes, const AdvisorSettings& settings, Agent& agent);
 
 std::vector<ObservationSpec> AdviceObservations();

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int32_t kMostRegisters = 1024;
 
+// An episode of llvm-eviction: greedy allocates, with advisors that ask the agent.
 class EvictionSession final : public CodegenSession {
  public:
   using CodegenSession::CodegenSession;

@@ -7,7 +7,8 @@
 namespace optgym {
 
 // Compares two stretches of code, an instruction at a time, in all that mergefunc and iroutliner
-// overlook when they let one stand for the other. Operands are left to the caller.
+// overlook when they let one stand for the other. Operands are left to the caller. It remembers
+// pairs by their addresses, so the code must not change while it is used.
 class Comparison {
  public:
   // What differs, as in "metadata", or "".

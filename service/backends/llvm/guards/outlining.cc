@@ -152,7 +152,7 @@ llvm::StringRef Difference(const std::vector<const Instruction*>& code, const St
   return "";
 }
 
-// A copy of a module, as the outliner leaves it.
+// Runs the outliner on a copy of a module, which it borrows, and keeps track of what that moved.
 class Trial {
  public:
   explicit Trial(llvm::Module& copy) : copy_(copy) {

@@ -11,6 +11,8 @@ namespace {
 Agent* agent = nullptr;
 int64_t budget_left = 0;
 
+// Asks the agent about each call site where there is a choice, with LLVM's advice as the default.
+// The pipeline owns it, and it borrows the module and its analyses.
 class AskingAdvisor final : public llvm::InlineAdvisor {
  public:
   AskingAdvisor(llvm::Module& module, llvm::FunctionAnalysisManager& analyses,

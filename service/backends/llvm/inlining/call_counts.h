@@ -12,6 +12,7 @@ namespace optgym {
 llvm::Function* DefinedCallee(const llvm::Instruction& instruction);
 
 // MLGO's features of the whole call graph. Functions are known by name, since passes replace them.
+// It borrows the module.
 class CallCounts {
  public:
   explicit CallCounts(llvm::Module& module);
@@ -21,10 +22,10 @@ class CallCounts {
     return heights_.lookup(function.getName());
   }
 
-  // Names a function that may change at any time until the next Settle,
+  // Names a function that may change at any time until the next Settle.
   void Touch(const llvm::Function& function) { touched_.insert(function.getName()); }
   void Settle();
-  // and one that may die before the next Count, or else just before the next Settle.
+  // Names a function that may die before the next Count, or else just before the next Settle.
   void Doubt(const llvm::Function& function) {
     stale_.insert(function.getName());
     doubted_.insert(function.getName());

@@ -39,6 +39,8 @@ std::vector<ObservationSpec> FinalObservations() {
   return specs;
 }
 
+// An episode of llvm-inlining: one default pipeline, paused at its decisions. It owns the module
+// and its context.
 class InliningSession final : public PausingSession {
  public:
   explicit InliningSession(Options options) : options_(std::move(options)) {}

@@ -14,7 +14,7 @@ inline constexpr std::array kLoopPhases = {std::pair("unroll", "llvm.loop.unroll
 inline constexpr int32_t kLoopChoices = 5;
 
 // Counts the tunable loops: innermost ones that call nothing, and whose source gives no such hint.
-// With an agent, it asks for the hints of each.
+// With an agent, it asks for the hints of each. It borrows `count` and the agent.
 class LoopTuner : public llvm::PassInfoMixin<LoopTuner> {
  public:
   LoopTuner(int64_t& count, Agent* agent) : count_(count), agent_(agent) {}

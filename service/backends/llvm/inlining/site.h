@@ -11,7 +11,8 @@
 
 namespace optgym {
 
-// A call that may be inlined. Looking at it changes nothing that the pipeline has cached.
+// A call that may be inlined. Looking at it changes nothing that the pipeline has cached. It
+// borrows all that it is given, and is of no use once the call has been inlined.
 class Site {
  public:
   // `caller` keeps the caller's analyses between sites. Reset it when that changes.

@@ -11,7 +11,8 @@
 
 namespace optgym {
 
-// Follows a module through passes: it hashes all of it after each, and verifies what changed.
+// Follows a module through passes: it hashes all of it after each, and verifies what changed. It
+// borrows the module.
 //
 // It believes nothing about what a pass touches or reports. Many change code that they report as
 // preserved, and a function pass can rewrite a global's initialiser.

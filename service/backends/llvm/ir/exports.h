@@ -10,8 +10,9 @@
 
 namespace optgym {
 
-// The definitions of a module that other modules may need. Without this check, deleting the
-// program (`internalize,globaldce`) would be the best episode of all.
+// The definitions of a module that other modules may need. Without this check, deleting the program
+// (`internalize,globaldce`) would be the best episode of all. It keeps only their names, and not
+// the module.
 class Exports {
  public:
   explicit Exports(const llvm::Module& module);

@@ -9,7 +9,8 @@
 namespace optgym {
 
 // A function's loops and block frequencies. They are kept out of a pipeline's analysis manager,
-// because some passes act on whatever they find cached there.
+// because some passes act on whatever they find cached there. They point into the function, and
+// hold only until its control flow changes.
 struct Frequencies {
   explicit Frequencies(llvm::Function& function)
       : dominators(function),

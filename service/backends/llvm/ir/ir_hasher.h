@@ -10,9 +10,10 @@
 
 namespace optgym {
 
-// Hashes the parts of a module by content, so that equal IR has equal hashes in any process.
-// Unlike llvm::StructuralHash it leaves nothing out, or else says so in saw_opaque.
-// It also hashes the order of use-lists, which doesn't print but steers passes.
+// Hashes the parts of a module by content, so that equal IR has equal hashes in any process. Unlike
+// llvm::StructuralHash it leaves nothing out, or else says so in saw_opaque. It also hashes the
+// order of use-lists, which doesn't print but steers passes. It remembers types and attributes by
+// their addresses, so it serves one LLVMContext.
 class IrHasher {
  public:
   struct Part {

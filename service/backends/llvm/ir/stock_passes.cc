@@ -8,6 +8,7 @@
 namespace optgym {
 namespace {
 
+// Owns the target machine and the analysis managers behind StockPasses.
 class Managers final : public StockPasses {
  public:
   Managers(llvm::Module& module, std::unique_ptr<llvm::TargetMachine> machine)

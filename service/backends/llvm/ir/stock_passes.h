@@ -10,7 +10,8 @@
 
 namespace optgym {
 
-// Runs pipeline text on one module in the plainest way, with all that stock `opt` sets up.
+// Runs pipeline text on one module in the plainest way, with all that stock `opt` sets up. It
+// borrows the module.
 class StockPasses {
  public:
   static Result<std::unique_ptr<StockPasses>> For(llvm::Module& module);

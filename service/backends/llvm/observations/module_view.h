@@ -13,7 +13,8 @@
 
 namespace optgym {
 
-// A module as observations see it. It counts a function again only when that has changed.
+// A module as observations see it. It counts a function again only when that has changed. It
+// borrows the module and the tracker.
 class ModuleView {
  public:
   // `tracker` must be up to date whenever the view is used.

@@ -11,6 +11,7 @@ namespace {
 
 constexpr int32_t kRoot = 0;
 
+// Builds the ProgramGraph of one module, a function at a time.
 class ProgramlBuilder {
   using enum ProgramGraph::Flow;
   using enum ProgramGraph::NodeType;

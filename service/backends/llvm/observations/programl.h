@@ -10,7 +10,8 @@
 
 namespace optgym {
 
-// The ProGraML graph as CompilerGym 0.2.5 defines it, in an order that depends on the IR alone.
+// The ProGraML graph as CompilerGym 0.2.5 defines it, in an order that depends on the IR alone. Its
+// nodes point into the module, which must not change while it is used.
 struct ProgramGraph {
   enum class NodeType : uint8_t { kInstruction, kVariable, kConstant };
   enum class Flow : uint8_t { kControl, kData, kCall };

@@ -12,6 +12,8 @@ constexpr llvm::StringLiteral kPrefix = "guarded-";
 
 }  // namespace
 
+// Runs one guarded pass unless its guard objects, and notes the objection in the Site, which it
+// borrows.
 class GuardedPasses::Wrapper : public llvm::PassInfoMixin<Wrapper> {
  public:
   Wrapper(Site& site, llvm::ModulePassManager pass) : site_(site), pass_(std::move(pass)) {}

@@ -13,7 +13,8 @@ class PassBuilder;
 namespace optgym {
 
 // Puts a pipeline's guarded passes behind their guards. A guard sees the module as the passes
-// before it have left it, and what runs is then what stock `opt` runs for WithoutLeftOut.
+// before it have left it, and what runs is then what stock `opt` runs for WithoutLeftOut. The
+// PassBuilder keeps a pointer to it, so it must last for as long as that parses or runs pipelines.
 class GuardedPasses {
  public:
   // Teaches `builder` the names that Wrap makes.

@@ -42,6 +42,7 @@ llvm::PipelineTuningOptions ClangTuning(const DefaultPipeline& pipeline) {
   return tuning;
 }
 
+// Owns the target machine, the PassBuilder and the analysis managers behind a PassRunner.
 class Runner final : public PassRunner {
  public:
   Runner(llvm::Module& module, std::unique_ptr<llvm::TargetMachine> machine,

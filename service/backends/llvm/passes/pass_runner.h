@@ -24,7 +24,7 @@ inline constexpr std::string_view kOptPrologue = "require<profile-summary>";
 inline constexpr std::string_view kOptSeparator = ",invalidate<all>,invalidate<globals-aa>,";
 
 // Runs pipelines on a module as stock `opt` does. Each starts with no analyses, so that its result
-// depends on the module alone.
+// depends on the module alone. It borrows the module.
 class PassRunner {
  public:
   static Result<std::unique_ptr<PassRunner>> For(llvm::Module& module);

@@ -20,6 +20,8 @@ namespace {
 
 bool IsExperimental(const Options& options) { return options.at(kExperimentalOption) == "true"; }
 
+// An episode of llvm-passes. It owns the module and its context, which its runner, tracker and view
+// borrow.
 class PassesSession final : public CompilationSession {
  public:
   PassesSession(std::unique_ptr<llvm::LLVMContext> context, LoadedProgram program,

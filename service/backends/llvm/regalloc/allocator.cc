@@ -37,7 +37,7 @@ bool HasExclusiveLoad(const Machine& machine) {
 }
 
 // The allocation of one function. The heuristic takes ranges by spill weight. It colours one if it
-// can, splits it where that gains, and otherwise spills it.
+// can, splits it where that gains, and otherwise spills it. It borrows all that it is given.
 class Allocation {
  public:
   Allocation(const Machine& machine, const AllocatorSettings& settings, Agent& agent,
@@ -166,6 +166,7 @@ class Allocation {
   bool oversized_ = false;
 };
 
+// Runs an Allocation for each function that is chosen. It borrows all that it is given.
 class AllocatorPass final : public llvm::MachineFunctionPass {
  public:
   AllocatorPass(const AllocatorSettings& settings, Agent& agent, AllocatorTally& tally)

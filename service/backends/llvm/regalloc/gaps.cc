@@ -18,6 +18,8 @@ double SpillCost(const Use& use) {
   return (use.reads ? Cost::kLoad : 0) + (use.writes ? Cost::kStore : 0);
 }
 
+// Looks for the parts of one range in which some register is still free. It borrows all that it is
+// given.
 class GapFinder {
  public:
   GapFinder(const Ranges& ranges, const Range& range, const Extent& extent)

@@ -15,7 +15,7 @@ std::vector<std::string> RangeLabels();
 std::vector<double> RangeFeatures(Ranges& ranges, const Range& range, bool pressure);
 
 // A part of the graph, of fixed size: `centre`, ranges that hold the registers that it could have,
-// and the most urgent of those that wait.
+// and the most urgent of those that wait. It borrows `ranges`.
 class Neighbourhood {
  public:
   static constexpr int kSize = 16;

@@ -18,7 +18,7 @@
 
 namespace optgym {
 
-// A function, and LLVM's analyses of it.
+// A function, and LLVM's analyses of it. It borrows them all, for one run of the allocator's pass.
 struct Machine {
   double Frequency(const llvm::MachineBasicBlock& block) const {
     return frequencies.getBlockFreqRelativeToEntryBlock(&block);
@@ -86,7 +86,8 @@ struct Colour {
 };
 
 // The live ranges of one function, and what can be done to them. Whatever is done, each leaves the
-// function correct, and it can be done only finitely often.
+// function correct, and it can be done only finitely often. It borrows the machine, and owns each
+// Range, whose address never changes.
 class Ranges final : private llvm::LiveRangeEdit::Delegate {
  public:
   explicit Ranges(const Machine& machine);

@@ -13,6 +13,8 @@ namespace {
 
 constexpr int32_t kMostRanges = 8192;
 
+// An episode of llvm-regalloc. It owns the settings and the tallies that the allocator's pass
+// borrows.
 class RegallocSession final : public CodegenSession {
  public:
   using CodegenSession::CodegenSession;

@@ -26,6 +26,8 @@ bool IsWrittenIn(const Region& region, const Extent& extent, const Machine& mach
   });
 }
 
+// Carries out one split: it renames the range's operands, and adds copies at the region's borders.
+// It borrows all that it is given.
 class Rewriter {
  public:
   Rewriter(const Region& region, const Extent& extent, const Machine& machine, llvm::Register old)

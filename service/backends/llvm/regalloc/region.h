@@ -18,7 +18,8 @@ struct Region {
   llvm::MachineInstr* to = nullptr;  // Null for the end of its block. Never a terminator.
 };
 
-// Where a range is live, and used.
+// Where a range is live, and used. It points into the function, and holds only until that is
+// edited.
 struct Extent {
   Extent(const Ranges& ranges, const Range& range);
 

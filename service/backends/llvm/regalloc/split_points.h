@@ -20,7 +20,8 @@ struct SplitPoint {
   Region region;    // For kBeforeUse, only its `from`.
 };
 
-// The ways to split one range, as things stand. They are worked out when they are first needed.
+// The ways to split one range, as things stand. They are worked out when they are first needed. It
+// borrows `ranges` and `range`, and is of no use once they have been edited.
 class SplitPoints {
  public:
   SplitPoints(Ranges& ranges, Range& range) : ranges_(ranges), range_(range) {}

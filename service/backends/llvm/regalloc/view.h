@@ -14,7 +14,8 @@ inline constexpr std::array kPhases = {"pick", "task", "colour", "split"};
 // The indices of the phase `task`.
 enum Task : uint8_t { kColourIt, kSplitIt, kSpillIt, kTaskCount };
 
-// One decision, for its observations.
+// One decision, for its observations. It borrows all that it shows, and lasts only while that
+// decision waits.
 struct View {
   // Nothing for a name that is not in AllocationObservations.
   std::optional<Observation> Observe(std::string_view name) const;

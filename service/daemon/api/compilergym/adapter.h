@@ -9,7 +9,8 @@
 
 namespace optgym::compilergym {
 
-// The calls of CompilerGym's protocol, as calls of the engine. Lives in the Loop.
+// Turns the calls of CompilerGym's protocol into calls of the engine. It owns each caller's
+// programs, and borrows the engine and all that `resources` refers to. Lives in the Loop.
 class Adapter {
  public:
   struct Stepped {

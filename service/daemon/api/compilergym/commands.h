@@ -9,8 +9,9 @@
 
 namespace optgym::compilergym {
 
-// A folder in which a benchmark's shell commands build and run one state of it, in the sandbox.
-// Its methods block.
+// Runs a benchmark's shell commands in the sandbox, to build and run one state of it. It owns the
+// folder that they work in, and borrows `resources`, `commands` and `readable`. For one thread,
+// outside the Loop, since its methods block.
 class CommandRunner {
  public:
   // `readable` are folders that the commands may read.

@@ -20,7 +20,8 @@ struct Settings {
 using Wanted = std::vector<const Space*>;
 using Observed = std::vector<std::pair<const Space*, std::optional<Value>>>;
 
-// Makes CompilerGym's observations out of the engine's. Lives in the Loop.
+// Makes CompilerGym's observations out of the engine's. It owns the files that it makes for
+// clients, and borrows the engine and all that `resources` refers to. Lives in the Loop.
 class Observing {
  public:
   Observing(Engine& engine, const Resources& resources, std::vector<fs::path> readable,
@@ -58,7 +59,7 @@ class Observing {
   const Resources resources_;
   const std::vector<fs::path> readable_;
   const bool experimental_;
-  // Their clients should delete them, but one on another machine can't.
+  // The files of observations. Clients should delete them, but one on another machine can't.
   LruMap<std::shared_ptr<TempFolder>> files_{kKeptFileBytes};
 };
 

@@ -27,8 +27,8 @@ struct Program {
 Result<Program> Receive(const cg::Benchmark& upload, const Resources& resources,
                         const std::vector<fs::path>& readable);
 
-// One caller's programs by URI. It forgets the longest unused beyond a size, but never the newest.
-// Lives in the Loop.
+// Owns one caller's programs, by URI. It forgets the longest unused beyond a size, but never the
+// newest. Lives in the Loop.
 class Programs {
  public:
   explicit Programs(int64_t capacity) : programs_(capacity) {}

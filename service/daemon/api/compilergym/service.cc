@@ -29,6 +29,8 @@ void WriteSpaces(const ActionList& actions, cg::GetSpacesReply& reply) {
   for (const Space& space : Spaces()) Declare(space, *reply.add_observation_space_list());
 }
 
+// Starts a reactor for each call, on any of gRPC's threads. It borrows the gate, and owns the
+// Adapter, which the reactors use only in the Loop.
 class Service final : public cg::CompilerGymService::CallbackService {
  public:
   Service(Gate& gate, const Resources& resources, std::vector<fs::path> readable, bool experimental)

@@ -13,7 +13,8 @@ namespace optgym {
 // A tokens file, from each token's SHA-256 to its name. It has a name and a token on each line.
 Result<std::map<std::string, std::string>> ReadTokens(std::string_view text);
 
-// Who may call, and a number for each. Thread-safe.
+// Decides who may call, and gives each caller a number. It keeps only the digests of tokens.
+// Thread-safe.
 class Callers {
  public:
   // From now on, only these tokens are taken, even if there are none. A name keeps its number, and

@@ -17,7 +17,8 @@ class ServerContextBase;
 namespace optgym {
 
 // What every call of both protocols passes: it identifies the caller, bounds the open calls, and
-// accounts for the work. Thread-safe.
+// accounts for the work. It owns the Callers, borrows the engine, and must outlive every call.
+// Thread-safe.
 class Gate {
  public:
   // Hears of each call, or item of a stream, that has ended. `code` is gRPC's.

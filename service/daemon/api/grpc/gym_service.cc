@@ -44,7 +44,8 @@ Task<Result<v1::DescribeResponse>> DescribeEnvs(Gate& gate, const v1::DescribeRe
   co_return response;
 }
 
-// Starts a reactor for each call, on any of gRPC's threads. The reactor owns itself.
+// Starts a reactor for each call, on any of gRPC's threads. The reactor owns itself. The service
+// borrows the gate.
 class GymService final : public v1::Gym::CallbackService {
  public:
   explicit GymService(Gate& gate) : gate_(gate), engine_(gate.engine()) {}

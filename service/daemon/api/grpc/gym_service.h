@@ -13,7 +13,7 @@ class Gate;
 
 inline constexpr const char* kVersion = "0.1.0";
 
-// optgym.v1.Gym.
+// Makes the service optgym.v1.Gym. The gate must outlive it.
 std::unique_ptr<grpc::Service> MakeGymService(Gate& gate);
 
 }  // namespace optgym

@@ -12,11 +12,13 @@
 namespace optgym {
 
 // Joins one of gRPC's reactors to coroutines in the Loop. gRPC itself is called only outside the
-// loop. It deletes the reactor some time after End, so nothing may touch it from then on.
+// loop. It deletes the reactor some time after End, so nothing may touch it from then on. It owns
+// the call's Cancellation, and borrows the gate and the call's context.
 template <typename Base>
 class Reactor : public Base {
  protected:
-  // The end of one read or write.
+  // Lets a coroutine wait for the end of one read or write at a time. Await is called in the Loop,
+  // and Complete by gRPC, outside it.
   class Completion {
    public:
     explicit Completion(Loop& loop) : loop_(loop), done_(loop) {}
@@ -85,7 +87,8 @@ class Reactor : public Base {
   const Clock::time_point began_;
 };
 
-// A unary call. `work` runs in the loop, and gives a Result whose value `write` gets outside it.
+// A unary call. `work` runs in the loop, and gives a Result whose value `write` gets outside it. It
+// owns both functions, and deletes itself when gRPC has done with it.
 class Unary final : public Reactor<grpc::ServerUnaryReactor> {
  public:
   Unary(Gate& gate, grpc::CallbackServerContext* context, std::string_view method, auto work,

@@ -25,7 +25,7 @@ constexpr size_t kEvaluateBacklog = 64;
 struct Ready {
   uint64_t id;
   Result<Timestep> result;
-  bool opens = false;  // It is the only word of a new session.
+  bool opens = false;  // Only this result tells the client of a new session.
 };
 
 int64_t RoughBytes(const Result<Timestep>& result) {
@@ -35,6 +35,9 @@ int64_t RoughBytes(const Result<Timestep>& result) {
   return bytes;
 }
 
+// One Play stream. It works on its items side by side, and sends their results in batches as they
+// become ready. It owns the requests and the unsent results, and deletes itself. Lives in the Loop,
+// but for the constructor, Send and gRPC's callbacks.
 class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::PlayResponse>> {
  public:
   Play(Gate& gate, grpc::CallbackServerContext& context)
@@ -155,6 +158,9 @@ class Play final : public Reactor<grpc::ServerBidiReactor<v1::PlayRequest, v1::P
   google::protobuf::Arena arena_;
 };
 
+// One Evaluate call. It sends each candidate's outcome as that comes, and holds the work back while
+// the client lags. It owns a copy of the request, and deletes itself. Lives in the Loop, but for
+// the constructor, Send and gRPC's callback.
 class Evaluator final : public Reactor<grpc::ServerWriteReactor<v1::EvaluateResponse>> {
  public:
   Evaluator(Gate& gate, grpc::CallbackServerContext& context, const v1::EvaluateRequest& request)

@@ -18,7 +18,8 @@ inline int64_t ShareOfMemory(int64_t divisor, int64_t most) {
   return std::clamp<int64_t>(MemoryMb() / divisor, 1, most);
 }
 
-// The values of the flags in limits.def. They don't change while the daemon runs.
+// The values of the flags in limits.def. They don't change while the daemon runs, so any thread may
+// read them.
 struct Limits {
 #define OPTGYM_LIMIT(name, standard, least, description) int64_t name = standard;
 #include "service/daemon/ops/limits/limits.def"
