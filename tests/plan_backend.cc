@@ -7,16 +7,20 @@ namespace {
 
 class Planner final : public CompilationSession {
  public:
-  Planner(std::string name, Options options) : name_(std::move(name)), options_(std::move(options)) {}
+  Planner(std::string name, Options options)
+      : name_(std::move(name)), options_(std::move(options)) {}
 
   Result<std::string> Apply(const Action& /*action*/) override { return std::string(); }
 
-  Result<State> CurrentState(bool /*verify*/) override { return State{.decision = Decision{.size = 1}}; }
+  Result<State> CurrentState(bool /*verify*/) override {
+    return State{.decision = Decision{.size = 1}};
+  }
 
   Result<Observation> Observe(std::string_view name) override {
     if (name == "Name") return {name_};
     return {BuildPlan{.files = {{options_.at("file"), "so 42 it is"}},
-                      .commands = {{options_.at("tool"), options_.at("first"), options_.at("second"), options_.at("third")}},
+                      .commands = {{options_.at("tool"), options_.at("first"),
+                                    options_.at("second"), options_.at("third")}},
                       .output = options_.at("output")}};
   }
 
@@ -37,18 +41,27 @@ int main(int /*argc*/, char** argv) {
       .endings = {".note"},
       .generators = {"square-v0"},
       .tools = {"cat", "ln", "date"},
-      .options = {{"tool", "", "cat"}, {"first", "", "--"}, {"second", "", "/dev/null"}, {"third", "", "given"}, {"file", "", "given"}, {"output"}},
+      .options = {{"tool", "", "cat"},
+                  {"first", "", "--"},
+                  {"second", "", "/dev/null"},
+                  {"third", "", "given"},
+                  {"file", "", "given"},
+                  {"output"}},
       .actions = {{"wait"}},
       .observations = {{"Name", "", ObservationType::kText},
                        {.name = "Text", .type = ObservationType::kText, .source = Source::kPlan},
                        {.name = "Number", .source = Source::kPlan},
-                       {.name = "Fresh", .type = ObservationType::kText, .source = Source::kPlan, .deterministic = false}},
+                       {.name = "Fresh",
+                        .type = ObservationType::kText,
+                        .source = Source::kPlan,
+                        .deterministic = false}},
       .rewards = {{"Fall", "", "Number"}}};
   const std::string_view started = argv[0];
   if (started.ends_with("wrong-cost")) spec.rewards[0].cost = "Numbre";
   if (started.ends_with("wrong-tool")) spec.tools.emplace_back("no-such-tool");
   const auto open = [](const optgym::Program& program, const optgym::Options& options) {
-    return optgym::Result<std::unique_ptr<optgym::CompilationSession>>(std::make_unique<optgym::Planner>(program.name, options));
+    return optgym::Result<std::unique_ptr<optgym::CompilationSession>>(
+        std::make_unique<optgym::Planner>(program.name, options));
   };
   return optgym::BackendMain({{spec, open}});
 }

@@ -176,9 +176,9 @@ def test_splits_go_by_project_and_hold_out_enough(daemon):
 @pytest.mark.parametrize(
     ("words", "advice"),
     [
-        ([], "say list, install"),
+        ([], "say one of list, install"),
         (["instal", "x"], 'did you mean "install"'),
-        (["install"], "usage:"),
+        (["install"], "DATASET is required"),
         (["install", "cbench-v2", "--from=."], 'did you mean "cbench-v1"'),
         (["install", "builtin-v1"], "built in"),
         (["remove", "libs-v1"], "built in"),
@@ -188,7 +188,7 @@ def test_splits_go_by_project_and_hold_out_enough(daemon):
         (["import", "../up", "."], "can't name a dataset"),
         (["import", "cbench-v1", "."], "choose another name"),
         (["import", "mine", "absent.c"], "there is no file"),
-        (["import", "mine", ".", "--args=1"], "--args needs --link"),
+        (["import", "mine", ".", "--args=1"], "--args requires --link"),
     ],
 )
 def test_a_mistaken_command_says_the_way_out(datasets, tmp_path, words, advice):

@@ -272,6 +272,6 @@ def test_the_systemd_unit_gives_only_flags_that_serve_takes():
         .partition("ExecStart=")[2]
         .partition("ExecReload")[0],
     )
-    known = re.findall(r"^  (--[a-z-]+)=", run(OPTGYM, "serve", "--help").decode(), re.M)
+    known = re.findall(r"^ +(--[a-z-]+)", run(OPTGYM, "serve", "--help").decode(), re.M)
     assert given
     assert set(given) <= set(known)

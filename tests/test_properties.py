@@ -44,7 +44,8 @@ def episode(request, daemon):
         flags = ["-g", "-O1", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o", "-"]
         benchmark = daemon.add({"lzw.bc": run("clang", source.name, *flags, cwd=source.parent)})
     chance = random.Random(str(request.param))
-    return benchmark, chance.choices(daemon.describe(env="llvm-passes").envs[0].actions, k=STEPS)
+    actions = daemon.describe(env="llvm-passes").envs[0].actions
+    return benchmark, chance.choices([each for each in actions if each.trust == "trusted"], k=STEPS)
 
 
 def step_by_step(daemon, benchmark, actions, **fields):

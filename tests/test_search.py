@@ -302,11 +302,11 @@ def test_a_dataset_gives_a_line_for_each_program(search):
         ([LIFE, "--save=other"], 2, "is a folder"),
         (["--report", "other/main.c", LIFE], 2, ".html"),
         ([LIFE, "--strategy=learned", "--env=llvm-inlining"], 2, "no learned sequences"),
-        ([LIFE, "--seconds=0.1", "--cflags=-fpack-struct"], 0, "only the preprocessor"),
+        ([LIFE, "--seconds=0.1", "--cflags=-fpack-struct"], 0, "only to the preprocessor"),
         (["missing.c"], 1, "there is no file"),
         (["builtin-v1/lif"], 1, 'did you mean "life"'),
         (["other/main.c"], 1, "harness.h"),
-        (["include/harness.h"], 1, "is no .c"),
+        (["include/harness.h"], 1, "is no .ll, .bc, .c"),
         (["other"], 1, "is a folder"),
     ],
 )

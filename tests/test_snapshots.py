@@ -12,8 +12,10 @@ PROGRAM = "builtin-v1/stack-vm"
 def search(daemon, generations):
     """Gives generations of candidates, each one edit from an earlier candidate."""
     chance = random.Random(7)
-    names = [each.name for each in daemon.describe(env="llvm-passes").envs[0].actions]
-    names = [name for name in names if "default" not in name and "attributor" not in name]
+    actions = daemon.describe(env="llvm-passes").envs[0].actions
+    names = [
+        each.name for each in actions if each.trust == "trusted" and "default" not in each.name
+    ]
     found = [["sroa", "inline", *chance.choices(names, k=22)]]
     for _ in range(generations):
         generation = [list(chance.choice(found)) for _ in range(4)]

@@ -186,7 +186,7 @@ void AddDatasets(CLI::App& app, DatasetsFlags& flags) {
     CLI::App* sub = app.add_subcommand(name, summary)->preparse_callback([&flags, verb](size_t) {
       flags.verb = verb;
     });
-    sub->add_option("NAMES", flags.names, takes)
+    sub->add_option("DATASET", flags.names, takes)
         ->take_all()
         ->default_str("")
         ->required(least > 0)

@@ -103,7 +103,7 @@ def test_an_episode_with_nothing_to_decide_ends_at_its_first_step(make):
 
 
 def test_a_reward_that_cannot_be_measured_becomes_the_penalty(make, library):
-    env = make(benchmark=library, penalty=2.5)
+    env = make(benchmark=library, penalty=2.5, options={"experimental": "true"})
     env.reset()
     _, reward, _, _, info = env.step(optgym.Pipeline("internalize,globaldce"))
     assert (reward, info["error"], env.episode_reward) == (-2.5, "DEFINITION_LOST", 0)

@@ -59,12 +59,13 @@ def test_version_1_keeps_opening_and_brings_its_program(tmp_path):
 
 def test_version_1_replays_with_the_passes_that_it_was_played_with(replay, daemon, tmp_path):
     path = FIXTURE.with_name("episode-v1-experimental.json")
-    assert ": valid: " in replay(path)[1]
+    verdict = "it replays as recorded, but makes a wrong program"
+    assert verdict in replay(path)[1]
     episode = optgym.Episode.load(path)
     assert to_table([episode], address=daemon.address)["reward"].sum() == episode.reward
     episode.save(tmp_path / "again.json")
     assert optgym.Episode.load(tmp_path / "again.json") == episode
-    assert ": valid: " in replay(tmp_path / "again.json")[1]
+    assert verdict in replay(tmp_path / "again.json")[1]
 
 
 @pytest.mark.parametrize(

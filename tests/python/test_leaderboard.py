@@ -53,7 +53,7 @@ def test_a_file_may_lack_its_header_or_repeat_it(tmp_path):
 
 def test_validation_finds_a_wrong_reward_a_bad_command_and_a_miscompile(make):
     throws = optgym.Program({"a.cc": "int main() { try { throw 1; } catch (int) {} }"}, args=[])
-    env = make(benchmark=throws)
+    env = make(benchmark=throws, options={"experimental": "true"})
     env.reset()
     env.step("sroa")
     for change, cause in [

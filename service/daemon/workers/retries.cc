@@ -15,19 +15,19 @@ std::string LogPrefix(Caller caller) {
   return caller == kAnyone ? "" : absl::StrCat("caller ", caller, ": ");
 }
 
-Error Explain(const DeathReport& words, const std::string& work, const Limits& limits) {
-  const std::string where = words.activity.empty() ? "" : " in " + words.activity;
-  if (words.cause == DeathReport::Cause::kTimeout) {
+Error Explain(const DeathReport& report, const std::string& work, const Limits& limits) {
+  const std::string where = report.activity.empty() ? "" : " in " + report.activity;
+  if (report.cause == DeathReport::Cause::kTimeout) {
     return {Code::kDeadlineExceeded, "TIMEOUT",
             absl::StrCat(work, " was stopped", where, " after ", limits.step_timeout_ms,
                          " ms (--step-timeout-ms)")};
   }
-  if (words.cause == DeathReport::Cause::kMemory) {
+  if (report.cause == DeathReport::Cause::kMemory) {
     return {Code::kResourceExhausted, "OUT_OF_MEMORY",
             absl::StrCat(work, " needed more than ", limits.worker_memory_mb, " MB", where,
                          " (--worker-memory-mb)")};
   }
-  return {Code::kInternal, "CRASH", absl::StrCat(work, " crashed", where, ": ", words.detail)};
+  return {Code::kInternal, "CRASH", absl::StrCat(work, " crashed", where, ": ", report.detail)};
 }
 
 Status Retries::After(const Reply& reply, const std::string& work) {
@@ -38,8 +38,8 @@ Status Retries::After(const Reply& reply, const std::string& work) {
     if (++kills_ <= kMostKills) return {};
     return Error{error->code, error->reason, work + " failed: " + error->message};
   }
-  const auto* words = std::get_if<DeathReport>(&reply);
-  const DeathReport last = words != nullptr ? *words : Worker::Garbled();
+  const auto* report = std::get_if<DeathReport>(&reply);
+  const DeathReport last = report != nullptr ? *report : Worker::Garbled();
   ++(last.cause == DeathReport::Cause::kCrash     ? stats_.crashed
      : last.cause == DeathReport::Cause::kTimeout ? stats_.timed_out
                                                   : stats_.out_of_memory);

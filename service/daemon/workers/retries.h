@@ -46,7 +46,7 @@ class Retries {
 std::string LogPrefix(Caller caller);
 
 // Why `work` failed.
-Error Explain(const DeathReport& words, const std::string& work, const Limits& limits);
+Error Explain(const DeathReport& report, const std::string& work, const Limits& limits);
 
 // Whether the same work would fail in the same way again.
 bool IsRepeatable(const Error& error);

@@ -18,7 +18,7 @@ constexpr size_t kDigestLength = 32;
 
 }  // namespace
 
-Result<std::shared_ptr<FolderLock>> DatasetStore::LockShelf() const {
+Result<std::shared_ptr<FolderLock>> DatasetStore::LockAll() const {
   OPTGYM_TRY(MakeFolder(installed_.folder()));
   return FolderLock::Take(installed_.folder(), LOCK_EX);
 }
@@ -36,7 +36,7 @@ Status DatasetStore::Publish(const std::string& name, DatasetBuilder& builder,
   OPTGYM_ASSIGN(const std::string digest, builder.Finish(description));
   const std::string content = name + "." + digest.substr(0, kDigestLength);
   OPTGYM_ASSIGN(const auto folder, scratch_.NewFolder());
-  OPTGYM_ASSIGN(const auto lock, LockShelf());
+  OPTGYM_ASSIGN(const auto lock, LockAll());
   if (const fs::path current = installed_.VersionOf(name); !current.empty() && !replace) {
     if (current.stem() == content) return {};
     return Error{Code::kAlreadyExists, "DATASET_EXISTS",
@@ -52,7 +52,7 @@ Status DatasetStore::Publish(const std::string& name, DatasetBuilder& builder,
 }
 
 Status DatasetStore::Remove(const std::string& name) const {
-  OPTGYM_ASSIGN(const auto lock, LockShelf());
+  OPTGYM_ASSIGN(const auto lock, LockAll());
   if (installed_.VersionOf(name).empty()) {
     return Error{Code::kNotFound, "UNKNOWN_DATASET",
                  UnknownName("installed dataset", name, installed_.Names(),
@@ -65,7 +65,7 @@ Status DatasetStore::Remove(const std::string& name) const {
 
 Status DatasetStore::Sweep() const {
   OPTGYM_ASSIGN(const auto bin, scratch_.NewFolder());  // Emptied after the lock has ended.
-  OPTGYM_ASSIGN(const auto lock, LockShelf());
+  OPTGYM_ASSIGN(const auto lock, LockAll());
   std::set<fs::path> current;
   for (const std::string& name : installed_.Names())
     current.insert(installed_.VersionOf(name).filename());

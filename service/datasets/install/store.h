@@ -28,7 +28,7 @@ class DatasetStore {
   Status Sweep() const;
 
  private:
-  Result<std::shared_ptr<FolderLock>> LockShelf() const;
+  Result<std::shared_ptr<FolderLock>> LockAll() const;
 
   const InstalledDatasets& installed_;
   const ScratchSpace& scratch_;

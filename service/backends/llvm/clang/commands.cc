@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <filesystem>
 
 #include "service/base/names.h"
 
@@ -12,11 +11,8 @@ namespace {
 constexpr const char* kHost = "x86_64-conda-linux-gnu";
 
 // The toolchain has libstdc++'s headers only for the host. They serve other 64-bit Linux targets.
-std::string CxxHeaders(const std::string& toolchain) {
-  std::error_code ignored;
-  const std::filesystem::directory_iterator versions(toolchain + "/lib/gcc/" + kHost, ignored);
-  return versions == end(versions) ? "" : versions->path() / "include/c++";
-}
+// The version is environment.yml's: a confined worker can't list a folder to find it.
+constexpr const char* kCxxHeaders = "/lib/gcc/x86_64-conda-linux-gnu/16.2.0/include/c++";
 
 bool Mentions(const std::string& text, const char* part) { return text.find(part) != text.npos; }
 
@@ -44,7 +40,7 @@ Result<std::vector<std::string>> ClangFlagsFor(const std::string& toolchain,
                              "--sysroot=" + toolchain + "/" + arch + "-conda-linux-gnu/sysroot",
                              "-isystem", toolchain + "/include"});
   if (cxx) {
-    const std::string headers = CxxHeaders(toolchain);
+    const std::string headers = toolchain + kCxxHeaders;
     flags.insert(flags.end(),
                  {"-stdlib++-isystem", headers, "-stdlib++-isystem", headers + "/" + kHost});
   }
