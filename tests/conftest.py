@@ -29,3 +29,35 @@ def start(data_dir):
     yield start_one
     for each in started:
         each.stop()
+
+
+# What `./dev test --quick` leaves out: the files that build, run or wait the longest.
+SLOW = {
+    "test_access",
+    "test_cc_flags",
+    "test_datasets_generators",
+    "test_datasets_install",
+    "test_failover",
+    "test_faults",
+    "test_import",
+    "test_inlining",
+    "test_limits",
+    "test_measurements",
+    "test_operation",
+    "test_pausing",
+    "test_private_daemon",
+    "test_programs",
+    "test_properties",
+    "test_readme",
+    "test_running",
+    "test_search",
+    "test_shortcuts",
+    "test_sizes",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem not in SLOW:
+            item.add_marker(pytest.mark.quick)

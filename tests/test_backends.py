@@ -50,7 +50,7 @@ def test_the_example_is_short():
 
 
 def test_a_plan_gives_what_its_command_gives(served, tmp_path):
-    assert [env.name for env in served.describe().envs][0] == "llvm-passes"
+    assert served.describe().envs[0].name == "llvm-passes"
     program = served.add({"My Notes.TXT": TEXT})
     start = served.reset(program, ENV, observations=["Packed", "Unpacks"], rewards=["Size"])
     step = served.step(start.session, setting("strategy", 7), "searchLog")

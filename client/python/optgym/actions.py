@@ -44,8 +44,8 @@ def plain(action: ActionLike) -> Action:
     except TypeError:
         raise OptgymError(
             "UNKNOWN_ACTION",
-            f"{action!r} is no action; give an integer, a name, an optgym.Pipeline or an "
-            "optgym.Policy",
+            f"{action!r} is no action; give an integer, a name, an optgym.Pipeline, an "
+            "optgym.Policy or an optgym.WithParameters",
         ) from None
 
 
