@@ -61,7 +61,7 @@ struct RunRequest {
   std::vector<Action> actions;            // Taken until the episode is done.
   std::vector<std::string> observations;  // Taken only if all the actions were.
   int64_t slice_micros = 0;               // After this long, return at the next change.
-  // Return before a change that a fork of the same template has made: the daemon knows its result.
+  // Return before a step that a fork of the same template has taken: the daemon knows its result.
   bool stop_at_known = false;
 };
 // Loads the ONNX file at `path`. If it is a policy for one of the backend's environments, it must

@@ -53,6 +53,7 @@ Task<Status> CrashReporter::Reproduce(const Problem& problem, const History& his
     OPTGYM_CO_ASSIGN(Worker * worker, co_await lease.At(history));
     Reply reply = co_await worker->Call(ReproduceRequest{action}, cancellation);
     if (auto* made = std::get_if<Reproducer>(&reply)) crash.reproducer = std::move(*made);
+    lease.Drop();  // Making the reproducer may have changed its state.
   }
   co_return co_await Save(crash, cancellation);
 }

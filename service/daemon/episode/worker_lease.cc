@@ -33,9 +33,13 @@ WorkerLease::WorkerLease(WorkerPool& pool, Cache& cache, const Problem& problem,
 WorkerLease::~WorkerLease() {
   if (lasting_) {
     Pause();
-  } else {
-    pool_.Take(owner_);
+    return;
   }
+  if (!held_.worker) held_ = pool_.Take(owner_);
+  // Most of a search's edits change nothing. The worker that has found that out is still where
+  // other episodes branch off, so it is a snapshot that cost no fork.
+  if (held_.state == shared_state_ && cache_.enabled())
+    pool_.Put(std::move(held_), WorkerPool::kNobody);
 }
 
 void WorkerLease::Pause() {
@@ -48,6 +52,8 @@ Task<Result<Worker*>> WorkerLease::At(const History& history) {
     OPTGYM_CO_ASSIGN(seat_, co_await pool_.Seat(cancellation_));
     held_ = pool_.Take(owner_);
   }
+  if (history.last().shared || history.earlier() == nullptr)
+    shared_state_ = problem_.Id(history.state());
   if (held_.worker && held_.state == problem_.Id(history.state())) {
     if (problem_.snapshots.PaysAmongNewSteps(held_.unsaved_micros)) LeaveSnapshot();
     co_return held_.worker.get();
@@ -146,7 +152,8 @@ Task<Result<WorkerLease::Path>> WorkerLease::Choose(const History& history, bool
     co_return path;
   }
   path.resize(nearest_length);
-  held_ = {pool_.Fork(*nearest), nearest_state};
+  held_ = pool_.TakeSurplus(nearest_state, problem_.snapshots.fork_micros());
+  if (!held_.worker) held_ = {pool_.Fork(*pool_.Find(nearest_state)), nearest_state};
   co_return path;
 }
 

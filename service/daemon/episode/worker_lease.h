@@ -16,7 +16,8 @@ namespace optgym {
 // It owns the worker and a seat until it pauses or ends, and borrows the rest. Lives in the Loop.
 class WorkerLease {
  public:
-  // The pool keeps the worker for `owner` between calls. With kNobody, it ends with the lease.
+  // The pool keeps the worker for `owner` between calls. With kNobody, it ends with the
+  // lease, or becomes a snapshot.
   WorkerLease(WorkerPool& pool, Cache& cache, const Problem& problem, uint64_t owner,
               Cancellation& cancellation);
   WorkerLease(const WorkerLease&) = delete;
@@ -54,6 +55,7 @@ class WorkerLease {
   Cancellation& cancellation_;
   Semaphore::Permit seat_;
   WorkerPool::Placed held_;
+  uint64_t shared_state_ = 0;  // The last that it was asked for at which other episodes have been.
 };
 
 }  // namespace optgym

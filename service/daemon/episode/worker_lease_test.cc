@@ -36,6 +36,19 @@ TEST_CASE("A dear replay of shared steps leaves a snapshot, which the next episo
   CHECK(bed.cache.stats().replayed == 1);
 }
 
+TEST_CASE("A worker that has changed nothing at a branch is used again, with no fork") {
+  TestBed bed;
+  const auto play = [&](const std::vector<std::string>& names) {
+    Episode episode = bed.NewEpisode();
+    return CountOf(bed.Step(episode, names));
+  };
+  REQUIRE(play({"wait"}) == 1);
+  const int64_t forked = bed.pool->stats().forked;
+  CHECK(play({"double"}) == 2);
+  CHECK(bed.pool->stats().forked == forked);
+  CHECK(play({"add", "add"}) == 3);  // The template is still there, and still at the start.
+}
+
 TEST_CASE("A template that has been dropped is made again") {
   TestBed bed({.worker_idle_seconds = 0});
   bed.loop.Enter([&] { bed.pool->DropExpired(); });

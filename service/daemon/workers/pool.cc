@@ -58,6 +58,19 @@ Worker* WorkerPool::Find(uint64_t state) {
   return nullptr;
 }
 
+WorkerPool::Placed WorkerPool::TakeSurplus(uint64_t state, int64_t micros) {
+  if (Find(state) == nullptr) return {};
+  const std::vector<Position>& here = by_state_[state];
+  const Position last = here.back();
+  if (last->owner != kNobody) return {};
+  const bool twin = here.size() > 1 && here[here.size() - 2]->owner == kNobody;
+  const int64_t unsaved = last->placed.unsaved_micros;
+  if (!twin && (unsaved == 0 || unsaved >= micros)) return {};
+  Placed placed = Remove(last);
+  if (twin) placed.unsaved_micros = 0;
+  return placed;
+}
+
 void WorkerPool::DropExpired() {
   const Clock::time_point oldest = Clock::now() - std::chrono::seconds(limits_.worker_idle_seconds);
   while (!idle_.empty() && idle_.front().used < oldest) Remove(idle_.begin());

@@ -22,7 +22,7 @@ class WorkerPool {
   struct Placed {
     std::unique_ptr<Worker> worker;
     uint64_t state = 0;
-    int64_t unsaved_micros = 0;  // Of its steps since it was forked.
+    int64_t unsaved_micros = 0;  // Of its steps since the last snapshot that it came by.
   };
   // An *owner* is a session, or a call, for which a worker is kept. This one owns the *snapshots*:
   // workers that stay where they are, for anyone to fork.
@@ -42,6 +42,9 @@ class WorkerPool {
   Placed Take(uint64_t owner);
   // Any idle worker in `state`, to be forked before the pool is used again. Null if there is none.
   Worker* Find(uint64_t state);
+  // A snapshot in `state` that can be used up, if there is one: another stays behind, or making it
+  // again would take under `micros`. Otherwise its worker is null.
+  Placed TakeSurplus(uint64_t state, int64_t micros);
   // Forks `source`, and makes room for the new process.
   std::unique_ptr<Worker> Fork(Worker& source);
 

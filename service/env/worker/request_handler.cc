@@ -16,7 +16,7 @@
 namespace optgym {
 namespace {
 
-constexpr size_t kChangePages = 64;  // They hold 32,768 hashes.
+constexpr size_t kTakenPages = 64;  // They hold 32,768 hashes.
 
 int64_t CpuMicros() {
   timespec now{};
@@ -144,7 +144,7 @@ Result<Opened> RequestHandler::Open(const OpenRequest& request) {
     OPTGYM_ASSIGN(session_, environment.open(*request.program, request.options));
     OPTGYM_ASSIGN(state_, session_->CurrentState(/*verify=*/false));
     opened.state = state_;
-    changes_.emplace(kChangePages);
+    taken_.emplace(kTakenPages);
   }
   return WithMemory(std::move(opened));
 }
@@ -228,15 +228,15 @@ Ran RequestHandler::Run(const RunRequest& request) {
   uint32_t position = 0;
   int64_t spent = 0;
   for (const Action& action : request.actions) {
-    const uint64_t change = HashOf(state_.key, HashOfAction(action));
-    if (request.stop_at_known && position > 0 && changes_->Contains(change, change)) break;
+    const uint64_t step_id = HashOf(state_.key, HashOfAction(action));
+    if (request.stop_at_known && position > 0 && taken_->Contains(step_id, step_id)) break;
     BeginWork(position++);
     Result<Ran::Step> step = Step(action);
     if (!step.ok()) {
       ran.failure = step.error();
       return ran;
     }
-    if (request.stop_at_known && step->state) changes_->Insert(change, change);
+    if (request.stop_at_known) taken_->Insert(step_id, step_id);
     spent += step->micros;
     ran.steps.push_back(std::move(*step));
     if (ran.steps.back().state && (spent >= request.slice_micros || !state_.decision)) break;

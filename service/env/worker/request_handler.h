@@ -49,7 +49,7 @@ class RequestHandler {
   Options options_;
   std::unique_ptr<CompilationSession> session_;
   State state_;
-  std::optional<SharedSet> changes_;  // Of states and actions, for RunRequest::stop_at_known.
+  std::optional<SharedSet> taken_;  // Of states and actions, for RunRequest::stop_at_known.
 };
 
 }  // namespace optgym
