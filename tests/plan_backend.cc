@@ -10,7 +10,9 @@ class Planner final : public CompilationSession {
   Planner(std::string name, Options options)
       : name_(std::move(name)), options_(std::move(options)) {}
 
-  Result<std::string> Apply(const Action& /*action*/) override { return std::string(); }
+  Result<std::string> Apply(const Action& /*action*/) override {
+    return Error{Code{}, "two\nlines", "it can't wait"};
+  }
 
   Result<State> CurrentState(bool /*verify*/) override {
     return State{.decision = Decision{.size = 1}};
@@ -18,6 +20,7 @@ class Planner final : public CompilationSession {
 
   Result<Observation> Observe(std::string_view name) override {
     if (name == "Name") return {name_};
+    if (name == "Refused") return Error{Code{}, "two\nlines", "it is refused"};
     return {BuildPlan{.files = {{options_.at("file"), "so 42 it is"}},
                       .commands = {{options_.at("tool"), options_.at("first"),
                                     options_.at("second"), options_.at("third")}},
@@ -51,6 +54,8 @@ int main(int /*argc*/, char** argv) {
       .observations = {{"Name", "", ObservationType::kText},
                        {.name = "Text", .type = ObservationType::kText, .source = Source::kPlan},
                        {.name = "Number", .source = Source::kPlan},
+                       {"Unplanned"},
+                       {"Refused"},
                        {.name = "Fresh",
                         .type = ObservationType::kText,
                         .source = Source::kPlan,

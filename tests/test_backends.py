@@ -179,3 +179,33 @@ def test_a_mistake_in_a_spec_stops_the_daemon_and_is_named(tmp_path, name, cause
     assert done.returncode == 1
     assert cause in done.stderr
     assert name in done.stderr
+
+
+def test_a_plan_where_the_spec_promises_a_value_is_an_error(served):
+    assert "kPlan" in planned(served, "Unplanned").errors["Unplanned"].message
+
+
+def test_an_error_that_grpc_could_not_carry_is_mended(served):
+    start = planned(served, "Refused")
+    assert (start.errors["Refused"].code, start.errors["Refused"].reason) == (13, "BAD_BACKEND")
+    assert failure(served.step, start.session, "wait")[:2] == (Code.INTERNAL, "BAD_BACKEND")
+
+
+def test_an_upload_needs_only_one_backend_that_can_load_it(served):
+    program = served.add({"broken.c": "not C at all"})
+    assert value(served.reset(program, ENV, observations=["Size"]), "Size") > 0
+    assert failure(served.reset, program, "llvm-passes")[1] == "BAD_PROGRAM"
+
+
+def test_search_says_when_its_candidates_fail(served, tmp_path):
+    (tmp_path / "a.note").write_text("text")
+    command = [OPTGYM, "search", tmp_path / "a.note", "--env=planner", "--address", served.address]
+    done = subprocess.run([*command, "--seconds=0.5"], capture_output=True, text=True)
+    assert "most candidates failed" in done.stderr
+    assert "it can't wait" in done.stderr
+
+
+def test_search_needs_no_program_where_the_environment_takes_none(start):
+    daemon = start("--backends=example")
+    command = [OPTGYM, "search", "--address", daemon.address, "--strategy=greedy", "--json"]
+    assert json.loads(run(*command))["best"] == 1

@@ -178,7 +178,7 @@ def test_splits_go_by_project_and_hold_out_enough(daemon):
     [
         ([], "say one of list, install"),
         (["instal", "x"], 'did you mean "install"'),
-        (["install"], "DATASET is required"),
+        (["install"], "name a dataset"),
         (["install", "cbench-v2", "--from=."], 'did you mean "cbench-v1"'),
         (["install", "builtin-v1"], "built in"),
         (["remove", "libs-v1"], "built in"),

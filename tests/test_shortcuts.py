@@ -37,6 +37,12 @@ def test_debug_records_are_part_of_the_state(start):
     assert value(play(daemon, program, "sroa reg2mem dce sroa")[1], "Ir").count("#dbg_") == 4
 
 
+def test_the_debug_types_of_cxx_are_read_as_stock_opt_reads_them(daemon):
+    source = ROOT / "tests/data/programs/exceptions.cc"
+    program = daemon.add({"a.bc": unoptimised(source, "-O2", "-g", "-std=c++20")})
+    assert play(daemon, program, "sroa inline")[-1].changed
+
+
 @pytest.mark.parametrize("more", [0, 2100])
 def test_a_function_pass_that_rewrites_an_initialiser_is_seen(daemon, more):
     source = (FAULTS / "label-table.c").read_text() + "".join(

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "absl/log/initialize.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -102,7 +103,8 @@ void AddServe(CLI::App& app, ServeFlags& flags, std::string& data_dir, Words& ad
   app.add_option("--working-dir", flags.working_dir,
                  "Writes port.txt and pid.txt there, for CompilerGym's client.");
   app.add_flag("--sandbox", config.sandbox,
-               "With --sandbox=false, workers, compilers and users' programs run unconfined.");
+               "On by default. With --sandbox=false, workers, compilers and users' programs run "
+               "unconfined.");
   app.add_flag("--experimental", config.experimental,
                "Lets CompilerGym's clients run experimental passes, which can make wrong programs. "
                "Other clients have the option `experimental`.");
@@ -119,9 +121,6 @@ void AddServe(CLI::App& app, ServeFlags& flags, std::string& data_dir, Words& ad
 }
 
 void AddSearch(CLI::App& app, SearchFlags& flags) {
-  app.add_option("PROGRAM", flags.programs, "Files, benchmarks or datasets.")
-      ->take_all()
-      ->default_str("");
   app.add_option(
       "--reward", flags.reward,
       "What to improve: ObjectSize, Runtime or any other. By default the environment's first.");
@@ -145,7 +144,6 @@ void AddSearch(CLI::App& app, SearchFlags& flags) {
 }
 
 void AddShow(CLI::App& app, ShowFlags& flags) {
-  app.add_option("PROGRAM", flags.program, "A benchmark or a file.");
   app.add_option("--graph", flags.graph, "Programl, ControlFlowGraph or CallGraph.");
   app.add_option("--passes", flags.passes, "A pipeline to run first, as for `opt -passes=`.");
   app.add_option("--function", flags.function, "Draws only this function.");
@@ -163,7 +161,7 @@ void AddImport(CLI::App& app, DatasetsFlags& flags) {
   CLI::Option* link =
       app.add_option("--link", flags.link, "Links the files into one program of this name.");
   app.add_flag("--modules", flags.modules,
-               "With --modules=false, makes no benchmark of each file.");
+               "On by default. With --modules=false, makes no benchmark of each file.");
   AddList(app, "--link-files", flags.link_files, "Patterns of the files to link. By default all.");
   AddList(app, "--libraries", flags.libraries, "The linked program's libraries, such as m,z.");
   AddList(app, "--input-files", flags.input_files,
@@ -176,49 +174,47 @@ void AddImport(CLI::App& app, DatasetsFlags& flags) {
 
 void AddDatasets(CLI::App& app, DatasetsFlags& flags) {
   using enum DatasetsFlags::Verb;
-  const auto add_shared = [&flags](CLI::App& to) {
-    AddDataDir(to, flags.data_dir);
-    to.add_flag("--sandbox", flags.sandbox, "With --sandbox=false, compilers run unconfined.");
-  };
-  add_shared(app);
-  const auto add = [&](const char* name, const char* summary, DatasetsFlags::Verb verb,
-                       const char* takes, int least) {
-    CLI::App* sub = app.add_subcommand(name, summary)->preparse_callback([&flags, verb](size_t) {
-      flags.verb = verb;
-    });
-    sub->add_option("DATASET", flags.names, takes)
-        ->take_all()
-        ->default_str("")
-        ->required(least > 0)
-        ->expected(std::max(least, 1), -1);
-    add_shared(*sub);
+  const auto add = [&](const char* name, const char* takes, const char* summary,
+                       DatasetsFlags::Verb verb) {
+    CLI::App* sub = app.add_subcommand(name, summary);
+    sub->usage(absl::StrCat("optgym datasets ", name, " [OPTIONS] ", takes));
+    sub->preparse_callback([&flags, verb](size_t) { flags.verb = verb; });
+    AddDataDir(*sub, flags.data_dir);
+    sub->add_flag("--sandbox", flags.sandbox,
+                  "On by default. With --sandbox=false, compilers run unconfined.");
     return sub;
   };
   CLI::App* list =
-      add("list", "Lists the datasets, or the programs of some.", kList, "Datasets.", 0);
+      add("list", "[DATASET...]", "Lists the datasets, or the programs of some.", kList);
   list->add_option("--split", flags.inputs.split, "train, validation or test: the part to list.");
   list->add_option("--limit", flags.limit,
                    "The most names to print. 0 is all, or 1,000 of a generator.");
-  CLI::App* install = add("install", "Installs published datasets.", kInstall, "Datasets.", 1);
+  CLI::App* install = add("install", "DATASET...", "Installs published datasets.", kInstall);
   install->add_option(
       "--from", flags.from,
       "A copy of the archive, or a folder with the dataset's files. A path or URL.");
   AddList(*install, "--sha256", flags.sha256, "Checksums to accept besides the pinned ones.");
   CLI::App* own =
-      add("import", "Makes a dataset of your own code.", kImport,
-          "The new dataset's name, and then files, folders, archives or compile_commands.json.", 2);
+      add("import", "DATASET PATH...",
+          "Makes a dataset of files, folders, archives or compile_commands.json.", kImport);
   AddImport(*own, flags);
   for (CLI::App* each : {install, own}) {
     each->add_flag("--replace", flags.replace, "Replaces a dataset of the same name.");
     each->add_option("--max-unpacked-mb", flags.max_unpacked_mb,
                      "The most that an archive may hold.");
   }
-  add("remove", "Removes installed datasets.", kRemove, "Datasets.", 1);
+  add("remove", "DATASET...", "Removes installed datasets.", kRemove);
   app.require_subcommand(0, 1);
 }
 
-// CLI11 would take the word after `--flag=` for its value, and wants the words last first.
-Words ForParser(const Words& words) {
+// CLI11 wants the words last first, and a verb before its flags. It would take the word after
+// `--flag=` for that flag's value.
+Words ForParser(Words words) {
+  const std::array<std::string, 4> verbs = {"list", "install", "import", "remove"};
+  if (const auto verb = std::ranges::find_first_of(words, verbs);
+      verb != words.end() && words[0] == "datasets") {
+    std::rotate(words.begin() + 1, verb, verb + 1);
+  }
   Words reversed;
   for (const std::string& word : std::views::reverse(words)) {
     const bool empty = word.starts_with("--") && word.find('=') == word.size() - 1;
@@ -228,84 +224,87 @@ Words ForParser(const Words& words) {
   return reversed;
 }
 
-// Refuses the first word that nothing took, or a command that lacks its verb.
-Status CheckAllTaken(CLI::App& app) {
+// The words that are no flags, for the innermost command. They are not CLI11's positionals, which
+// would read a file named `[a]` as a list.
+Result<Words> ArgumentsOf(CLI::App& app) {
   Words commands;
   for (const CLI::App* each : app.get_subcommands({})) commands.push_back(each->get_name());
   for (const std::string& word : app.remaining()) {
-    if (word == "--") continue;
     if (word.starts_with('-')) {
       Words known;
       for (const CLI::Option* each : app.get_options()) known.push_back(each->get_name());
-      std::erase_if(known, [](const std::string& name) { return !name.starts_with("--"); });
       return BadFlag(
           UnknownName("flag", word.substr(0, word.find('=')), known, "--help lists them"));
     }
-    if (commands.empty()) return BadFlag("unexpected argument " + Quote(word) + "; see --help");
-    return BadFlag(UnknownName("command", word, commands, "--help lists them"));
+    if (!commands.empty())
+      return BadFlag(UnknownName("command", word, commands, "--help lists them"));
   }
-  if (!app.get_subcommands().empty()) return CheckAllTaken(*app.get_subcommands().front());
-  return commands.empty() ? Status()
-                          : BadFlag("say one of " + absl::StrJoin(commands, ", ") + "; see --help");
+  if (commands.empty()) return app.remaining();
+  if (!app.get_subcommands().empty()) return ArgumentsOf(*app.get_subcommands().front());
+  return BadFlag("say one of " + absl::StrJoin(commands, ", ") + "; see --help");
 }
 
-// Holds every command's flags while they are read. For one thread.
+// Owns the parser, and every command's flags while they are read. For one thread.
 class CommandLine {
  public:
   CommandLine() {
     app_.option_defaults()->always_capture_default()->take_last();
     app_.allow_extras()->require_subcommand(0, 1);
     app_.set_version_flag("--version", std::string("optgym ") + kVersion);
-    AddServe(Add("serve", "Runs the daemon.", [this] { return Serve(); }), serve_, data_dir_,
+    AddServe(Add("serve", "", "Runs the daemon.", [this] { return Serve(); }), serve_, data_dir_,
              added_backends_);
-    CLI::App& status = Add("status", "Shows a daemon's health and load.",
+    CLI::App& status = Add("status", "", "Shows a daemon's health and load.",
                            [this] { return StatusCommand(connection_, json_); });
     AddConnection(status, connection_, /*may_be_private=*/false);
     status.add_flag("--json", json_, "Prints the result as JSON.");
-    AddSearch(Add("search", "Finds the choices that make programs smaller or quicker.",
-                  [this] { return SearchCommand(search_); }),
+    AddSearch(Add("search", "PROGRAM...",
+                  "Finds the choices that make files, benchmarks or datasets smaller or quicker.",
+                  [this] { return SearchCommand(search_, arguments_); }),
               search_);
-    AddSearch(Add("demo", "Shrinks a real program, and prints the result beside -Oz.",
-                  [this] { return DemoCommand(search_); }),
+    AddSearch(Add("demo", "[PROGRAM]", "Shrinks a real program, and prints the result beside -Oz.",
+                  [this] { return DemoCommand(search_, arguments_); }),
               search_);
-    for (const auto& [name, summary] :
-         {std::pair("cc", "Stands in for clang, with a policy's decisions."),
-          std::pair("c++", "The same for clang++.")}) {
-      Add(name, summary, nullptr)
-          .usage(std::string("optgym ") + name +
-                 " [--policy FILE | --policy-server ADDRESS]... CLANG-ARGUMENTS");
-    }
-    AddShow(Add("show", "Prints a program's graph as Graphviz DOT.",
-                [this] { return ShowCommand(show_); }),
+    constexpr const char* kCcTakes = "[--policy FILE | --policy-server ADDRESS]... CLANG-ARGUMENTS";
+    Add("cc", kCcTakes, "Stands in for clang, with a policy's decisions.", nullptr);
+    Add("c++", kCcTakes, "The same for clang++.", nullptr);
+    AddShow(Add("show", "BENCHMARK|FILE", "Prints a program's graph as Graphviz DOT.",
+                [this] { return ShowCommand(show_, arguments_); }),
             show_);
-    AddDatasets(Add("datasets", "Lists, installs, imports and removes sets of programs.",
-                    [this] { return DatasetsCommand(datasets_); }),
-                datasets_);
-    CLI::App& replay = Add(
-        "replay", "Plays saved episodes again, and checks their rewards, last state and program.",
-        [this] { return ReplayCommand(connection_, episodes_); });
-    replay.add_option("EPISODE", episodes_, "Episode files, or folders that hold some.")
-        ->take_all()
-        ->default_str("");
-    AddConnection(replay, connection_);
+    AddDatasets(
+        Add("datasets", "SUBCOMMAND", "Lists, installs, imports and removes sets of programs.",
+            [this] { return DatasetsCommand(datasets_, arguments_); }),
+        datasets_);
+    AddConnection(
+        Add("replay", "EPISODE...",
+            "Plays saved episodes again, and checks their rewards, last state and program.",
+            [this] { return ReplayCommand(connection_, arguments_); }),
+        connection_);
   }
 
   Status Run(const Words& words) {
+    const auto flags_end = std::ranges::find(words, "--");
     try {
-      app_.parse(ForParser(words));
+      app_.parse(ForParser({words.begin(), flags_end}));
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() != 0) return BadFlag(std::string(error.what()) + "; see --help");
       app_.exit(error);  // It prints the help or the version.
       return {};
     }
-    OPTGYM_TRY(CheckAllTaken(app_));
+    OPTGYM_ASSIGN(arguments_, ArgumentsOf(app_));
+    if (flags_end != words.end()) arguments_.insert(arguments_.end(), flags_end + 1, words.end());
     return commands_.at(app_.get_subcommands().front())();
   }
 
  private:
-  CLI::App& Add(const char* name, const char* summary, std::function<Status()> run) {
+  // `takes` describes its arguments, and is empty if it has none.
+  CLI::App& Add(const char* name, const std::string& takes, const char* summary,
+                const std::function<Status()>& run) {
     CLI::App* command = app_.add_subcommand(name, summary);
-    commands_[command] = std::move(run);
+    command->usage(absl::StrCat("optgym ", name, " [OPTIONS] ", takes));
+    commands_[command] = [this, takes, run]() -> Status {
+      if (!takes.empty() || arguments_.empty()) return run();
+      return BadFlag("unexpected argument " + Quote(arguments_[0]) + "; see --help");
+    };
     return *command;
   }
 
@@ -325,11 +324,15 @@ class CommandLine {
   SearchFlags search_;
   ShowFlags show_;
   DatasetsFlags datasets_;
-  Words episodes_;
+  Words arguments_;
 };
 
 Status Dispatch(Words words) {
-  if (words.empty() || words[0] == "help") words = {"--help"};
+  if (words.empty()) words = {"help"};
+  if (words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   if (words[0].starts_with("--working_dir")) words = AsManagedService(words);
   if (words[0] == "cc" || words[0] == "c++") {
     if (words.size() > 1 && words[1] != "--help")

@@ -38,7 +38,6 @@ struct ProgramFlags {
 };
 
 struct SearchFlags {
-  Words programs;
   ConnectionFlags connection;
   ProgramFlags inputs;
   std::string reward;
@@ -52,27 +51,25 @@ struct SearchFlags {
   std::string report;
   bool json = false;
 };
-Status SearchCommand(const SearchFlags& flags);
-Status DemoCommand(SearchFlags flags);
+Status SearchCommand(const SearchFlags& flags, const Words& words);
+Status DemoCommand(const SearchFlags& flags, const Words& words);
 
 // All of `words` but the first flags are clang's.
 Status CcCommand(const Words& words, bool cxx);
 
 struct ShowFlags {
-  std::string program;
   ConnectionFlags connection;
   std::string graph = "ControlFlowGraph";
   std::string passes;
   std::string function;
   std::string session;
 };
-Status ShowCommand(const ShowFlags& flags);
+Status ShowCommand(const ShowFlags& flags, const Words& words);
 
 struct DatasetsFlags {
   enum class Verb : uint8_t { kList, kInstall, kImport, kRemove };
 
   Verb verb = Verb::kList;
-  Words names;  // For an import, the dataset's and then the paths.
   std::string data_dir;
   bool sandbox = true;
   ProgramFlags inputs;
@@ -89,7 +86,7 @@ struct DatasetsFlags {
   Words libraries;
   Words input_files;
 };
-Status DatasetsCommand(const DatasetsFlags& flags);
+Status DatasetsCommand(const DatasetsFlags& flags, const Words& names);
 
 Status ReplayCommand(const ConnectionFlags& flags, const Words& episodes);
 

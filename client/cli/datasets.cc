@@ -153,22 +153,27 @@ Status Remove(const Context& context, const Words& names) {
   return {};
 }
 
-Status RunVerb(const Context& context) {
+Status RunVerb(const Context& context, const Words& names) {
+  if (context.flags.verb == DatasetsFlags::Verb::kImport && names.size() < 2) {
+    return BadFlag("give the new dataset's name, and then what to import; see --help");
+  }
+  if (context.flags.verb != DatasetsFlags::Verb::kList && names.empty())
+    return BadFlag("name a dataset; see --help");
   switch (context.flags.verb) {
     case DatasetsFlags::Verb::kList:
-      return List(context, context.flags.names);
+      return List(context, names);
     case DatasetsFlags::Verb::kInstall:
-      return Install(context, context.flags.names);
+      return Install(context, names);
     case DatasetsFlags::Verb::kImport:
-      return ImportOwn(context, context.flags.names);
+      return ImportOwn(context, names);
     case DatasetsFlags::Verb::kRemove:
-      return Remove(context, context.flags.names);
+      return Remove(context, names);
   }
 }
 
 }  // namespace
 
-Status DatasetsCommand(const DatasetsFlags& flags) {
+Status DatasetsCommand(const DatasetsFlags& flags, const Words& names) {
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in the locale's encoding.
 
   const Installation installation = Installation::OfThisProgram();
@@ -176,7 +181,7 @@ Status DatasetsCommand(const DatasetsFlags& flags) {
   OPTGYM_ASSIGN(const auto scratch, ScratchSpace::In(data_dir / "tmp"));
   OPTGYM_ASSIGN(const auto catalog, Catalog::Open(installation, data_dir, *scratch));
   const DatasetStore store(catalog->installed(), *scratch);
-  OPTGYM_TRY(RunVerb({flags, installation, *scratch, *catalog, store}));
+  OPTGYM_TRY(RunVerb({flags, installation, *scratch, *catalog, store}, names));
   return store.Sweep();
 }
 

@@ -89,7 +89,7 @@ Result<search::Inputs> ReadInputs(const SearchFlags& flags) {
 }
 
 // Before any time is spent, and before a mistyped flag can overwrite a source file.
-Status CheckOutputs(const SearchFlags& flags, const Goal& goal) {
+Status CheckOutputs(const SearchFlags& flags, const Goal& goal, const Words& words) {
   const std::string& save = flags.save;
   const std::string& report = flags.report;
   if (!report.empty() && (!absl::EndsWithIgnoreCase(report, ".html") || report == save)) {
@@ -97,7 +97,7 @@ Status CheckOutputs(const SearchFlags& flags, const Goal& goal) {
   }
   if (save.empty()) return {};
   if (IsFolder(save)) return BadFlag("--save: " + Quote(save) + " is a folder; name a file");
-  for (const std::string& word : flags.programs) {
+  for (const std::string& word : words) {
     if (IsFile(word) && LanguageOf(word) == Language::kIr) {
       return BadFlag("--save: a policy applies to source files, and " + Quote(word) + " is IR");
     }
@@ -171,9 +171,7 @@ Status SearchAll(const SearchFlags& flags, const Connection& connection, const G
 
 }  // namespace
 
-Status SearchCommand(const SearchFlags& flags) {
-  const Words& words = flags.programs;
-  if (words.empty()) return BadFlag("name a file, a benchmark or a dataset to search; see --help");
+Status SearchCommand(const SearchFlags& flags, const Words& words) {
   const double seconds = flags.seconds;
   if (!(seconds > 0 && seconds < kMostSeconds))
     return BadFlag("--seconds must be above 0, and under three years");
@@ -190,7 +188,7 @@ Status SearchCommand(const SearchFlags& flags) {
     return BadFlag("there are no learned sequences for " + goal.reward + " in " + goal.env.name() +
                    "; see --sequences, or use another strategy");
   }
-  OPTGYM_TRY(CheckOutputs(flags, goal));
+  OPTGYM_TRY(CheckOutputs(flags, goal, words));
   for (const std::string& flag : search::IgnoredFlags(goal, inputs)) {
     absl::FPrintF(
         stderr,
@@ -199,6 +197,11 @@ Status SearchCommand(const SearchFlags& flags) {
         Quote(flag));
   }
   std::vector<search::Program> programs;
+  if (words.empty()) {
+    if (goal.env.endings_size() + goal.env.generators_size() > 0)
+      return BadFlag("name a file, a benchmark or a dataset to search; see --help");
+    programs.push_back({goal.env.name()});
+  }
   for (const std::string& word : words) {
     OPTGYM_ASSIGN(const auto found, search::FindPrograms(connection, goal, word, inputs));
     programs.insert(programs.end(), found.begin(), found.end());
@@ -208,10 +211,9 @@ Status SearchCommand(const SearchFlags& flags) {
       {*strategy, seconds, flags.seed, std::move(learned), !flags.report.empty(), interrupted});
 }
 
-Status DemoCommand(SearchFlags flags) {
+Status DemoCommand(const SearchFlags& flags, const Words& words) {
   absl::FPrintF(stderr, "Compiling, and then searching for %g s\n", flags.seconds);
-  if (flags.programs.empty()) flags.programs = {kDemoProgram};
-  return SearchCommand(flags);
+  return SearchCommand(flags, words.empty() ? Words{kDemoProgram} : words);
 }
 
 }  // namespace optgym

@@ -145,10 +145,10 @@ Result<v1::Timestep> Observe(const Connection& connection, const std::string& se
 
 }  // namespace
 
-Status ShowCommand(const ShowFlags& flags) {
+Status ShowCommand(const ShowFlags& flags, const Words& words) {
   v1::ForkRequest fork;
   fork.set_session(flags.session);
-  if (flags.program.empty() == flags.session.empty()) {
+  if (words.size() != (flags.session.empty() ? 1 : 0)) {
     return BadFlag("give one benchmark or file, such as builtin-v1/qsort, or else --session");
   }
   OPTGYM_ASSIGN(const Connection connection, Connection::Open(flags.connection));
@@ -162,11 +162,11 @@ Status ShowCommand(const ShowFlags& flags) {
   if (space == nullptr) return BadFlag(UnknownName("graph", name, graphs, "Describe lists them"));
 
   std::string session;
-  if (flags.program.empty()) {
+  if (words.empty()) {
     OPTGYM_ASSIGN(const v1::Timestep forked, connection.Call(&Stub::Fork, fork));
     session = forked.session();
   } else {
-    OPTGYM_ASSIGN(session, OpenSession(connection, flags.program));
+    OPTGYM_ASSIGN(session, OpenSession(connection, words[0]));
   }
   OPTGYM_ASSIGN(const v1::Timestep timestep, Observe(connection, session, flags));
   OPTGYM_ASSIGN(const v1::Observation* observation, ObservationOf(timestep, name));

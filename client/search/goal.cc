@@ -14,7 +14,8 @@ Result<Goal> Goal::For(const Connection& connection, const std::string& env,
 
   std::vector<std::string> known;
   for (const v1::RewardSpace& each : goal.env.rewards()) known.push_back(each.name());
-  goal.reward = reward.empty() && !known.empty() ? known.front() : reward;
+  if (known.empty()) return BadFlag(goal.env.name() + " has no reward to search for");
+  goal.reward = reward.empty() ? known.front() : reward;
   if (std::ranges::count(known, goal.reward) == 0)
     return BadFlag(UnknownName("reward", reward, known, "Describe lists them"));
 

@@ -104,7 +104,13 @@ Result<Scored> Judge::Score(const Candidate& candidate, Deadline deadline) {
     if (deadline && (code == Code::kDeadlineExceeded || code == Code::kCancelled)) return scored;
     return result.error();
   }
-  if (result->has_error() || !result->errors().empty()) return scored;
+  if (result->has_error() || !result->errors().empty()) {
+    const absl::MutexLock lock(mutex_);
+    ++failures_.first;
+    failures_.second =
+        (result->has_error() ? result->error() : result->errors().begin()->second).message();
+    return scored;
+  }
   const v1::Observation& cost = result->observations().at(goal_.hints.cost());
   scored.cost = goal_.hints.timed() ? cost.floats().values(0) : NumberOf(cost);
   if (!recipe.empty()) {
@@ -157,6 +163,11 @@ std::optional<v1::Decision> Judge::DecisionAfter(const Candidate& candidate) con
   std::ignore = connection_.Call(&Stub::Close, close);
   if (!end.ok() || end->done()) return std::nullopt;
   return end->decision();
+}
+
+std::pair<int64_t, std::string> Judge::Failures() {
+  const absl::MutexLock lock(mutex_);
+  return failures_;
 }
 
 void Judge::Interrupt() {

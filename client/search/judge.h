@@ -38,6 +38,9 @@ class Judge {
   // Nothing where the episode has ended, or can't be played.
   std::optional<v1::Decision> DecisionAfter(const Candidate& candidate) const;
 
+  // How many candidates have failed in Score, and why the last did.
+  std::pair<int64_t, std::string> Failures();
+
   // Gives up the scoring that is under way.
   void Interrupt();
 
@@ -52,6 +55,7 @@ class Judge {
   const std::string benchmark_;
   absl::Mutex mutex_;
   std::set<grpc::ClientContext*> calls_ ABSL_GUARDED_BY(mutex_);
+  std::pair<int64_t, std::string> failures_ ABSL_GUARDED_BY(mutex_);
   std::set<std::string> timed_ ABSL_GUARDED_BY(mutex_);  // Digests of the states that have been.
 };
 

@@ -78,9 +78,11 @@ Result<Program> UploadFile(const Connection& connection, const Goal& goal, const
   const auto& endings = goal.env.endings();
   if (std::ranges::count(endings, "*") + std::ranges::count(endings, EndingOf(file.native())) ==
       0) {
+    if (endings.empty()) return BadFile(goal.env.name() + " takes no files; see --env");
     return BadFile(
-        Quote(file.native()) + " is no " + absl::StrJoin(endings, ", ") +
-        " file; for a folder or compile_commands.json, use `optgym datasets import` first");
+        Quote(file.native()) + " is no " + absl::StrJoin(endings, ", ") + " file, as " +
+        goal.env.name() +
+        " takes; see --env, or for a folder or compile_commands.json `optgym datasets import`");
   }
   const std::optional<Language> language = LanguageOf(file.native());
   if (!language || goal.hints.compiler_flags().empty()) return UploadPlain(connection, file);

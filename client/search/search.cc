@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/str_cat.h"
 #include "client/search/minimise.h"
 #include "client/search/real_build.h"
 #include "service/datasets/catalog/record.h"
@@ -56,6 +57,10 @@ class Searcher {
     OPTGYM_TRY(Conclude(std::move(best)));
     finding_.rejected = record.rejected();
     finding_.candidates = record.candidates();
+    if (const auto [failed, why] = judge_.Failures(); 2 * failed > finding_.candidates) {
+      absl::StrAppend(&finding_.warnings, "optgym: most candidates failed, the last because ", why,
+                      "\n");
+    }
     finding_.progress = record.progress();
     finding_.seconds = SecondsSince(began);
     finding_.interrupted = settings_.interrupted;

@@ -40,7 +40,7 @@ struct Finding {
   std::optional<Interval> timing;       // From runs after the search.
   bool checked = false;
   std::string unchecked_because;
-  std::string warnings;             // From building it.
+  std::string warnings;             // For standard error.
   std::vector<Candidate> rejected;  // Those under which the program went wrong.
   int64_t candidates = 0;
   double seconds = 0;

@@ -112,7 +112,7 @@ class RunningDaemon final : public Daemon {
     backends.reserve(config.backends.size());
     for (const std::string& backend : config.backends) {
       backends.push_back(absl::StrContains(backend, '/')
-                             ? fs::absolute(backend)
+                             ? fs::absolute(backend).lexically_normal()
                              : installation.Helper("optgym-" + backend));
     }
     return Await<Status>(loop_,

@@ -1,6 +1,7 @@
 #include "service/env/spec_check.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 
@@ -88,7 +89,13 @@ Status CheckReference(const EnvSpec& spec, const std::string& field, const std::
         UnknownName("observation", name, NamesOf(spec.observations), "add it to the spec"));
   }
   if (types.size() == 0 || std::ranges::count(types, found->type) > 0) return {};
-  return Mistake(field + ": the observation " + Quote(name) + " has the wrong type for that");
+  constexpr std::array kNames = {"kInteger", "kReal",   "kText",  "kData",
+                                 "kInts",    "kFloats", "kGraph", "kPlan"};
+  std::string wanted;
+  for (const ObservationType type : types)
+    wanted += (wanted.empty() ? "" : " or ") + std::string(kNames.at(static_cast<size_t>(type)));
+  return Mistake(field + ": the observation " + Quote(name) + " has the wrong type; it must be " +
+                 wanted);
 }
 
 Status CheckRunnable(const EnvSpec& spec, const std::string& field, const std::string& object) {

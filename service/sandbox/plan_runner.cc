@@ -10,7 +10,8 @@
 namespace optgym {
 namespace {
 
-constexpr int64_t kLargestResult = int64_t{2} << 30;
+constexpr int64_t kLargestResult = int64_t{1} << 30;
+constexpr size_t kMostCommands = 32;
 
 Error BadPlan(const std::string& message) {
   return {Code::kInternal, "BAD_BACKEND", "the backend's plan " + message};
@@ -89,6 +90,8 @@ Result<Command> PlanRunner::CommandFor(std::vector<std::string> argv, const Buil
 
 Result<MadeFile> PlanRunner::Run(const BuildPlan& plan, const Setting& setting,
                                  const std::stop_token& stop) const {
+  if (plan.commands.size() > kMostCommands)
+    return BadPlan(absl::StrCat("has over ", kMostCommands, " commands"));
   MadeFile made;
   OPTGYM_ASSIGN(made.folder, scratch_.NewFolder());
   const fs::path folder = made.folder->path() / "work";
@@ -110,9 +113,10 @@ Result<MadeFile> PlanRunner::Run(const BuildPlan& plan, const Setting& setting,
     return made;
   }
   OPTGYM_TRY(CheckFileName(plan.output));
-  made.path = folder / plan.output;
-  // A link could lead out of the sandbox.
+  // A link could lead out of the sandbox. Once the file is out of the folder, nothing can swap it.
+  made.path = made.folder->path() / "made";
   std::error_code missing;
+  fs::rename(folder / plan.output, made.path, missing);
   if (!fs::is_regular_file(fs::symlink_status(made.path, missing))) {
     return BadPlan("made no plain file " + Quote(plan.output));
   }

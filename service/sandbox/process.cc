@@ -122,7 +122,8 @@ std::optional<Outcome::End> Collect(const Command& command, const Channels& chan
     if (stop.stop_requested() || now > deadline) return Outcome::End::kTimedOut;
     if (now < next_check) continue;
     next_check = now + kCheckPeriod;
-    if (FolderBytes(command.writable) > room) return Outcome::End::kTooMuchOutput;
+    if (FolderBytes(command.writable, /*if_unreadable=*/room + 1) > room)
+      return Outcome::End::kTooMuchOutput;
   }
   return std::nullopt;
 }

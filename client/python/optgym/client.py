@@ -162,7 +162,8 @@ class Client:
     def add_benchmark(self, benchmark: Benchmark) -> str:
         """Uploads a program or a file, and gives its name. A name is given back as it is."""
         if isinstance(benchmark, str):
-            if benchmark.lower().endswith(_SOURCES) and os.path.isfile(benchmark):
+            no_name = "/" not in benchmark or benchmark.startswith((".", "/"))
+            if (no_name or benchmark.lower().endswith(_SOURCES)) and os.path.isfile(benchmark):
                 raise TypeError(f'"{benchmark}" is taken as a name; give a file as a pathlib.Path')
             return benchmark.removeprefix("benchmark://")
         program = benchmark if isinstance(benchmark, Program) else Program.from_files(benchmark)

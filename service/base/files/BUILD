@@ -11,6 +11,7 @@ cc_package(
         "//service/backends/llvm/import:__pkg__",
         "//service/daemon/api/compilergym:__pkg__",
         "//service/daemon/api/grpc:__pkg__",
+        "//service/daemon/cache:__pkg__",
         "//service/daemon/episode:__pkg__",
         "//service/daemon/measure:__pkg__",
         "//service/daemon/ops:__pkg__",

@@ -80,7 +80,7 @@ Status MakeFolder(const fs::path& path) {
   return {};
 }
 
-int64_t FolderBytes(const fs::path& folder) {
+int64_t FolderBytes(const fs::path& folder, int64_t if_unreadable) {
   constexpr int64_t kBytesPerFile = 4096;  // So that empty files count too.
   int64_t bytes = 0;
   std::error_code error;
@@ -90,7 +90,7 @@ int64_t FolderBytes(const fs::path& folder) {
     const uintmax_t size = entry->is_symlink(no_file) ? 0 : entry->file_size(no_file);
     bytes += kBytesPerFile + (no_file ? 0 : static_cast<int64_t>(size));
   }
-  return bytes;
+  return error == std::errc::permission_denied ? bytes + if_unreadable : bytes;
 }
 
 std::string Sha256(std::string_view bytes) {
@@ -99,6 +99,23 @@ std::string Sha256(std::string_view bytes) {
   return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 
+namespace {
+
+// A user's program may have taken its own permissions from the folders that it made.
+void RemoveFolder(const fs::path& folder) {
+  std::error_code error;
+  fs::remove_all(folder, error);
+  if (error != std::errc::permission_denied) return;
+  for (fs::recursive_directory_iterator entry(folder, error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
+    if (fs::is_directory(entry->symlink_status(error)))
+      fs::permissions(*entry, fs::perms::owner_all, error);
+  }
+  fs::remove_all(folder, error);
+}
+
+}  // namespace
+
 Result<std::shared_ptr<TempFolder>> TempFolder::In(const fs::path& parent) {
   OPTGYM_TRY(MakeFolder(parent));
   std::string path = parent / "XXXXXX";
@@ -106,10 +123,7 @@ Result<std::shared_ptr<TempFolder>> TempFolder::In(const fs::path& parent) {
   return std::make_shared<TempFolder>(path);
 }
 
-TempFolder::~TempFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+TempFolder::~TempFolder() { RemoveFolder(path_); }
 
 Result<bool> TempFolder::MoveTo(const fs::path& target) const {
   OPTGYM_TRY(MakeFolder(target.parent_path()));
@@ -125,7 +139,7 @@ Result<std::unique_ptr<ScratchSpace>> ScratchSpace::In(const fs::path& parent) {
   std::error_code ignored;
   for (const fs::path& other : fs::directory_iterator(parent, ignored)) {
     if (const int lock = LockFolder(other, LOCK_EX | LOCK_NB); lock >= 0) {
-      fs::remove_all(other, ignored);
+      RemoveFolder(other);
       close(lock);
     }
   }

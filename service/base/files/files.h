@@ -23,8 +23,9 @@ Error FileError(std::string_view verb, const fs::path& path, std::error_code err
 
 std::string_view WithoutByteOrderMark(std::string_view text);
 
-// The disk that the files below `folder` take. Links are not followed.
-int64_t FolderBytes(const fs::path& folder);
+// The disk that the files below `folder` take. Links are not followed. `if_unreadable` is added if
+// permissions hide a part of it.
+int64_t FolderBytes(const fs::path& folder, int64_t if_unreadable = 0);
 
 // Lower-case hex.
 std::string Sha256(std::string_view bytes);

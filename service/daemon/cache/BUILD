@@ -11,6 +11,7 @@ cc_package(
     deps = [
         "//service/base",
         "//service/base/async",
+        "//service/base/files",
         "//service/env",
         "@conda//:abseil",
     ],

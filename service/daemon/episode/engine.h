@@ -25,7 +25,7 @@ struct EpisodeRequest {
   std::shared_ptr<const Benchmark> unlisted;  // If set, it stands for `benchmark`.
 };
 
-// All of the daemon but its protocols, and all that those see of it. It owns the backends, their
+// All of the daemon but its protocols, which start each call here. It owns the backends, their
 // workers and the sessions, and hands each part what that needs. Lives in the Loop, and must be
 // destroyed there; loop() and limits() are for any thread.
 class Engine {

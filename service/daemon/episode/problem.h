@@ -17,11 +17,11 @@ namespace optgym {
 // and it is then shared by all those episodes. Lives in the Loop.
 struct Problem {
   // Names one of its states among those of all problems.
-  uint64_t Id(const State& state) const { return HashOf(hash, state.key); }
+  uint64_t Id(const State& state) const { return HashOf(origin, state.key); }
   // Names the states in which `spec` has the same value.
   uint64_t Id(const State& state, const ObservationSpec& spec) const {
     const bool own = state.outcome == 0 || spec.source == Source::kSession;
-    return HashOf(hash, own ? state.key : state.outcome);
+    return HashOf(origin, own ? state.key : state.outcome);
   }
 
   // The request that makes a new worker its template, and that work's name for messages.
@@ -41,6 +41,8 @@ struct Problem {
   std::shared_ptr<const Program> program;  // Null if only the action list was wanted.
   std::shared_ptr<const ActionList> actions;
   History::Ptr start;
+  uint64_t origin =
+      0;  // Of `hash` and the start, so that a problem that loads anew shares no states.
   mutable SnapshotPolicy snapshots;
   mutable bool spoilt =
       false;  // Loading it again gave another start, so new episodes must not use it.

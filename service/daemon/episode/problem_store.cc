@@ -3,17 +3,19 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "service/daemon/cache/keyed_hash.h"
 #include "spdlog/spdlog.h"
 
 namespace optgym {
 namespace {
 
 uint64_t HashOfProblem(const Problem& problem) {
-  Hash hash;
-  hash.Add(problem.env->spec.name, problem.caller);
-  if (problem.benchmark) hash.Add(problem.benchmark->digest, problem.benchmark->root.native());
-  for (const auto& [name, value] : problem.options) hash.Add(name, value);
-  return hash.value();
+  const std::string caller = std::to_string(problem.caller);
+  std::vector<std::string_view> parts = {problem.env->spec.name, caller};
+  if (problem.benchmark)
+    parts.insert(parts.end(), {problem.benchmark->digest, problem.benchmark->root.native()});
+  for (const auto& [name, value] : problem.options) parts.insert(parts.end(), {name, value});
+  return KeyedHash(parts);
 }
 
 int64_t BytesOf(const Program& program) {
@@ -108,6 +110,7 @@ Task<Status> ProblemStore::LoadTemplate(Problem& problem, Cancellation& cancella
                         : problem.env->actions;
   problem.start = std::make_shared<History>(
       nullptr, std::make_shared<Transition>(Transition{.state = opened.state}));
+  problem.origin = HashOf(problem.hash, opened.state.look);
   problem.snapshots = SnapshotPolicy(opened.memory_bytes);
   if (problem.program)
     pool_.Put({std::move(worker), problem.Id(opened.state)}, WorkerPool::kNobody);

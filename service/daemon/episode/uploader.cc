@@ -27,25 +27,28 @@ Task<Result<std::string>> Uploader::AddBenchmark(Upload upload, const std::deque
 
 Task<Status> Uploader::Try(const std::shared_ptr<const Benchmark>& benchmark,
                            const std::deque<ServedEnv>& envs, Cancellation& cancellation) {
-  const auto env = std::ranges::find_if(envs, [&](const ServedEnv& each) {
-    return std::ranges::all_of(benchmark->sources,
-                               [&](const SourceFile& file) { return each.spec.Takes(file.path); });
-  });
-  if (env == envs.end()) {
+  std::optional<Error> first;
+  const Backend* tried = nullptr;
+  for (const ServedEnv& env : envs) {
+    const auto takes = [&](const SourceFile& file) { return env.spec.Takes(file.path); };
+    if (env.backend == tried || !std::ranges::all_of(benchmark->sources, takes)) continue;
+    tried = env.backend;
+    const auto problem =
+        co_await problems_.Open(env, *env.CompleteOptions({}), benchmark, cancellation);
+    if (problem.ok()) {
+      problems_.Forget(**problem);  // Its files are about to move.
+      co_return Status();
+    }
+    if (!first) first = problem.error();
+  }
+  if (!first) {
     co_return Error{
         Code::kInvalidArgument, "BAD_FILE",
         "no one environment takes all of these files; Describe lists the endings that each takes"};
   }
-  const auto problem =
-      co_await problems_.Open(*env, *env->CompleteOptions({}), benchmark, cancellation);
-  if (!problem.ok()) {
-    // A compiler's reader may abort on invalid input.
-    const Error& error = problem.error();
-    co_return error.reason == "CRASH" ? Error{Code::kInvalidArgument, "BAD_PROGRAM", error.message}
-                                      : error;
-  }
-  problems_.Forget(**problem);  // Its files are about to move.
-  co_return Status();
+  // A compiler's reader may abort on invalid input.
+  co_return first->reason == "CRASH" ? Error{Code::kInvalidArgument, "BAD_PROGRAM", first->message}
+                                     : *first;
 }
 
 Task<Result<std::string>> Uploader::AddModel(std::string_view bytes, Backend& backend,

@@ -25,7 +25,7 @@ class Uploader {
         problems_(problems),
         quota_(limits, {programs.folder(), models.folders().back()}) {}
 
-  // Gives the benchmark's name. The first of `envs` that takes its files tries it.
+  // Gives the benchmark's name. One of the backends that take its files must be able to load it.
   Task<Result<std::string>> AddBenchmark(Upload upload, const std::deque<ServedEnv>& envs,
                                          Cancellation& cancellation);
   // Gives the model's name.

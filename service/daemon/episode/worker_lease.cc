@@ -38,7 +38,7 @@ WorkerLease::~WorkerLease() {
   if (!held_.worker) held_ = pool_.Take(owner_);
   // Most of a search's edits change nothing. The worker that has found that out is still where
   // other episodes branch off, so it is a snapshot that cost no fork.
-  if (held_.state == shared_state_ && cache_.enabled())
+  if (held_.state == shared_state_ && exact_ && cache_.enabled())
     pool_.Put(std::move(held_), WorkerPool::kNobody);
 }
 
@@ -79,7 +79,10 @@ Task<Result<Worker*>> WorkerLease::At(const History& history) {
 
     const State& reached = *ran->steps.at(0).state;
     if (reached.look == goal.state().look) {
-      if (reached.key != goal.state().key) ++cache_.stats().reordered;
+      if (reached.key != goal.state().key) {
+        ++cache_.stats().reordered;
+        exact_ = false;
+      }
       NoteReplay(path);
       if (&goal == &history) co_return held_.worker.get();
       continue;
@@ -178,7 +181,7 @@ Task<Status> WorkerLease::ForkStart() {
 }
 
 bool WorkerLease::CanLeaveSnapshot() const {
-  return cache_.enabled() && held_.worker->depth() < kDeepestFork;
+  return exact_ && cache_.enabled() && held_.worker->depth() < kDeepestFork;
 }
 
 // The worker itself stays behind, and the episode goes on in its fork.

@@ -55,6 +55,7 @@ class WorkerLease {
   Cancellation& cancellation_;
   Semaphore::Permit seat_;
   WorkerPool::Placed held_;
+  bool exact_ = true;  // No replay has given another key. Only then may the worker serve others.
   uint64_t shared_state_ = 0;  // The last that it was asked for at which other episodes have been.
 };
 

@@ -4,9 +4,9 @@
 #include <charconv>
 
 #include "absl/strings/numbers.h"
-#include "service/base/hash.h"
 #include "service/base/names.h"
 #include "service/base/statistics.h"
+#include "service/daemon/cache/keyed_hash.h"
 #include "service/env/wire.h"
 
 namespace optgym {
@@ -18,6 +18,8 @@ namespace {
 // A program that fails even unoptimised is not tried again for this long, since each try may take
 // its whole time limit.
 constexpr auto kFailureMemory = std::chrono::minutes(5);
+
+constexpr uintmax_t kLargestObservation = 256 << 20;
 
 std::string OptionOf(const Subject& subject, const std::string& name) {
   const auto found = subject.facts.options.find(name);
@@ -35,8 +37,9 @@ const ObservationSpec& SpecOf(const Subject& subject, const std::string& name) {
 
 // Covers all that a reference run depends on: the program's files, its object and the filter.
 uint64_t ReferenceKey(const Subject& subject, const Value& object) {
-  return HashOf("reference", subject.facts.benchmark->digest, subject.facts.cancellation.caller(),
-                object.bytes(), OptionOf(subject, kIgnoreOutputOption));
+  return KeyedHash({"reference", subject.facts.benchmark->digest,
+                    std::to_string(subject.facts.cancellation.caller()), object.bytes(),
+                    OptionOf(subject, kIgnoreOutputOption)});
 }
 
 bool NeedsBaseline(const ObservationSpec* spec) {
@@ -55,6 +58,11 @@ Task<Result<Value>> UnoptimisedObject(Subject& subject, Options rival) {
 
 // See Source::kPlan.
 Result<Observation> ReadResult(const fs::path& path, const ObservationSpec& spec) {
+  std::error_code ignored;
+  if (fs::file_size(path, ignored) > kLargestObservation) {
+    return Error{Code::kResourceExhausted, "LIMIT",
+                 "the plan for " + spec.name + " gave over 256 MB"};
+  }
   OPTGYM_ASSIGN(std::string bytes, ReadFile(path));
   if (spec.type == ObservationType::kData) return {Data{std::move(bytes)}};
   if (spec.type == ObservationType::kText) return {std::move(bytes)};

@@ -223,6 +223,18 @@ Result<Ran::Step> RequestHandler::Step(const Action& action) {
   return Ran::Step{state_, std::move(recipe), micros};
 }
 
+Result<Observation> RequestHandler::Observe(const std::string& name) {
+  OPTGYM_ASSIGN(Observation value, session_->Observe(name));
+  const ObservationSpec& spec = spec_->ObservationNamed(name);
+  const auto type = static_cast<ObservationType>(value.index());
+  if (spec.internal || type == (spec.source == Source::kPlan ? ObservationType::kPlan : spec.type))
+    return value;
+  return Error{Code::kInternal, "BAD_BACKEND",
+               "the backend's Observe gave " + name +
+                   " as another type than its spec has; it must give a BuildPlan for the source "
+                   "kPlan, and only for that"};
+}
+
 Ran RequestHandler::Run(const RunRequest& request) {
   Ran ran;
   uint32_t position = 0;
@@ -244,7 +256,7 @@ Ran RequestHandler::Run(const RunRequest& request) {
   if (ran.steps.size() == request.actions.size()) {
     for (const std::string& name : request.observations) {
       BeginWork(position++);
-      if (const Result<Observation> value = session_->Observe(name); value.ok()) {
+      if (const Result<Observation> value = Observe(name); value.ok()) {
         ran.observations.emplace_back(wire::Encode(*value));
       } else {
         ran.observations.emplace_back(value.error());

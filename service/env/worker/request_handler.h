@@ -32,6 +32,7 @@ class RequestHandler {
   SearchHints Hints(const HintsRequest& request) const;
   Result<Opened> Open(const OpenRequest& request);
   Result<Ran> Replay(const ReplayRequest& request);
+  Result<Observation> Observe(const std::string& name);
   Ran Run(const RunRequest& request);
   Result<Ran::Step> Step(const Action& action);
   // Gives the recipe. Only Finish keeps `state_` up to date, and only it and kDefault need that.

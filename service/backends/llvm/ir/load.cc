@@ -179,6 +179,8 @@ Result<LoadedProgram> LoadProgram(const Program& program, const Options& options
     if (opening == Opening::kRun) OPTGYM_TRY(Open(*module, program.for_build));
     bitcode = WriteBitcode(*module);
   }
+  // Stock `opt` reads so: it keeps one node of debug info for each C++ type. clang does not.
+  if (!program.for_build) context.enableDebugTypeODRUniquing();
   // Going through bitcode drops local names, which can't be discarded while text is parsed.
   OPTGYM_ASSIGN(loaded.module, ReadBitcode(bitcode, context));
   return loaded;

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "service/daemon/api/compilergym/commands.h"
 #include "service/daemon/api/compilergym/cpu_info.h"
+#include "service/daemon/cache/keyed_hash.h"
 
 namespace optgym::compilergym {
 namespace {
@@ -110,8 +111,9 @@ Task<Result<Value>> Observing::Build(const Space& space, Value bitcode, const Se
                                      Cancellation& cancellation) {
   const cg::BenchmarkDynamicConfig& commands = settings.program.commands;
   const std::string bytes = bitcode.As<Data>().bytes;
-  const uint64_t key = HashOf(space.origin == kBuiltSize ? "built size" : "", cancellation.caller(),
-                              bytes, commands.build_cmd().SerializeAsString());
+  const uint64_t key = KeyedHash({space.origin == kBuiltSize ? "built size" : "",
+                                  std::to_string(cancellation.caller()), bytes,
+                                  commands.build_cmd().SerializeAsString()});
   if (const Cache::Entry* entry = resources_.cache.Find(key)) co_return std::get<Value>(*entry);
   Semaphore::Permit turn;
   if (space.origin == kRunTimes) {

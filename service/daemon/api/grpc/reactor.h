@@ -62,7 +62,7 @@ class Reactor : public Base {
   void Finish(const Status& status) {
     if (admitted_.ok()) gate_.Leave(*admitted_);
     if (!method_.empty()) gate_.EndWork(method_, status.ok() ? nullptr : &status.error(), began_);
-    if (!status.ok()) context_.AddTrailingMetadata("optgym-reason", status.error().reason);
+    if (!status.ok()) context_.AddTrailingMetadata("optgym-reason", ReasonOf(status.error()));
     Base::Finish(status.ok() ? grpc::Status::OK : ToStatus(status.error()));
   }
 

@@ -13,6 +13,12 @@ namespace {
 // A status travels percent-encoded in metadata, of which clients take 8 kB.
 constexpr size_t kLongestMessage = 2400;
 
+// A backend can put anything into an Error.
+int32_t CodeOf(const Error& error) {
+  const bool known = error.code >= Code::kCancelled && error.code <= Code::kUnauthenticated;
+  return static_cast<int32_t>(known ? error.code : Code::kInternal);
+}
+
 std::string MessageOf(const Error& error) {
   return AsUtf8(error.message.substr(0, kLongestMessage));
 }
@@ -141,13 +147,20 @@ Error FromMessage(const v1::Error& error) {
   return {static_cast<Code>(error.code()), error.reason(), error.message()};
 }
 
+std::string ReasonOf(const Error& error) {
+  const bool is_word =
+      error.reason.size() <= 64 &&
+      error.reason.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string::npos;
+  return is_word ? error.reason : "BAD_BACKEND";
+}
+
 grpc::Status ToStatus(const Error& error) {
-  return {static_cast<grpc::StatusCode>(error.code), MessageOf(error)};
+  return {static_cast<grpc::StatusCode>(CodeOf(error)), MessageOf(error)};
 }
 
 void Write(const Error& error, v1::Error& out) {
-  out.set_code(static_cast<int32_t>(error.code));
-  out.set_reason(error.reason);
+  out.set_code(CodeOf(error));
+  out.set_reason(ReasonOf(error));
   out.set_message(MessageOf(error));
 }
 

@@ -27,6 +27,8 @@ Upload ReadUpload(const v1::AddBenchmarkRequest& request);
 // Replaces the bytes that are not UTF-8, which clients would refuse.
 std::string AsUtf8(std::string text);
 
+// The error's reason, if that is a word that metadata can carry.
+std::string ReasonOf(const Error& error);
 grpc::Status ToStatus(const Error& error);
 Status FromStatus(const grpc::Status& status);
 Error FromMessage(const v1::Error& error);
