@@ -183,7 +183,7 @@ def test_splits_go_by_project_and_hold_out_enough(daemon):
         (["install", "builtin-v1"], "built in"),
         (["remove", "libs-v1"], "built in"),
         (["remove", "../tmp"], "unknown installed dataset"),
-        (["list", "--link=x"], "not a flag of `datasets list`"),
+        (["list", "--link=x"], 'unknown flag "--link"'),
         (["list", "builtin-v1", "--split=tset"], "unknown split"),
         (["import", "../up", "."], "can't name a dataset"),
         (["import", "cbench-v1", "."], "choose another name"),

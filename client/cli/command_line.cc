@@ -231,6 +231,7 @@ Result<Words> ArgumentsOf(CLI::App& app) {
   for (const CLI::App* each : app.get_subcommands({})) commands.push_back(each->get_name());
   for (const std::string& word : app.remaining()) {
     if (word.starts_with('-')) {
+      if (!commands.empty() && app.get_subcommands().empty()) continue;  // That is the first fault.
       Words known;
       for (const CLI::Option* each : app.get_options()) known.push_back(each->get_name());
       return BadFlag(
