@@ -11,7 +11,14 @@ def _one_unit(name, sources):
     return name + ".unit.cc"
 
 def precompiled_for(deps):
-    """Gives the attributes with which a target that has `deps` starts from precompiled headers."""
+    """Gives the attributes with which a target that has `deps` starts from precompiled headers.
+
+    Args:
+      deps: The target's dependencies, which say which set of headers suits it.
+
+    Returns:
+      Keyword arguments for cc_library.
+    """
     sets = [
         ("llvm", ["@conda//:llvm", "//service/backends/llvm/ir"]),
         ("grpc", ["@conda//:grpc", "//proto:gym", "//client/connection"]),

@@ -121,7 +121,8 @@ def main() -> int:
             [
                 "buildifier",
                 *either(["-mode=check", "-lint=warn"], ["-lint=fix"]),
-                "-warnings=-native-cc-binary,-native-cc-library,-native-cc-test",
+                "-warnings=-native-cc-binary,-native-cc-library,-native-cc-test"
+                ",-native-cc-common,-native-cc-info",
             ],
             ending("BUILD", "WORKSPACE", ".bzl"),
         ),
