@@ -114,7 +114,8 @@ def reward_of(client: optgym.Client, entry: Entry, cost: str) -> float | None:
         return None
     actions = [optgym.Pipeline(entry["pipeline"] or "default<Oz>")]
     [end] = client.evaluate(entry["benchmark"], [actions], rewards=[cost + "Oz"])
-    return end.rewards.get(cost + "Oz")
+    reward: float | None = end.rewards.get(cost + "Oz")
+    return reward
 
 
 def main() -> None:

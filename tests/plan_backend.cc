@@ -1,9 +1,13 @@
 // A backend whose plans and spec go wrong as a test asks, and whose programs are names alone.
 
+#include <bit>
+
 #include "service/env/worker/backend_main.h"
 
 namespace optgym {
 namespace {
+
+const auto kNoCode = std::bit_cast<Code>(uint8_t{0});
 
 class Planner final : public CompilationSession {
  public:
@@ -11,7 +15,7 @@ class Planner final : public CompilationSession {
       : name_(std::move(name)), options_(std::move(options)) {}
 
   Result<std::string> Apply(const Action& /*action*/) override {
-    return Error{Code{}, "two\nlines", "it can't wait"};
+    return Error{kNoCode, "two\nlines", "it can't wait"};
   }
 
   Result<State> CurrentState(bool /*verify*/) override {
@@ -20,7 +24,7 @@ class Planner final : public CompilationSession {
 
   Result<Observation> Observe(std::string_view name) override {
     if (name == "Name") return {name_};
-    if (name == "Refused") return Error{Code{}, "two\nlines", "it is refused"};
+    if (name == "Refused") return Error{kNoCode, "two\nlines", "it is refused"};
     return {BuildPlan{.files = {{options_.at("file"), "so 42 it is"}},
                       .commands = {{options_.at("tool"), options_.at("first"),
                                     options_.at("second"), options_.at("third")}},

@@ -168,21 +168,29 @@ def test_a_guard_sees_the_module_as_the_passes_before_it_left_it(daemon):
     assert value(reply, "Commandline").endswith(">,always-inline,elim-avail-extern")
 
 
-def test_a_coroutine_is_not_cleaned_up_before_it_is_split(daemon):
-    program = daemon.add_fault("coroutine.cc", flags=["-std=c++20"])
-    assert "coroutine" in last_step(daemon, program, [], "coro-cleanup").notices[0]
-    assert last_step(daemon, program, [pipeline("coro-split")], "coro-cleanup").changed
-
-
-def test_a_coroutine_keeps_its_registers_until_it_is_split(daemon):
-    program = daemon.add({"a.cc": (PROGRAMS / "tasks.cc").read_text()}, flags=["-std=c++20"])
-    assert_declined(daemon, program, ["sroa"], "reg2mem", "coroutine")
+@pytest.mark.parametrize(
+    "passes",
+    [
+        "coro-cleanup",
+        "sroa reg2mem",
+        "loop-rotate break-crit-edges lower-switch default<O2>",
+        "scc-oz-module-inliner cgscc(devirt<4>(inline,function(simplifycfg,instcombine,gvn)))",
+    ],
+)
+def test_coroutines_are_split_before_any_order_of_passes_but_llvms_own(daemon, passes):
+    source = (PROGRAMS / "coroutines.cc").read_text()
+    program = daemon.add({"a.cc": source}, flags=["-std=c++20"], run={})
+    *before, last = passes.split()
+    reply = last_step(daemon, program, map(pipeline, before), last, {"level": "O3"})
+    assert daemon.get(reply.session, "OutputCheck") == 1
+    assert value(reply, "Commandline").count("cgscc(coro-split),coro-cleanup,") == 1
+    assert "coro-split" not in value(last_step(daemon, program, [], "default<O2>"), "Commandline")
 
 
 @pytest.mark.parametrize("name", ["tail-calls.c", "tasks.cc"])
 def test_a_call_that_must_be_a_tail_call_keeps_its_return(daemon, name):
     program = daemon.add({name: (PROGRAMS / name).read_text()}, flags=["-std=c++20"], run={})
-    for before in [], ["sroa", "simplifycfg"], ["default<O2>"]:
+    for before in ["sroa"], ["sroa", "simplifycfg"], ["default<O2>"]:
         reply = last_step(daemon, program, before, "mergereturn")
         assert (reply.changed, len(reply.notices)) == (False, 1)
     [end] = daemon.evaluate(

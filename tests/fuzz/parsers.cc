@@ -73,7 +73,7 @@ void Job(std::string_view text) {
   const std::optional<DriverJob> job = DriverJob::Read(text);
   if (!job || !job->Compiles()) return;
   job->options();
-  job->Obstacle(Stage::kOptimiser);
+  job->NotUnderstoodBy({.stage = Stage::kOptimiser});
   job->Front("a.bc", /*optimise=*/false);
   job->Back("a.bc");
 }
@@ -88,7 +88,7 @@ void Database(std::string_view text) {
 }
 
 void Edits(std::string_view text) {
-  search::Chance chance(text.size());
+  Chance chance(text.size());
   search::EditPipeline(std::string(text), {"function(gvn)", "globaldce"}, {}, chance);
 }
 

@@ -12,7 +12,7 @@ constexpr int64_t kSharedBytes = 64;
 
 size_t SizeOf(const std::vector<std::string>& notices) {
   size_t bytes = 0;
-  for (const std::string& notice : notices) bytes += sizeof notice + notice.size();
+  for (const std::string& notice : notices) bytes += sizeof(std::string) + notice.size();
   return bytes;
 }
 

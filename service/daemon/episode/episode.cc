@@ -6,7 +6,8 @@
 namespace optgym {
 
 Episode::Episode(const Observer::Sources& sources, std::shared_ptr<const Problem> problem,
-                 std::shared_ptr<const ReportSpec> report, std::shared_ptr<const Problem> plain)
+                 std::shared_ptr<const ReportSpec> report,
+                 const std::shared_ptr<const Problem>& plain)
     : sources_(sources),
       problem_(std::move(problem)),
       report_(std::move(report)),

@@ -19,7 +19,8 @@ class Episode {
  public:
   // With `plain`, every step is also taken in that problem, and fails if the two differ.
   Episode(const Observer::Sources& sources, std::shared_ptr<const Problem> problem,
-          std::shared_ptr<const ReportSpec> report, std::shared_ptr<const Problem> plain = nullptr);
+          std::shared_ptr<const ReportSpec> report,
+          const std::shared_ptr<const Problem>& plain = nullptr);
 
   const Problem& problem() const { return *problem_; }
   int32_t step() const { return step_; }

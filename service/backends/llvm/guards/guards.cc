@@ -100,7 +100,6 @@ Guard GuardOf(std::string_view pass) {
       .Case("mergefunc", ObjectToMerging)
       .Case("iroutliner", ObjectToOutlining)
       .Case("elim-avail-extern", ObjectToDroppingDefinitions)
-      .Cases({"coro-cleanup", "reg2mem"}, ObjectToUnsplitCoroutines)
       .Case("mergereturn", ObjectToMergingReturns)
       .Case("lower-constant-intrinsics", ObjectToGivingUpOnSizes)
       .Cases({"cg-profile", "default"}, ObjectToSecondCallGraph)
@@ -111,7 +110,7 @@ Guard GuardOf(std::string_view pass) {
 }
 
 bool IsAskedFirst(std::string_view pass) {
-  return llvm::is_contained({"reg2mem", "mergereturn", "lower-constant-intrinsics"}, pass);
+  return llvm::is_contained({"mergereturn", "lower-constant-intrinsics"}, pass);
 }
 
 }  // namespace optgym

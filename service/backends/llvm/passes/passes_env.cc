@@ -18,6 +18,17 @@
 namespace optgym {
 namespace {
 
+// LLVM keeps a coroutine that is yet to be split right only in the order of its own pipelines. In
+// other orders, even trusted passes move code across a suspension, or inline half of one.
+void LowerCoroutinesFirst(const llvm::Module& module, Pipeline& pipeline) {
+  constexpr const char* kLowering = "cgscc(coro-split),coro-cleanup,";
+  if (pipeline.text.starts_with("default<") || pipeline.text.starts_with(kLowering)) return;
+  const auto is_unsplit = [](const llvm::Function& each) {
+    return !each.isDeclaration() && each.isPresplitCoroutine();
+  };
+  if (llvm::any_of(module, is_unsplit)) pipeline = {kLowering + pipeline.text};
+}
+
 bool IsExperimental(const Options& options) { return options.at(kExperimentalOption) == "true"; }
 
 // An episode of llvm-passes. It owns the module and its context, which its runner, tracker and view
@@ -41,6 +52,7 @@ class PassesSession final : public CompilationSession {
     if (action.kind == Action::Kind::kPipeline) OPTGYM_TRY(CheckPipeline(pipeline));
     state_.notices = experimental_ ? std::vector<std::string>() : DropExperimental(pipeline);
     if (pipeline.text.empty()) return std::string();
+    if (!experimental_) LowerCoroutinesFirst(*module_, pipeline);
     OPTGYM_ASSIGN(const PassRunner::Outcome outcome, Run(pipeline));
     llvm::append_range(state_.notices, outcome.notices);
     if (!outcome.text.empty()) {

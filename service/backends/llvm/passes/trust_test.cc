@@ -38,16 +38,16 @@ TEST_CASE("No pass of LLVM's own pipelines is experimental") {
   for (const char* kind : {"default", "lto", "thinlto", "lto-pre-link", "thinlto-pre-link"}) {
     for (const char* level : {"<O0>", "<O1>", "<O2>", "<O3>", "<Os>", "<Oz>"}) {
       Pipeline pipeline{Expanded(std::string(kind) + level)};
-      CHECK(DropExperimental(pipeline) == std::vector<std::string>());
+      CHECK(DropExperimental(pipeline).empty());
     }
   }
 }
 
 TEST_CASE("The guarded passes are those that have guards") {
   for (const std::string pass :
-       {"mergefunc", "iroutliner", "elim-avail-extern", "coro-cleanup", "lto<Oz>", "thinlto<O0>",
-        "reg2mem", "mergereturn", "lower-constant-intrinsics", "wholeprogramdevirt",
-        "lowertypetests", "globaldce<vfe-linkage-unit-visibility>", "sroa"}) {
+       {"mergefunc", "iroutliner", "elim-avail-extern", "lto<Oz>", "thinlto<O0>", "mergereturn",
+        "lower-constant-intrinsics", "wholeprogramdevirt", "lowertypetests",
+        "globaldce<vfe-linkage-unit-visibility>", "sroa"}) {
     INFO(pass);
     CHECK((TrustOf(pass).trust == Trust::kGuarded) == (GuardOf(pass) != nullptr));
   }
