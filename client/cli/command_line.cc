@@ -174,6 +174,7 @@ void AddImport(CLI::App& app, DatasetsFlags& flags) {
 
 void AddDatasets(CLI::App& app, DatasetsFlags& flags) {
   using enum DatasetsFlags::Verb;
+  AddDataDir(app, flags.data_dir);
   const auto add = [&](const char* name, const char* takes, const char* summary,
                        DatasetsFlags::Verb verb) {
     CLI::App* sub = app.add_subcommand(name, summary);
@@ -231,7 +232,6 @@ Result<Words> ArgumentsOf(CLI::App& app) {
   for (const CLI::App* each : app.get_subcommands({})) commands.push_back(each->get_name());
   for (const std::string& word : app.remaining()) {
     if (word.starts_with('-')) {
-      if (!commands.empty() && app.get_subcommands().empty()) continue;  // That is the first fault.
       Words known;
       for (const CLI::Option* each : app.get_options()) known.push_back(each->get_name());
       return BadFlag(

@@ -114,7 +114,8 @@ Result<MadeFile> PlanRunner::Run(const BuildPlan& plan, const Setting& setting,
   }
   OPTGYM_TRY(CheckFileName(plan.output));
   // A link could lead out of the sandbox. Once the file is out of the folder, nothing can swap it.
-  made.path = made.folder->path() / "made";
+  made.path = made.folder->path() / "made" / plan.output;
+  OPTGYM_TRY(MakeFolder(made.path.parent_path()));
   std::error_code missing;
   fs::rename(folder / plan.output, made.path, missing);
   if (!fs::is_regular_file(fs::symlink_status(made.path, missing))) {
