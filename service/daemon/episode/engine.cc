@@ -143,7 +143,7 @@ Task<Result<Episode>> Engine::NewEpisode(const EpisodeRequest& request,
     OPTGYM_CO_ASSIGN(auto quick, co_await Describe(each, cancellation));
     each.options[kShortcutsOption] = "off";
     OPTGYM_CO_ASSIGN(auto plain, co_await Describe(each, cancellation));
-    co_return Episode(sources_, std::move(quick), std::move(report), std::move(plain));
+    co_return Episode(sources_, std::move(quick), std::move(report), plain);
   }
   OPTGYM_CO_ASSIGN(auto problem, co_await Describe(request, cancellation));
   co_return Episode(sources_, std::move(problem), std::move(report));
