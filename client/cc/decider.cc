@@ -14,6 +14,21 @@ namespace {
 
 constexpr auto kPatience = std::chrono::seconds(30);
 
+Result<Digests> DigestsOf(LocalBackend& backend) {
+  OPTGYM_ASSIGN(const Timestep now, backend.Step({}, {"FunctionNames", "FunctionDigests"}));
+  return DigestsByName(std::get<std::string>(now.observations[0].second->Decode()),
+                       std::get<Ints>(now.observations[1].second->Decode()).values);
+}
+
+// `ends` says whether the environment pauses at decisions, and takes no pipelines.
+RequestedAction Requested(const Move& move, bool ends) {
+  if (!ends)
+    return Action{Action::Kind::kPipeline, 0, move.action, {}, move.functions, move.settings};
+  int32_t index = 0;
+  return absl::SimpleAtoi(move.action, &index) ? RequestedAction(Action{.index = index})
+                                               : NamedAction{move.action};
+}
+
 // Has the worker take every decision with an ONNX model.
 class OfModel final : public Decider {
  public:
@@ -39,15 +54,36 @@ class OfSequences final : public Decider {
     return sequences_.Find(job.source()) != nullptr;
   }
 
+  bool SetsCodeByFunction(const DriverJob& job) const override {
+    const auto is_for_code = [&](const auto& setting) {
+      const auto row = std::ranges::find(env->spec.settings, setting.first, &SettingSpec::name);
+      return row != env->spec.settings.end() && row->for_code;
+    };
+    return std::ranges::any_of(sequences_.Find(job.source())->moves, [&](const Move& move) {
+      return !move.functions.empty() && std::ranges::any_of(move.settings, is_for_code);
+    });
+  }
+
   Status Play(LocalBackend& backend, const DriverJob& job) override {
     const bool ends = env->spec.max_decision_size > 0;
-    for (const std::string& text : *sequences_.Find(job.source())) {
-      RequestedAction action = Action{Action::Kind::kPipeline, 0, text};
-      if (int32_t index = 0; ends) {
-        action = absl::SimpleAtoi(text, &index) ? RequestedAction(Action{.index = index})
-                                                : NamedAction{text};
+    const Sequences::Entry& entry = *sequences_.Find(job.source());
+    Moves moves = entry.moves;
+    if (!entry.digests.empty()) {
+      OPTGYM_ASSIGN(const Digests now, DigestsOf(backend));
+      moves = WithoutChanged(std::move(moves), entry.digests, now);
+    }
+    std::optional<Digests> present;  // The functions, until a pass may have removed some.
+    for (Move& move : moves) {
+      if (!move.functions.empty()) {
+        if (!present) {
+          OPTGYM_ASSIGN(present, DigestsOf(backend));
+        }
+        std::erase_if(move.functions,
+                      [&](const std::string& name) { return !present->contains(name); });
+        if (move.functions.empty()) continue;
       }
-      const Result<Timestep> step = backend.Step({action}, {});
+      if (!move.action.empty()) present.reset();
+      const Result<Timestep> step = backend.Step({Requested(move, ends)}, {});
       if (step.ok()) continue;
       const std::string& reason = step.error().reason;
       if (reason != "ILLEGAL_ACTION" && reason != "BAD_INDEX" && reason != "EPISODE_DONE")

@@ -16,6 +16,9 @@ class Decider {
   // Whether it has anything to say about `job`. If not, the job is left to clang.
   virtual bool Covers(const DriverJob& /*job*/) const { return true; }
 
+  // Whether it gives single functions settings for the code generator, which clang can't take.
+  virtual bool SetsCodeByFunction(const DriverJob& /*job*/) const { return false; }
+
   // Takes the episode that `backend` has opened for `job` to its end.
   virtual Status Play(LocalBackend& backend, const DriverJob& job) = 0;
 

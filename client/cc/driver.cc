@@ -4,7 +4,9 @@
 #include <iostream>
 #include <set>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "client/cc/decider.h"
 #include "client/cc/plan.h"
 #include "service/base/names.h"
@@ -76,26 +78,45 @@ class Build {
     const bool by_clang = deciders.front()->env->spec.stage != Stage::kOptimiser;
     OPTGYM_ASSIGN(const int status, Spawn(job.Front(bitcode, /*optimise=*/by_clang)));
     if (status != 0) return status;
+    Options settings;  // Those that the deciders so far have left for the code generator.
     for (Decider* decider : deciders) {
-      const bool last = decider->env->spec.stage == Stage::kCodeGenerator;
-      OPTGYM_ASSIGN(const std::string made,
-                    Blaming(job.source() + ": " + decider->name,
-                            Play(*decider, job, bitcode, last ? job.product() : "Bitcode")));
+      const bool last = Generates(*decider, job, decider == deciders.back());
+      OPTGYM_ASSIGN(
+          const std::string made,
+          Blaming(job.source() + ": " + decider->name,
+                  Play(*decider, job, bitcode, last ? job.product() : "Bitcode", settings)));
       OPTGYM_TRY(last ? WriteOutput(job.output(), made) : WriteFile(bitcode, made));
       if (last) return 0;
     }
-    return Spawn(job.Back(bitcode));
+    std::vector<std::string> back = job.Back(bitcode);
+    for (const auto& [name, value] : settings)
+      back.insert(back.end(), {"-mllvm", absl::StrCat("-", name, "=", value)});
+    return Spawn(back);
   }
 
  private:
+  // Whether the decider's environment generates the code, and not clang.
+  static bool Generates(const Decider& decider, const DriverJob& job, bool is_last) {
+    if (decider.env->spec.stage == Stage::kCodeGenerator) return true;
+    if (!decider.SetsCodeByFunction(job)) return false;
+    const std::vector<std::string> flags = job.NotUnderstoodBy({.stage = Stage::kCodeGenerator});
+    if (is_last && flags.empty()) return true;
+    decider.Warn(job,
+                 "is used without its code generator's settings for single functions, because of " +
+                     (is_last ? absl::StrJoin(flags, " ") : "the policy after it"));
+    return false;
+  }
+
   Result<std::string> Play(Decider& decider, const DriverJob& job, const fs::path& bitcode,
-                           const std::string& product) {
+                           const std::string& product, Options& settings) {
     Options options = decider.options;
     for (const auto& [name, value] : job.options()) {
       if (std::ranges::count(decider.env->spec.options, name, &OptionSpec::name) > 0) {
         options[name] = value;
       }
     }
+    for (const auto& [name, value] : settings)
+      absl::StrAppend(&options["settings"], ",", name, "=", value);
     const Program program{
         .files = {{.name = job.source(), .path = bitcode, .flags = job.words(), .prepared = true}},
         .for_build = true};
@@ -105,10 +126,15 @@ class Build {
          std::set(backend_->notices().begin(), backend_->notices().end())) {
       decider.Warn(job, "was not followed in full: " + notice);
     }
-    OPTGYM_ASSIGN(const Timestep end, backend_->Step({}, {product}));
-    Observation made = end.observations[0].second->Decode();
-    auto* data = std::get_if<Data>(&made);
-    return std::move(data != nullptr ? data->bytes : std::get<std::string>(made));
+    if (product == "Bitcode") {
+      OPTGYM_ASSIGN(const std::string flags, backend_->Product("Flags"));
+      settings.clear();
+      for (const std::string_view flag : absl::StrSplit(flags, ' ', absl::SkipEmpty())) {
+        if (flag != "-mllvm")
+          settings.insert(std::pair<std::string, std::string>(absl::StrSplit(flag.substr(1), '=')));
+      }
+    }
+    return backend_->Product(product);
   }
 
   const fs::path folder_;

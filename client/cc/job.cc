@@ -26,6 +26,8 @@ bool Among(std::span<const char* const> names, std::string_view word) {
 }
 
 bool IsBuiltIn(const std::string& triple) {
+  if (triple.starts_with("thumbv"))
+    return triple.ends_with("-none-eabi") || triple.ends_with("-none-eabihf");
   return Among(kArchitectures, triple.substr(0, triple.find('-'))) &&
          (triple.ends_with("-linux-gnu") || triple.ends_with("-linux-musl") ||
           triple.ends_with("-elf"));

@@ -63,6 +63,12 @@ Status LocalBackend::Open(const ServedEnv& env, const Options& options, const Pr
   return {};
 }
 
+Result<std::string> LocalBackend::Product(const std::string& name) {
+  OPTGYM_ASSIGN(Ran ran, Call<Ran>(*worker_, RunRequest{{}, {name}}, "making " + name));
+  if (const auto* error = std::get_if<Error>(&ran.observations.at(0))) return *error;
+  return std::string(Value(std::get<std::string>(std::move(ran.observations[0]))).AsBytes());
+}
+
 Result<Timestep> LocalBackend::Step(const std::vector<RequestedAction>& actions,
                                     const std::vector<std::string>& observations) {
   Timestep timestep;

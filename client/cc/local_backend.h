@@ -24,6 +24,8 @@ class LocalBackend {
   // `observations` have the source kSession or, if the episode is then done, any of a worker's.
   Result<Timestep> Step(const std::vector<RequestedAction>& actions,
                         const std::vector<std::string>& observations);
+  // Any of a worker's observations, as text or data. Only another of them may follow.
+  Result<std::string> Product(const std::string& name);
   bool done() const { return !state_.decision; }
   // The notices that all the episode's steps have given.
   const std::vector<std::string>& notices() const { return notices_; }

@@ -10,7 +10,7 @@ namespace optgym {
 namespace {
 
 constexpr const char* kFormat = "optgym-sequences";
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 }  // namespace
 
@@ -28,31 +28,38 @@ Result<Sequences> Sequences::Parse(std::string_view text) try {
     return Error{Code::kFailedPrecondition, "NEWER_FORMAT",
                  "a newer optgym wrote it; upgrade this one"};
   }
-  return Sequences{record.at("env"), record.at("options"), record.at("compiler_version"),
-                   record.at("files")};
+  Sequences policy{record.at("env"), record.at("options"), record.at("compiler_version")};
+  const nlohmann::json digests = record.value("digests", nlohmann::json::object());
+  for (const auto& [file, moves] : record.at("files").get_ref<const nlohmann::json::object_t&>())
+    policy.files[file] = {MovesFromJson(moves), digests.value(file, Digests())};
+  return policy;
 } catch (const nlohmann::json::exception& error) {
   return Error{Code::kDataLoss, "BAD_RECORD",
                absl::StrCat("it is no policy from `optgym search --save`: ", error.what())};
 }
 
 Status Sequences::Save(const fs::path& path) const {
-  const nlohmann::ordered_json record = {{"format", kFormat},
-                                         {"version", kVersion},
-                                         {"env", env},
-                                         {"options", options},
-                                         {"compiler_version", compiler_version},
-                                         {"files", files}};
+  nlohmann::ordered_json record = {{"format", kFormat},
+                                   {"version", kVersion},
+                                   {"env", env},
+                                   {"options", options},
+                                   {"compiler_version", compiler_version},
+                                   {"files", nlohmann::ordered_json::object()}};
+  for (const auto& [file, entry] : files) {
+    record["files"][file] = MovesAsJson(entry.moves);
+    if (!entry.digests.empty()) record["digests"][file] = entry.digests;
+  }
   const std::string text = record.dump(1, ' ', false, nlohmann::json::error_handler_t::replace);
   return ReplaceFile(RealPath(path), text + "\n");
 }
 
-const std::vector<std::string>* Sequences::Find(const fs::path& source) const {
+const Sequences::Entry* Sequences::Find(const fs::path& source) const {
   const std::string whole = RealPath(source);
   for (size_t slash = 0; slash != std::string::npos; slash = whole.find('/', slash + 1)) {
     const fs::path end = whole.substr(slash + 1);
     for (const fs::path& name : {end, fs::path(end).replace_extension()}) {
       if (const auto found = files.find(name); found != files.end()) {
-        return found->second.empty() ? nullptr : &found->second;
+        return found->second.moves.empty() ? nullptr : &found->second;
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/cc/move.h"
 #include "service/base/files/files.h"
 #include "service/env/spaces.h"
 
@@ -14,6 +15,11 @@ namespace optgym {
 // The policy that `optgym search` saves: a fixed episode for each source file. docs/search.md
 // defines its file. It is a plain value.
 struct Sequences {
+  struct Entry {
+    Moves moves;
+    Digests digests;  // At the start of the episode, of the functions that the moves name.
+  };
+
   // Whether `text` is meant to be such a file, and no ONNX model.
   static bool IsOne(std::string_view text);
   static Result<Sequences> Parse(std::string_view text);
@@ -23,13 +29,12 @@ struct Sequences {
 
   // The episode whose name is the longest end of `source`, with or without its extension. An
   // empty one leaves the file to clang, and gives null too.
-  const std::vector<std::string>* Find(const fs::path& source) const;
+  const Entry* Find(const fs::path& source) const;
 
   std::string env;
   Options options;
   std::string compiler_version;
-  // In llvm-passes each action is a pipeline, and elsewhere an index or a name.
-  std::map<std::string, std::vector<std::string>> files;
+  std::map<std::string, Entry> files;
 };
 
 }  // namespace optgym

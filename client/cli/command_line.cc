@@ -121,22 +121,26 @@ void AddServe(CLI::App& app, ServeFlags& flags, std::string& data_dir, Words& ad
 }
 
 void AddSearch(CLI::App& app, SearchFlags& flags) {
-  app.add_option(
-      "--reward", flags.reward,
-      "What to improve: ObjectSize, Runtime or any other. By default the environment's first.");
+  app.add_option("--reward", flags.reward,
+                 "What to improve: CodeSize, ObjectSize, Runtime or any other. By default the "
+                 "environment's first.");
   app.add_option("--seconds", flags.seconds,
-                 "How long to search each program, once it is compiled.");
+                 "How long to search each program, on average, once it is compiled.");
   app.add_option("--env", flags.env,
                  "The environment. By default the daemon's first, llvm-passes.");
   app.add_option("--options", flags.options,
                  "Its options, as in 'level=O2 target=aarch64-linux-gnu'.");
   app.add_option("--strategy", flags.strategy,
-                 "evolve, learned, random, greedy or epsilon-greedy.");
+                 "joint, evolve, learned, random, greedy or epsilon-greedy. By default joint for "
+                 "sizes in bytes, and otherwise evolve.");
+  app.add_flag("--stock", flags.stock,
+               "Keeps to what plain clang flags can say, and prints those.");
   app.add_option("--seed", flags.seed, "For the strategy's random choices.");
   app.add_option("--sequences", flags.sequences,
                  "A set of learned sequences, in place of the shipped one.");
-  app.add_option("--save", flags.save,
-                 "Keeps the results in this file, as a policy for `optgym cc`.");
+  app.add_option(
+      "--save", flags.save,
+      "Keeps the results in this file, as a policy for `optgym cc`, and goes on from it.");
   app.add_option("--report", flags.report, "Writes an HTML report to this file.");
   app.add_flag("--json", flags.json, "Prints the result as JSON.");
   AddInputs(app, flags.inputs, "the part of a dataset to search.");

@@ -44,7 +44,8 @@ struct SearchFlags {
   double seconds = 20;
   std::string env;
   std::string options;
-  std::string strategy = "evolve";
+  std::string strategy;
+  bool stock = false;
   uint64_t seed = 0;
   std::string sequences;
   std::string save;

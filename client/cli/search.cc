@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <deque>
+#include <span>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
@@ -13,6 +15,7 @@
 #include "client/cli/commands.h"
 #include "client/search/output.h"
 #include "client/search/real_build.h"
+#include "client/search/turns.h"
 #include "service/base/files/paths.h"
 #include "service/base/names.h"
 #include "service/datasets/catalog/benchmark.h"
@@ -27,6 +30,7 @@ using search::Goal;
 
 constexpr const char* kDemoProgram = "libs-v1/xxhash";  // Of the test split.
 constexpr double kMostSeconds = 1e8;
+constexpr size_t kMostSharingTime = 256;  // Programs. Each keeps its search in memory meanwhile.
 
 std::atomic<bool> interrupted = false;
 
@@ -123,50 +127,110 @@ Result<Sequences> OpenPolicy(const SearchFlags& flags, const Goal& goal) {
   return fresh;
 }
 
-// After each program, so that a long search that is killed keeps most of its work.
-Status Keep(const SearchFlags& flags, const Goal& goal, const std::vector<Finding>& findings,
-            Sequences& policy) {
-  if (!findings.empty()) {
-    const Finding& last = findings.back();
-    policy.files[last.program.source] = last.improved ? *last.actions : search::Candidate();
+// Searches programs, and prints and saves what it finds. It borrows all that it is made with. For
+// one thread.
+class SearchRun {
+ public:
+  SearchRun(const SearchFlags& flags, const Connection& connection, const Goal& goal,
+            const search::Settings& settings)
+      : flags_(flags), connection_(connection), goal_(goal), settings_(settings) {}
+
+  Status Go(std::span<const search::Program> programs) {
+    OPTGYM_ASSIGN(policy_, OpenPolicy(flags_, goal_));
+    OPTGYM_TRY(Save());  // A path that can't be written is told at once.
+    OPTGYM_TRY(Report());
+    CatchInterrupts();
+    const size_t together = settings_.strategy.make == nullptr ? kMostSharingTime : 1;
+    for (size_t first = 0; first < programs.size() && !interrupted; first += together) {
+      OPTGYM_TRY(
+          SearchTogether(programs.subspan(first, std::min(together, programs.size() - first)),
+                         programs.size() == 1));
+    }
+    if (findings_.size() > 1)
+      absl::FPrintF(flags_.json ? stderr : stdout, "%s\n", search::Summary(goal_, findings_));
+    if (failed_ == 0) return {};
+    return Error{
+        Code::kFailedPrecondition, "BAD_PROGRAM",
+        absl::StrFormat("%d of %d programs could not be searched", failed_, programs.size())};
   }
-  if (const std::string& path = flags.save; !path.empty()) OPTGYM_TRY(policy.Save(path));
-  const std::string& report = flags.report;
-  return report.empty() ? Status() : WriteFile(report, search::AsHtml(goal, findings));
+
+ private:
+  Status SearchTogether(std::span<const search::Program> programs, bool alone) {
+    std::deque<search::Searcher> searchers;
+    for (const search::Program& program : programs) {
+      const auto saved = policy_.files.find(program.source);
+      searchers.emplace_back(connection_, goal_, program, settings_,
+                             saved == policy_.files.end() ? Sequences::Entry() : saved->second);
+    }
+    std::map<size_t, Finding> found;
+    search::Turns turns(programs.size(), flags_.seconds);
+    for (auto turn = turns.Next(); turn && !interrupted; turn = turns.Next()) {
+      const search::Program& program = programs[turn->program];
+      const Result<Finding> finding = [&] {
+        SearchProgress progress(program.label);
+        return searchers[turn->program].Turn(turn->seconds,
+                                             std::bind_front(&SearchProgress::Show, &progress));
+      }();
+      if (!finding.ok()) {
+        if (alone || finding.error().code == Code::kUnavailable) return finding.error();
+        absl::FPrintF(stderr, "optgym: %s: %s\n", program.label, finding.error().message);
+        ++failed_;
+        continue;
+      }
+      turns.Note(*turn, finding->baseline, finding->best);
+      found.insert_or_assign(turn->program, *finding);
+      // After each turn, so that a long search that is killed keeps most of its work.
+      policy_.files[program.source] = finding->improved
+                                          ? Sequences::Entry{*finding->actions, finding->digests}
+                                          : Sequences::Entry();
+      OPTGYM_TRY(Save());
+    }
+    for (auto& [index, finding] : found) {
+      absl::FPrintF(stderr, "%s", finding.warnings);
+      absl::PrintF("%s", flags_.json ? search::AsJsonLine(goal_, finding, settings_.strategy.name)
+                                     : search::AsText(goal_, finding));
+      findings_.push_back(std::move(finding));
+    }
+    std::fflush(stdout);
+    return Report();
+  }
+
+  Status Save() const { return flags_.save.empty() ? Status() : policy_.Save(flags_.save); }
+  Status Report() const {
+    return flags_.report.empty() ? Status()
+                                 : WriteFile(flags_.report, search::AsHtml(goal_, findings_));
+  }
+
+  const SearchFlags& flags_;
+  const Connection& connection_;
+  const Goal& goal_;
+  const search::Settings& settings_;
+  Sequences policy_;
+  std::vector<Finding> findings_;
+  size_t failed_ = 0;
+};
+
+Result<Goal> ChooseGoal(const SearchFlags& flags, const Connection& connection,
+                        const Options& options) {
+  OPTGYM_ASSIGN(const Goal goal, Goal::For(connection, AsUtf8(flags.env), flags.reward, options));
+  if (!flags.stock || !goal.hints.flags().empty()) return goal;
+  if (goal.hints.stock_env().empty())
+    return BadFlag("--stock: no compiler's flags stand for the choices of " + goal.env.name());
+  return Goal::For(connection, goal.hints.stock_env(), goal.reward, options);
 }
 
-Status SearchAll(const SearchFlags& flags, const Connection& connection, const Goal& goal,
-                 const std::vector<search::Program>& programs, search::Settings settings) {
-  OPTGYM_ASSIGN(Sequences policy, OpenPolicy(flags, goal));
-  std::vector<Finding> findings;
-  OPTGYM_TRY(Keep(flags, goal, findings, policy));  // A path that can't be written is told at once.
-  CatchInterrupts();
-  size_t failed = 0;
-  for (auto program = programs.begin(); program != programs.end() && !interrupted; ++program) {
-    const Result<Finding> finding = [&] {
-      SearchProgress progress(program->label);
-      settings.show = std::bind_front(&SearchProgress::Show, &progress);
-      return search::Search(connection, goal, *program, settings);
-    }();
-    if (!finding.ok() && (programs.size() == 1 || finding.error().code == Code::kUnavailable))
-      return finding.error();
-    if (!finding.ok()) {
-      absl::FPrintF(stderr, "optgym: %s: %s\n", program->label, finding.error().message);
-      ++failed;
-      continue;
-    }
-    absl::FPrintF(stderr, "%s", finding->warnings);
-    absl::PrintF("%s", flags.json ? search::AsJsonLine(goal, *finding, settings.strategy.name)
-                                  : search::AsText(goal, *finding));
-    std::fflush(stdout);
-    findings.push_back(*finding);
-    OPTGYM_TRY(Keep(flags, goal, findings, policy));
+Result<const search::StrategyEntry*> ChooseStrategy(const SearchFlags& flags, const Goal& goal) {
+  const std::string name = !flags.strategy.empty()         ? flags.strategy
+                           : goal.hints.strategy().empty() ? "evolve"
+                                                           : goal.hints.strategy();
+  const auto* strategy = std::ranges::find(search::kStrategies, name, &search::StrategyEntry::name);
+  if (strategy == search::kStrategies.end())
+    return BadFlag(UnknownName("strategy", name, NamesOf(search::kStrategies), ""));
+  if (strategy->make == nullptr && !goal.has_parts()) {
+    return BadFlag("the strategy joint needs a cost for each function, which " + goal.env.name() +
+                   " does not have for " + goal.reward + " with these options; use evolve");
   }
-  if (findings.size() > 1)
-    absl::FPrintF(flags.json ? stderr : stdout, "%s\n", search::Summary(goal, findings));
-  if (failed == 0) return {};
-  return Error{Code::kFailedPrecondition, "BAD_PROGRAM",
-               absl::StrFormat("%d of %d programs could not be searched", failed, programs.size())};
+  return strategy;
 }
 
 }  // namespace
@@ -175,16 +239,13 @@ Status SearchCommand(const SearchFlags& flags, const Words& words) {
   const double seconds = flags.seconds;
   if (!(seconds > 0 && seconds < kMostSeconds))
     return BadFlag("--seconds must be above 0, and under three years");
-  const std::string& name = flags.strategy;
-  const auto* strategy = std::ranges::find(search::kStrategies, name, &search::StrategyEntry::name);
-  if (strategy == search::kStrategies.end())
-    return BadFlag(UnknownName("strategy", name, NamesOf(search::kStrategies), ""));
   OPTGYM_ASSIGN(const Options options, ReadOptions(flags));
   OPTGYM_ASSIGN(const search::Inputs inputs, ReadInputs(flags));
   OPTGYM_ASSIGN(const Connection connection, Connection::Open(flags.connection));
-  OPTGYM_ASSIGN(const Goal goal, Goal::For(connection, AsUtf8(flags.env), flags.reward, options));
+  OPTGYM_ASSIGN(const Goal goal, ChooseGoal(flags, connection, options));
+  OPTGYM_ASSIGN(const search::StrategyEntry* strategy, ChooseStrategy(flags, goal));
   OPTGYM_ASSIGN(auto learned, search::LoadLearned(goal, flags.sequences));
-  if (name == "learned" && learned.empty()) {
+  if (flags.strategy == "learned" && learned.empty()) {
     return BadFlag("there are no learned sequences for " + goal.reward + " in " + goal.env.name() +
                    "; see --sequences, or use another strategy");
   }
@@ -206,9 +267,9 @@ Status SearchCommand(const SearchFlags& flags, const Words& words) {
     OPTGYM_ASSIGN(const auto found, search::FindPrograms(connection, goal, word, inputs));
     programs.insert(programs.end(), found.begin(), found.end());
   }
-  return SearchAll(
-      flags, connection, goal, programs,
-      {*strategy, seconds, flags.seed, std::move(learned), !flags.report.empty(), interrupted});
+  const search::Settings settings{*strategy, flags.seed, std::move(learned), !flags.report.empty(),
+                                  interrupted};
+  return SearchRun(flags, connection, goal, settings).Go(programs);
 }
 
 Status DemoCommand(const SearchFlags& flags, const Words& words) {

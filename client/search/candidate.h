@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cc/move.h"
 #include "service/base/chance.h"
 
 namespace optgym::search {

@@ -93,7 +93,7 @@ class Decisions final : public Space {
 
 Result<std::unique_ptr<Space>> DecisionSpace(Judge& judge) {
   OPTGYM_ASSIGN(const v1::EvaluateResponse usual,
-                judge.Observe(Candidate(kMostDecisions, kDefault), {}));
+                judge.Observe(Moves(kMostDecisions, {kDefault}), {}));
   return {std::make_unique<Decisions>(judge, usual.step())};
 }
 

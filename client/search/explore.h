@@ -1,21 +1,13 @@
 #ifndef OPTGYM_CLIENT_SEARCH_EXPLORE_H_
 #define OPTGYM_CLIENT_SEARCH_EXPLORE_H_
 
-#include <atomic>
 #include <functional>
 
 #include "client/search/best_candidates.h"
+#include "client/search/lanes.h"
 #include "client/search/strategy.h"
 
 namespace optgym::search {
-
-// Says how long a search may go on. It borrows `interrupted`. Any thread may use it.
-struct Budget {
-  bool spent() const { return interrupted || Clock::now() >= end; }
-
-  Clock::time_point end;
-  const std::atomic<bool>& interrupted;
-};
 
 // What Explore works with. All that it refers to must outlive that call.
 struct Exploration {
@@ -31,8 +23,8 @@ struct Exploration {
 // Tries the strategy's candidates on all the daemon's cores, and adds them to `exploration.record`.
 Status Explore(const Exploration& exploration);
 
-// Whether the program does under `candidate` what it does unoptimised.
-Result<bool> IsSound(Judge& judge, const Candidate& candidate);
+// Whether the program does under `moves` what it does unoptimised.
+Result<bool> IsSound(Judge& judge, const Moves& moves);
 
 }  // namespace optgym::search
 

@@ -17,18 +17,19 @@ constexpr size_t kMostDetails = 5;
 // Each function's row. Its first entry is the total.
 using Rows = std::map<std::string, std::vector<double>>;
 
-Result<Rows> RowsOf(Judge& judge, const Candidate& candidate, const v1::ObservationSpace& table) {
-  OPTGYM_ASSIGN(const auto end, judge.Observe(candidate, {"FunctionNames", table.name()}));
+Result<Rows> RowsOf(Judge& judge, const Moves& moves, const v1::ObservationSpace& table) {
+  OPTGYM_ASSIGN(const auto end, judge.Observe(moves, {kFunctionNames, table.name()}));
   const v1::Observation& held = end.observations().at(table.name());
   std::vector<double> values(held.floats().values().begin(), held.floats().values().end());
   values.insert(values.end(), held.ints().values().begin(), held.ints().values().end());
+  const int columns = std::max(table.labels_size(), 1);
   Rows rows;
   auto next = values.begin();
   for (const std::string_view name :
-       absl::StrSplit(end.observations().at("FunctionNames").text(), '\n')) {
-    if (values.end() - next < table.labels_size()) break;
-    rows[std::string(name)] = {next, next + table.labels_size()};
-    next += table.labels_size();
+       absl::StrSplit(end.observations().at(kFunctionNames).text(), '\n')) {
+    if (values.end() - next < columns) break;
+    rows[std::string(name)] = {next, next + columns};
+    next += columns;
   }
   return rows;
 }
@@ -59,8 +60,8 @@ std::string Detail(const std::vector<double>& before, const std::vector<double>&
 
 }  // namespace
 
-Result<std::vector<FunctionChange>> CompareFunctions(Judge& judge, const Candidate& before,
-                                                     const Candidate& after) {
+Result<std::vector<FunctionChange>> CompareFunctions(Judge& judge, const Moves& before,
+                                                     const Moves& after) {
   std::vector<FunctionChange> changes;
   const auto& observations = judge.goal().env.observations();
   const auto table = std::ranges::find(observations, judge.goal().hints.function_table(),
@@ -72,7 +73,7 @@ Result<std::vector<FunctionChange>> CompareFunctions(Judge& judge, const Candida
   for (const auto& [name, old_row] : old_rows) {
     const std::vector<double>& row = new_rows.try_emplace(name, old_row.size()).first->second;
     std::string detail = Detail(old_row, row, *table);
-    if (!detail.empty())
+    if (!detail.empty() || row[0] != old_row[0])
       changes.push_back({Demangled(name), old_row[0], row[0], std::move(detail)});
   }
   std::ranges::stable_sort(changes, {},

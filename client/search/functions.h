@@ -17,8 +17,8 @@ struct FunctionChange {
 };
 
 // The functions that differ, the greatest fall first. None if the environment can't tell.
-Result<std::vector<FunctionChange>> CompareFunctions(Judge& judge, const Candidate& before,
-                                                     const Candidate& after);
+Result<std::vector<FunctionChange>> CompareFunctions(Judge& judge, const Moves& before,
+                                                     const Moves& after);
 
 }  // namespace optgym::search
 

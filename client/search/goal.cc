@@ -28,6 +28,11 @@ Result<Goal> Goal::For(const Connection& connection, const std::string& env,
   return goal;
 }
 
+const v1::Setting* Goal::SettingNamed(const std::string& name) const {
+  const auto found = std::ranges::find(env.settings(), name, &v1::Setting::name);
+  return found == env.settings().end() ? nullptr : &*found;
+}
+
 bool Goal::Offers(const std::string& observation) const {
   return std::ranges::count(env.observations(), observation, &v1::ObservationSpace::name) > 0;
 }

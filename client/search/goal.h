@@ -8,6 +8,8 @@
 
 namespace optgym::search {
 
+inline constexpr const char* kFunctionNames = "FunctionNames";
+
 // What is searched for, in any program. All that search knows of a compiler is here, and comes from
 // its backend. It never changes, so any thread may use it.
 struct Goal {
@@ -24,6 +26,11 @@ struct Goal {
   bool experimental() const {
     return options.contains(kExperimentalOption) && options.at(kExperimentalOption) == "true";
   }
+
+  // Whether a search can weigh each function, as the strategy `joint` needs.
+  bool has_parts() const { return !hints.parts().empty(); }
+  // Null if there is none.
+  const v1::Setting* SettingNamed(const std::string& name) const;
 
   v1::Environment env;
   v1::SearchHints hints;

@@ -41,25 +41,27 @@ double NumberOf(const v1::Observation& observation) {
 
 }  // namespace
 
-void Judge::Write(const Candidate& candidate,
-                  google::protobuf::RepeatedPtrField<v1::Action>& out) const {
-  for (const std::string& text : candidate) {
-    if (int32_t index = 0; absl::SimpleAtoi(text, &index)) {
-      out.Add()->set_index(index);
+void Judge::Write(const Moves& moves, google::protobuf::RepeatedPtrField<v1::Action>& out) const {
+  for (const Move& move : moves) {
+    v1::Action& action = *out.Add();
+    action.mutable_functions()->Assign(move.functions.begin(), move.functions.end());
+    action.mutable_settings()->insert(move.settings.begin(), move.settings.end());
+    if (int32_t index = 0; absl::SimpleAtoi(move.action, &index)) {
+      action.set_index(index);
     } else if (goal_.has_pipelines()) {
-      out.Add()->set_pipeline(text);
+      action.set_pipeline(move.action);
     } else {
-      ReadNamed(text, goal_.env, *out.Add());
+      ReadNamed(move.action, goal_.env, action);
     }
   }
 }
 
-Result<v1::EvaluateResponse> Judge::Evaluate(const Candidate& candidate,
-                                             v1::EvaluateRequest request, Deadline deadline) {
+Result<v1::EvaluateResponse> Judge::Evaluate(const Moves& moves, v1::EvaluateRequest request,
+                                             Deadline deadline) {
   request.set_env(goal_.env.name());
   request.set_benchmark(benchmark_);
   request.mutable_options()->insert(goal_.options.begin(), goal_.options.end());
-  Write(candidate, *request.add_candidates()->mutable_actions());
+  Write(moves, *request.add_candidates()->mutable_actions());
   grpc::ClientContext context;
   connection_.Prepare(context);
   if (deadline) {
@@ -82,7 +84,7 @@ Result<v1::EvaluateResponse> Judge::Evaluate(const Candidate& candidate,
 bool Judge::WasTimed(const Candidate& candidate, Deadline deadline) {
   v1::EvaluateRequest request;
   request.add_observations(kObjectObservation);
-  const Result<v1::EvaluateResponse> result = Evaluate(candidate, request, deadline);
+  const Result<v1::EvaluateResponse> result = Evaluate(PlainMoves(candidate), request, deadline);
   if (!result.ok() || !result->observations().contains(kObjectObservation)) return false;
   const std::string digest = Sha256(result->observations().at(kObjectObservation).data());
   const absl::MutexLock lock(mutex_);
@@ -98,51 +100,90 @@ Result<Scored> Judge::Score(const Candidate& candidate, Deadline deadline) {
   if (!recipe.empty()) request.add_observations(recipe);
   // A reward is refused to a state that won by deleting code. Run time's would time the start.
   if (!goal_.hints.timed()) request.add_rewards(goal_.reward);
-  const Result<v1::EvaluateResponse> result = Evaluate(candidate, request, deadline);
-  if (!result.ok()) {
-    const Code code = result.error().code;
-    if (deadline && (code == Code::kDeadlineExceeded || code == Code::kCancelled)) return scored;
-    return result.error();
-  }
-  if (result->has_error() || !result->errors().empty()) {
-    const absl::MutexLock lock(mutex_);
-    ++failures_.first;
-    failures_.second =
-        (result->has_error() ? result->error() : result->errors().begin()->second).message();
-    return scored;
-  }
+  OPTGYM_ASSIGN(const auto result, Try(PlainMoves(candidate), request, deadline));
+  if (!result) return scored;
   const v1::Observation& cost = result->observations().at(goal_.hints.cost());
   scored.cost = goal_.hints.timed() ? cost.floats().values(0) : NumberOf(cost);
   if (!recipe.empty()) {
-    scored.candidate = absl::StrSplit(result->observations().at(recipe).text(),
-                                      goal_.env.recipe_separator(), absl::SkipEmpty());
-    if (!goal_.env.recipe_prologue().empty()) scored.candidate.erase(scored.candidate.begin());
+    scored.candidate = ActionsIn(*result, recipe);
   } else {
     scored.candidate.resize(result->step());
   }
   return scored;
 }
 
-Result<v1::EvaluateResponse> Judge::Observe(const Candidate& candidate,
+Result<Parts> Judge::Weigh(const Moves& moves, Deadline deadline) {
+  const std::string& pipelines = goal_.hints.pipelines();
+  v1::EvaluateRequest request;
+  request.add_observations(kFunctionNames);
+  request.add_observations(goal_.hints.parts());
+  if (!pipelines.empty()) request.add_observations(pipelines);
+  OPTGYM_ASSIGN(const auto result, Try(moves, request, deadline));
+  if (!result) return Parts();
+  Parts parts{.cost = 0};
+  const v1::Ints& table = result->observations().at(goal_.hints.parts()).ints();
+  const std::vector<std::string_view> names =
+      absl::StrSplit(result->observations().at(kFunctionNames).text(), '\n');
+  const int columns = table.shape_size() > 1 ? table.shape(1) : 1;
+  for (int row = 0; row * columns < table.values_size(); ++row) {
+    const auto cost = static_cast<double>(table.values(row * columns));
+    parts.cost += cost;
+    // A name that has a line end in it would shift the rest.
+    if (cost > 0 && row < std::ssize(names) && std::ssize(names) <= table.shape(0) &&
+        !names[row].empty())
+      parts.functions.emplace(names[row], cost);
+  }
+  if (!pipelines.empty()) parts.pipelines = ActionsIn(*result, pipelines);
+  return parts;
+}
+
+Result<std::optional<v1::EvaluateResponse>> Judge::Try(const Moves& moves,
+                                                       const v1::EvaluateRequest& request,
+                                                       Deadline deadline) {
+  Result<v1::EvaluateResponse> result = Evaluate(moves, request, deadline);
+  if (!result.ok()) {
+    const Code code = result.error().code;
+    if (deadline && (code == Code::kDeadlineExceeded || code == Code::kCancelled))
+      return {std::nullopt};
+    return result.error();
+  }
+  if (!result->has_error() && result->errors().empty()) return {*std::move(result)};
+  const absl::MutexLock lock(mutex_);
+  ++failures_.first;
+  failures_.second =
+      (result->has_error() ? result->error() : result->errors().begin()->second).message();
+  return {std::nullopt};
+}
+
+Candidate Judge::ActionsIn(const v1::EvaluateResponse& reply, const std::string& recipe) const {
+  Candidate actions = absl::StrSplit(reply.observations().at(recipe).text(),
+                                     goal_.env.recipe_separator(), absl::SkipEmpty());
+  if (!goal_.env.recipe_prologue().empty()) actions.erase(actions.begin());
+  return actions;
+}
+
+Result<v1::EvaluateResponse> Judge::Observe(const Moves& moves,
                                             const std::vector<std::string>& observations,
                                             const Options& changes) {
   v1::EvaluateRequest request;
   request.mutable_observations()->Assign(observations.begin(), observations.end());
   request.mutable_options()->insert(changes.begin(), changes.end());
-  OPTGYM_ASSIGN(v1::EvaluateResponse result, Evaluate(candidate, request, {}));
+  OPTGYM_ASSIGN(v1::EvaluateResponse result, Evaluate(moves, request, {}));
   if (result.has_error()) return FromMessage(result.error());
   for (const std::string& name : observations) OPTGYM_TRY(ObservationOf(result, name));
   return result;
 }
 
-Result<double> Judge::Measure(const Candidate& candidate, const std::string& observation) {
-  OPTGYM_ASSIGN(const v1::EvaluateResponse result, Observe(candidate, {observation}));
+Result<double> Judge::Measure(const Moves& moves, const std::string& observation,
+                              const Options& changes) {
+  OPTGYM_ASSIGN(const v1::EvaluateResponse result, Observe(moves, {observation}, changes));
   return NumberOf(result.observations().at(observation));
 }
 
 Result<Interval> Judge::Time(const Candidate& candidate, int runs) {
-  OPTGYM_ASSIGN(const v1::EvaluateResponse result,
-                Observe(candidate, {goal_.hints.cost()}, {{"runs", std::to_string(runs)}}));
+  OPTGYM_ASSIGN(
+      const v1::EvaluateResponse result,
+      Observe(PlainMoves(candidate), {goal_.hints.cost()}, {{"runs", std::to_string(runs)}}));
   const auto& ratio = result.observations().at(goal_.hints.cost()).floats().values();
   return Interval{ratio[0], ratio[1], ratio[2]};
 }
@@ -156,7 +197,7 @@ std::optional<v1::Decision> Judge::DecisionAfter(const Candidate& candidate) con
   if (!start.ok()) return std::nullopt;
   v1::StepRequest step;
   step.set_session(start->session());
-  Write(candidate, *step.mutable_actions());
+  Write(PlainMoves(candidate), *step.mutable_actions());
   const Result<v1::Timestep> end = connection_.Call(&Stub::Step, step);
   v1::CloseRequest close;
   close.set_session(start->session());

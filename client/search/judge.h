@@ -1,6 +1,7 @@
 #ifndef OPTGYM_CLIENT_SEARCH_JUDGE_H_
 #define OPTGYM_CLIENT_SEARCH_JUDGE_H_
 
+#include <map>
 #include <optional>
 #include <set>
 
@@ -10,6 +11,18 @@
 #include "service/base/statistics.h"
 
 namespace optgym::search {
+
+// What the observation `parts` of the hints says of an episode. It is a plain value.
+struct Parts {
+  double Of(const std::string& function) const {
+    const auto found = functions.find(function);
+    return found == functions.end() ? 0 : found->second;
+  }
+
+  double cost = INFINITY;
+  std::map<std::string, double> functions;  // Those that cost anything.
+  Candidate pipelines;                      // Those of the plain moves that had an effect.
+};
 
 // Asks the daemon about candidates for one program. It borrows the connection and the goal.
 // Thread-safe; its methods block.
@@ -27,10 +40,14 @@ class Judge {
   Result<Scored> Score(const Candidate& candidate, Deadline deadline = {});
 
   // The episode's end. Fails if one of `observations` does.
-  Result<v1::EvaluateResponse> Observe(const Candidate& candidate,
+  Result<v1::EvaluateResponse> Observe(const Moves& moves,
                                        const std::vector<std::string>& observations,
                                        const Options& changes = {});
-  Result<double> Measure(const Candidate& candidate, const std::string& observation);
+  Result<double> Measure(const Moves& moves, const std::string& observation,
+                         const Options& changes = {});
+
+  // The cost of each function. As for Score, moves that fail have an infinite cost.
+  Result<Parts> Weigh(const Moves& moves, Deadline deadline = {});
 
   // Run time over the baseline's, from `runs` new pairs of runs.
   Result<Interval> Time(const Candidate& candidate, int runs);
@@ -45,8 +62,13 @@ class Judge {
   void Interrupt();
 
  private:
-  void Write(const Candidate& candidate, google::protobuf::RepeatedPtrField<v1::Action>& out) const;
-  Result<v1::EvaluateResponse> Evaluate(const Candidate& candidate, v1::EvaluateRequest request,
+  // The reply, or nothing if the moves failed or were too slow.
+  Result<std::optional<v1::EvaluateResponse>> Try(const Moves& moves,
+                                                  const v1::EvaluateRequest& request,
+                                                  Deadline deadline);
+  Candidate ActionsIn(const v1::EvaluateResponse& reply, const std::string& recipe) const;
+  void Write(const Moves& moves, google::protobuf::RepeatedPtrField<v1::Action>& out) const;
+  Result<v1::EvaluateResponse> Evaluate(const Moves& moves, v1::EvaluateRequest request,
                                         Deadline deadline);
   bool WasTimed(const Candidate& candidate, Deadline deadline);
 

@@ -46,12 +46,21 @@ std::string AsText(const Goal& goal, const Finding& finding) {
     return text + "  nothing better was found: keep to " + goal.hints.rival() + "\n";
   text += finding.checked ? "  checked: " + goal.hints.check_meaning() + "\n"
                           : "  not checked: " + InShort(finding.unchecked_because) + "\n";
+  for (const GainSource& source : finding.sources) {
+    if (source.gain != 0)
+      absl::StrAppendFormat(&text, "  %+.8g from %s\n", -source.gain, source.name);
+  }
+  if (finding.flags) return text + "  " + goal.hints.recipe_command() + *finding.flags + "\n";
+  if (!finding.pipeline && !finding.sources.empty())
+    return text +
+           "  no stock command says all that: --save keeps it for `optgym cc`, and --stock keeps "
+           "to plain flags\n";
   if (finding.pipeline) {
     return text + "  " + goal.hints.recipe_command() + "'" + *finding.pipeline + "'\n";
   }
   text += "  actions:";
   for (size_t i = 0; i < finding.actions->size(); ++i) {
-    const std::string& action = (*finding.actions)[i];
+    const std::string& action = (*finding.actions)[i].action;
     if (!goal.has_default()) text += (i > 0 ? ", " : " ") + action;
     if (goal.has_default() && action != "default")
       absl::StrAppendFormat(&text, " %s at step %d,", action, i);
@@ -72,12 +81,17 @@ std::string AsJsonLine(const Goal& goal, const Finding& finding, const std::stri
                  {"gain", OrNull(finding.gain())},
                  {"improved", finding.improved},
                  {"pipeline", OrNull(finding.pipeline)},
-                 {"actions", OrNull(finding.actions)},
+                 {"actions", finding.actions ? MovesAsJson(*finding.actions) : Json()},
                  {"checked", finding.checked},
-                 {"rejected", finding.rejected},
+                 {"rejected", Json::array()},
                  {"candidates", finding.candidates},
                  {"seconds", finding.seconds},
                  {"interrupted", finding.interrupted}};
+  for (const Moves& moves : finding.rejected) record["rejected"].push_back(MovesAsJson(moves));
+  if (finding.flags) record["flags"] = *finding.flags;
+  for (const auto& [name, gain, effort] : finding.sources)
+    record["sources"][name] = {
+        {"gain", Number(gain)}, {"scored", effort.scored}, {"seconds", effort.seconds}};
   if (!finding.checked) record["unchecked_because"] = finding.unchecked_because;
   if (const auto& timing = finding.timing)
     record["time_ratio"] = {timing->estimate, timing->low, timing->high};

@@ -10,20 +10,20 @@ Sequences PolicyFor(const Goal& goal) {
 }
 
 bool CanBuild(const Goal& goal, const Program& program) {
-  return program.build &&
-         (goal.hints.cost() == "ObjectSize" || goal.hints.cost() == "ObjectTextSizeBytes");
+  return program.build && (goal.hints.cost() == "ObjectSize" || goal.hints.cost() == "CodeSize" ||
+                           goal.hints.cost() == "ObjectTextSizeBytes");
 }
 
-Result<Built> Build(const Goal& goal, const Program& program, const Candidate& actions) {
+Result<Built> Build(const Goal& goal, const Program& program, const Sequences::Entry& entry) {
   std::optional<Sequences> policy;
-  if (!actions.empty()) {
+  if (!entry.moves.empty()) {
     policy = PolicyFor(goal);
-    policy->files[program.source] = actions;
+    policy->files[program.source] = entry;
   }
   OPTGYM_ASSIGN(const SourceBuild::Built built, program.build->Build(policy));
-  return Built{
-      static_cast<double>(built.text + (goal.hints.cost() == "ObjectSize" ? built.data : 0)),
-      built.warnings};
+  return Built{static_cast<double>(built.text +
+                                   (goal.hints.cost() == "ObjectTextSizeBytes" ? 0 : built.data)),
+               built.warnings};
 }
 
 }  // namespace optgym::search

@@ -21,9 +21,9 @@ struct Built {
   std::string warnings;  // Those of `optgym cc`.
 };
 
-// Compiles the source file with `optgym cc` and the user's flags. With no `actions`, no policy
+// Compiles the source file with `optgym cc` and the user's flags. With no moves, no policy
 // acts.
-Result<Built> Build(const Goal& goal, const Program& program, const Candidate& actions);
+Result<Built> Build(const Goal& goal, const Program& program, const Sequences::Entry& entry);
 
 }  // namespace optgym::search
 

@@ -19,140 +19,210 @@ constexpr int kPatienceInBaselines = 12;
 constexpr auto kLeastPatience = std::chrono::seconds(2);
 constexpr int kFinalRuns = 41;
 
-// The search of one program, from its baseline to its Finding. It owns the Judge and the Space, and
-// borrows the connection, the goal and the settings. For one thread.
-class Searcher {
- public:
-  Searcher(const Connection& connection, const Goal& goal, const Program& program,
-           const Settings& settings)
-      : goal_(goal),
-        settings_(settings),
-        judge_(connection, goal, program.benchmark),
-        finding_{program} {}
-
-  Result<Finding> Go() {
-    OPTGYM_TRY(Prepare());
-    const Clock::time_point began = Clock::now();
-    const auto until = [&](double share) {
-      return Budget{
-          began + duration_cast<Clock::duration>(duration<double>(settings_.seconds * share)),
-          settings_.interrupted};
-    };
-    const bool minimises = settings_.strategy.minimises && !goal_.hints.timed();
-    BestCandidates record(first_);
-    Chance chance(settings_.seed);
-    const auto strategy = settings_.strategy.make({*space_, chance, record.best()});
-    const auto show = [&](const BestCandidates& now) {
-      settings_.show(SecondsSince(began), now.candidates(),
-                     std::min(now.best()[0].cost, finding_.baseline) / finding_.baseline);
-    };
-    OPTGYM_TRY(Explore({judge_, *strategy, record, until(minimises ? 1 - kMinimisingShare : 1),
-                        patience_, finding_.checked, show}));
-    OPTGYM_ASSIGN(Scored best, SoundBest(record));
-    if (minimises) {
-      OPTGYM_ASSIGN(const Scored least, Minimise(judge_, *space_, best, until(1)));
-      OPTGYM_ASSIGN(const bool sound, finding_.checked ? IsSound(judge_, least.candidate) : true);
-      if (sound) best = least;
-    }
-    OPTGYM_TRY(Conclude(std::move(best)));
-    finding_.rejected = record.rejected();
-    finding_.candidates = record.candidates();
-    if (const auto [failed, why] = judge_.Failures(); 2 * failed > finding_.candidates) {
-      absl::StrAppend(&finding_.warnings, "optgym: most candidates failed, the last because ", why,
-                      "\n");
-    }
-    finding_.progress = record.progress();
-    finding_.seconds = SecondsSince(began);
-    finding_.interrupted = settings_.interrupted;
-    return finding_;
-  }
-
- private:
-  // Measures the baseline, and finds out whether the program can be checked.
-  Status Prepare() {
-    OPTGYM_ASSIGN(space_, goal_.has_default() ? DecisionSpace(judge_)
-                                              : SequenceSpace(goal_, settings_.learned));
-    OPTGYM_TRY(judge_.Observe({}, {}));
-    if (CanBuild(goal_, finding_.program)) {
-      OPTGYM_ASSIGN(stock_, Build(goal_, finding_.program, {}));
-    }
-    const Clock::time_point began = Clock::now();
-    first_.candidate = space_->Baseline();
-    OPTGYM_ASSIGN(finding_.baseline, judge_.Measure(first_.candidate, goal_.hints.cost()));
-    patience_ =
-        std::max<Clock::duration>(kLeastPatience, kPatienceInBaselines * (Clock::now() - began));
-    first_.cost = finding_.baseline = goal_.hints.timed() ? 1 : finding_.baseline;
-    if (!goal_.hints.baseline().empty()) {
-      OPTGYM_ASSIGN(finding_.baseline, judge_.Measure({}, goal_.hints.baseline()));
-    }
-    finding_.unchecked_because = "this environment runs no programs";
-    if (goal_.hints.check().empty()) return {};
-    finding_.unchecked_because = "the program has no way to run, or is for another target";
-    if (!goal_.hints.checkable().empty()) {
-      OPTGYM_ASSIGN(const double checkable, judge_.Measure({}, goal_.hints.checkable()));
-      if (checkable == 0) return {};
-    }
-    const auto check = judge_.Observe(first_.candidate, {goal_.hints.check()});
-    finding_.checked = check.ok();
-    finding_.unchecked_because = check.ok() ? "" : check.error().message;
-    return {};
-  }
-
-  Result<Scored> SoundBest(BestCandidates& record) {
-    for (const Scored& each : std::vector(record.best())) {
-      if (each.cost >= record.sound().cost) break;
-      OPTGYM_ASSIGN(const bool sound, finding_.checked ? IsSound(judge_, each.candidate) : true);
-      if (sound) return each;
-      record.Reject(each);
-    }
-    return record.sound();
-  }
-
-  Status Conclude(Scored best) {
-    // A candidate whose edits all did nothing is the baseline, whatever time it was lucky to get.
-    if (best.candidate == first_.candidate) {
-      best = first_;
-    } else if (goal_.hints.timed()) {
-      OPTGYM_ASSIGN(finding_.timing, judge_.Time(best.candidate, kFinalRuns));
-      best.cost = finding_.timing->high < 1 ? finding_.timing->estimate : INFINITY;
-    }
-    // To a policy, no actions at all means that the file is left to the compiler.
-    if (best.candidate.empty() && !goal_.hints.idle_action().empty())
-      best.candidate = {goal_.hints.idle_action()};
-    if (stock_) {  // What is printed is what a build gives, with all of the user's flags.
-      OPTGYM_ASSIGN(const Built built, Build(goal_, finding_.program, best.candidate));
-      finding_.baseline = stock_->cost;
-      finding_.warnings = built.warnings;
-      best.cost = built.cost;
-    }
-    finding_.improved = best.cost < finding_.baseline;
-    finding_.best = std::min(best.cost, finding_.baseline);
-    if (best.cost > finding_.baseline || (goal_.hints.timed() && !finding_.improved)) return {};
-    finding_.actions = best.candidate;
-    if (const std::string& recipe = goal_.hints.recipe(); !recipe.empty()) {
-      OPTGYM_ASSIGN(const auto end, judge_.Observe(best.candidate, {recipe}));
-      finding_.pipeline = end.observations().at(recipe).text();
-    }
-    if (!settings_.compare_functions) return {};
-    OPTGYM_ASSIGN(finding_.functions, CompareFunctions(judge_, first_.candidate, best.candidate));
-    return {};
-  }
-
-  const Goal& goal_;
-  const Settings& settings_;
-  Judge judge_;
-  Finding finding_;
-  std::unique_ptr<Space> space_;
-  Scored first_;
-  std::optional<Built> stock_;  // Where the program can be built here.
-  Clock::duration patience_{};
-};
+bool IsPlain(const Moves& moves) { return std::ranges::all_of(moves, &Move::is_plain); }
 
 }  // namespace
 
-Result<Finding> Search(const Connection& connection, const Goal& goal, const Program& program,
-                       const Settings& settings) {
-  return Searcher(connection, goal, program, settings).Go();
+Searcher::Searcher(const Connection& connection, const Goal& goal, const Program& program,
+                   const Settings& settings, Sequences::Entry saved)
+    : goal_(goal),
+      settings_(settings),
+      saved_(std::move(saved)),
+      judge_(connection, goal, program.benchmark),
+      finding_{program} {}
+
+Result<Finding> Searcher::Turn(double seconds, const Show& show) {
+  if (!space_) OPTGYM_TRY(Prepare());
+  const Clock::time_point began = Clock::now();
+  OPTGYM_TRY(joint_ ? RunJoint(seconds, show) : RunStrategy(seconds, show));
+  finding_.seconds += SecondsSince(began);
+  finding_.interrupted = settings_.interrupted;
+  Finding finding = finding_;
+  if (const auto [failed, why] = judge_.Failures(); 2 * failed > finding.candidates) {
+    absl::StrAppend(&finding.warnings, "optgym: most candidates failed, the last because ", why,
+                    "\n");
+  }
+  return finding;
+}
+
+Budget Searcher::After(Clock::time_point began, double seconds) const {
+  return {began + duration_cast<Clock::duration>(duration<double>(seconds)), settings_.interrupted};
+}
+
+Status Searcher::Prepare() {
+  const bool is_joint = settings_.strategy.make == nullptr;
+  std::vector<Candidate> learned = settings_.learned;
+  if (!is_joint && !saved_.moves.empty() && IsPlain(saved_.moves) && !goal_.has_default()) {
+    Candidate& first = *learned.emplace(learned.begin());
+    for (const Move& move : saved_.moves) first.push_back(move.action);
+  }
+  OPTGYM_ASSIGN(space_, goal_.has_default() ? DecisionSpace(judge_)
+                                            : SequenceSpace(goal_, std::move(learned)));
+  OPTGYM_TRY(judge_.Observe({}, {}));
+  if (CanBuild(goal_, finding_.program)) {
+    OPTGYM_ASSIGN(stock_, Build(goal_, finding_.program, {}));
+  }
+  const Clock::time_point began = Clock::now();
+  first_.candidate = space_->Baseline();
+  OPTGYM_ASSIGN(finding_.baseline,
+                judge_.Measure(PlainMoves(first_.candidate), goal_.hints.cost()));
+  patience_ =
+      std::max<Clock::duration>(kLeastPatience, kPatienceInBaselines * (Clock::now() - began));
+  first_.cost = finding_.baseline = goal_.hints.timed() ? 1 : finding_.baseline;
+  if (!goal_.hints.baseline().empty()) {
+    OPTGYM_ASSIGN(finding_.baseline, judge_.Measure({}, goal_.hints.baseline()));
+  }
+  if (stock_) finding_.baseline = stock_->cost;
+  finding_.best = finding_.baseline;
+  OPTGYM_TRY(FindOutIfCheckable());
+  if (!is_joint) return {};
+  if (const std::string& digests = goal_.hints.digests(); !digests.empty()) {
+    OPTGYM_ASSIGN(const auto start, judge_.Observe({}, {kFunctionNames, digests}));
+    const auto& values = start.observations().at(digests).ints().values();
+    digests_ = DigestsByName(start.observations().at(kFunctionNames).text(),
+                             {values.begin(), values.end()});
+  }
+  joint_ = std::make_unique<JointSearch>(
+      JointSearch::Setup{judge_, *space_, settings_.seed, patience_, finding_.checked,
+                         WithoutChanged(saved_.moves, saved_.digests, digests_)});
+  OPTGYM_TRY(joint_->Begin());
+  return saved_.moves.empty() ? Status() : ConcludeJoint();
+}
+
+Status Searcher::FindOutIfCheckable() {
+  finding_.unchecked_because = "this environment runs no programs";
+  if (goal_.hints.check().empty()) return {};
+  finding_.unchecked_because = "the program has no way to run, or is for another target";
+  if (!goal_.hints.checkable().empty()) {
+    OPTGYM_ASSIGN(const double checkable, judge_.Measure({}, goal_.hints.checkable()));
+    if (checkable == 0) return {};
+  }
+  const auto check = judge_.Observe(PlainMoves(first_.candidate), {goal_.hints.check()});
+  finding_.checked = check.ok();
+  finding_.unchecked_because = check.ok() ? "" : check.error().message;
+  return {};
+}
+
+Status Searcher::RunJoint(double seconds, const Show& show) {
+  const Clock::time_point began = Clock::now();
+  const auto note = [&] {
+    const double now = finding_.seconds + SecondsSince(began);
+    const double cost = joint_->share() * first_.cost;
+    if (finding_.progress.empty() || finding_.progress.back().cost != cost)
+      finding_.progress.push_back({now, joint_->compilations(), cost});
+    show(now, joint_->compilations(), std::min(cost, finding_.baseline) / finding_.baseline);
+  };
+  note();
+  OPTGYM_TRY(joint_->Run(After(began, seconds), note));
+  note();
+  return ConcludeJoint();
+}
+
+Status Searcher::ConcludeJoint() {
+  const Weighed& best = joint_->best();
+  const Moves moves = best.choices.AsMoves(goal_);
+  if (finding_.actions != moves) {
+    // What was put together from parts is compiled whole, with no shortcut.
+    const bool has_plain_path =
+        std::ranges::count(goal_.env.options(), kShortcutsOption, &v1::Option::name) > 0;
+    OPTGYM_ASSIGN(
+        const double cost,
+        stock_ ? Result<double>(0)
+               : judge_.Measure(moves, goal_.hints.cost(),
+                                has_plain_path ? Options{{kShortcutsOption, "off"}} : Options()));
+    OPTGYM_TRY(Conclude(moves, cost));
+  }
+  finding_.rejected = joint_->rejected();
+  finding_.candidates = joint_->compilations();
+  if (finding_.sources.empty()) {
+    for (const char* name : kKindNames) finding_.sources.push_back({name});
+  }
+  double rest = finding_.baseline - finding_.best;
+  for (size_t kind = 0; kind < kKindNames.size(); ++kind) {
+    GainSource& source = finding_.sources[kind];
+    source.effort = joint_->efforts()[kind];
+    if (finding_.actions == moves) source.gain = best.gains[kind];
+    rest -= source.gain;
+  }
+  // The baseline's pipeline may not be quite the first one, nor the cost quite the sum of the
+  // parts.
+  finding_.sources[static_cast<size_t>(goal_.has_pipelines() ? Kind::kOrder : Kind::kSettings)]
+      .gain += rest;
+  return {};
+}
+
+Status Searcher::RunStrategy(double seconds, const Show& show) {
+  const Clock::time_point began = Clock::now();
+  const bool minimises = settings_.strategy.minimises && !goal_.hints.timed();
+  BestCandidates record(first_);
+  Chance chance(settings_.seed);
+  const auto strategy = settings_.strategy.make({*space_, chance, record.best()});
+  const auto note = [&](const BestCandidates& now) {
+    show(SecondsSince(began), now.candidates(),
+         std::min(now.best()[0].cost, finding_.baseline) / finding_.baseline);
+  };
+  OPTGYM_TRY(Explore({judge_, *strategy, record,
+                      After(began, seconds * (minimises ? 1 - kMinimisingShare : 1)), patience_,
+                      finding_.checked, note}));
+  OPTGYM_ASSIGN(Scored best, SoundBest(record));
+  if (minimises) {
+    OPTGYM_ASSIGN(const Scored least, Minimise(judge_, *space_, best, After(began, seconds)));
+    OPTGYM_ASSIGN(const bool sound,
+                  finding_.checked ? IsSound(judge_, PlainMoves(least.candidate)) : true);
+    if (sound) best = least;
+  }
+  // A candidate whose edits all did nothing is the baseline, whatever time it was lucky to get.
+  if (best.candidate == first_.candidate) {
+    best = first_;
+  } else if (goal_.hints.timed()) {
+    OPTGYM_ASSIGN(finding_.timing, judge_.Time(best.candidate, kFinalRuns));
+    best.cost = finding_.timing->high < 1 ? finding_.timing->estimate : INFINITY;
+  }
+  std::ranges::transform(record.rejected(), std::back_inserter(finding_.rejected), PlainMoves);
+  finding_.candidates = record.candidates();
+  finding_.progress = record.progress();
+  return Conclude(PlainMoves(best.candidate), best.cost);
+}
+
+Result<Scored> Searcher::SoundBest(BestCandidates& record) {
+  for (const Scored& each : std::vector(record.best())) {
+    if (each.cost >= record.sound().cost) break;
+    OPTGYM_ASSIGN(const bool sound,
+                  finding_.checked ? IsSound(judge_, PlainMoves(each.candidate)) : true);
+    if (sound) return each;
+    record.Reject(each);
+  }
+  return record.sound();
+}
+
+Status Searcher::Conclude(Moves moves, double cost) {
+  // To a policy, no actions at all means that the file is left to the compiler.
+  if (moves.empty() && !goal_.hints.idle_action().empty()) moves = {{goal_.hints.idle_action()}};
+  Digests digests = DigestsNamedBy(moves, digests_);
+  if (stock_) {  // What is printed is what a build gives, with all of the user's flags.
+    OPTGYM_ASSIGN(const Built built, Build(goal_, finding_.program, {moves, digests}));
+    finding_.warnings = built.warnings;
+    cost = built.cost;
+  }
+  if (cost > finding_.best || (goal_.hints.timed() && cost == finding_.baseline)) return {};
+  finding_.improved = cost < finding_.baseline;
+  finding_.best = cost;
+  finding_.digests = std::move(digests);
+  finding_.actions = moves;
+  return Describe(moves);
+}
+
+Status Searcher::Describe(const Moves& moves) {
+  const auto text_of = [&](const std::string& name) -> Result<std::optional<std::string>> {
+    if (name.empty() || !IsPlain(moves)) return {std::nullopt};
+    OPTGYM_ASSIGN(const auto end, judge_.Observe(moves, {name}));
+    return {end.observations().at(name).text()};
+  };
+  OPTGYM_ASSIGN(finding_.pipeline, text_of(goal_.hints.recipe()));
+  OPTGYM_ASSIGN(finding_.flags, text_of(goal_.hints.flags()));
+  if (!settings_.compare_functions) return {};
+  OPTGYM_ASSIGN(finding_.functions, CompareFunctions(judge_, PlainMoves(first_.candidate), moves));
+  return {};
 }
 
 Result<std::vector<Candidate>> LoadLearned(const Goal& goal, const std::string& path) try {

@@ -41,12 +41,14 @@ std::unique_ptr<Strategy> EpsilonGreedyStrategy(const Strategy::Context& context
 
 struct StrategyEntry {
   const char* name;
+  // Null for `joint`, whose candidates are more than lists of actions: see joint.h.
   std::unique_ptr<Strategy> (*make)(const Strategy::Context&);
   bool minimises = true;
 };
 
 inline constexpr auto kStrategies = std::to_array<StrategyEntry>({
     {"evolve", EvolveStrategy},
+    {"joint", nullptr},
     {"learned", LearnedStrategy, /*minimises=*/false},
     {"random", RandomStrategy},
     {"greedy", GreedyStrategy},

@@ -19,7 +19,7 @@ namespace optgym {
 
 // A backend may have been built against another optgym's headers. Raise this with every change to
 // the structs that are sent.
-inline constexpr uint32_t kProtocolVersion = 1;
+inline constexpr uint32_t kProtocolVersion = 2;
 
 // The descriptors that a backend program starts with.
 inline constexpr int kSocketFd = 3;
@@ -128,6 +128,7 @@ OPTGYM_WIRE_FIELDS(Graph, num_nodes, edge_index, nodes, edges, names);
 OPTGYM_WIRE_FIELDS(BuildPlan, files, input, commands, output, in_sources, may_fork, environment,
                    activity, failure, out_of_memory);
 OPTGYM_WIRE_FIELDS(OptionSpec, name, description, default_value, choices, range);
+OPTGYM_WIRE_FIELDS(SettingSpec, name, description, choices, range, trust, for_code, by_function);
 OPTGYM_WIRE_FIELDS(ActionSpec, name, pipeline, trust, trust_reason, refusal, parameters);
 OPTGYM_WIRE_FIELDS(ObservationSpec, name, description, type, shape, labels, source, of, baseline,
                    deterministic, internal, link);
@@ -135,12 +136,13 @@ OPTGYM_WIRE_FIELDS(RewardSpec, name, description, cost, scale, baseline, at_end)
 OPTGYM_WIRE_FIELDS(EnvSpec, name, description, compiler_version, endings, generators, tools,
                    options, actions, takes_pipelines, max_decision_size, phases, stage,
                    observations, rewards, recipe_prologue, recipe_separator, fingerprint,
-                   load_command);
+                   load_command, settings, takes_functions);
 OPTGYM_WIRE_FIELDS(SearchHints, options, cost, timed, baseline, baseline_actions, rival, check,
                    check_meaning, checkable, caveat, recipe, recipe_command, idle_action,
                    compiler_flags, function_table, function_unit, learned_set, starts,
-                   extra_actions, variants, expansions);
-OPTGYM_WIRE_FIELDS(Action, kind, index, text, parameters);
+                   extra_actions, variants, expansions, setting_trials, usual_settings, parts,
+                   function_actions, sites, pipelines, digests, stock_env, flags, strategy);
+OPTGYM_WIRE_FIELDS(Action, kind, index, text, parameters, functions, settings);
 OPTGYM_WIRE_FIELDS(Decision, phase, size, legal, default_index);
 OPTGYM_WIRE_FIELDS(State, key, look, outcome, decision, done_reason, forfeit, notices);
 OPTGYM_WIRE_FIELDS(Program::File, name, path, flags, generated, prepared);

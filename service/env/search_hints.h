@@ -37,6 +37,17 @@ struct SearchHints {
   Actions extra_actions;
   std::map<std::string, Actions> variants;
   std::map<std::string, Actions> expansions;
+
+  std::vector<std::string> setting_trials;
+  int32_t usual_settings = 0;
+  std::string parts;
+  Actions function_actions;
+  std::string sites;
+  std::string pipelines;
+  std::string digests;
+  std::string stock_env;
+  std::string flags;
+  std::string strategy;
 };
 
 }  // namespace optgym

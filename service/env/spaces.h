@@ -37,6 +37,25 @@ struct ActionSpec {
   bool operator==(const ActionSpec&) const = default;
 };
 
+// One of the compiler's own thresholds or switches. gym.proto documents the fields. The backend
+// checks the values itself.
+struct SettingSpec {
+  std::string name;
+  std::string description;
+  std::vector<std::string> choices;
+  std::vector<int64_t> range;
+  std::string trust;
+  bool for_code = false;
+  bool by_function = false;
+};
+
+// The value that leaves a setting as the compiler has it.
+inline constexpr const char* kDefaultSetting = "default";
+
+// The recipe of an action that no recipe can describe. A kRecipe observation that has an `of` then
+// fails, and tells the user of that other observation. One without leaves the action out.
+inline constexpr const char* kNoRecipe = "\n";
+
 // Where an observation's value comes from.
 enum class Source : uint8_t {
   kSession,   // CompilationSession::Observe.
@@ -152,6 +171,8 @@ struct EnvSpec {
   std::string fingerprint;
   // A stock tool's command that reads the file named after it, for the report of a crash in `open`.
   std::string load_command;
+  std::vector<SettingSpec> settings;
+  bool takes_functions = false;  // Whether an action may have `functions` and `settings`.
 };
 
 }  // namespace optgym

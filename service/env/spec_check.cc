@@ -113,8 +113,9 @@ Status CheckObservation(const EnvSpec& spec, const ObservationSpec& each) {
     case Source::kSession:
     case Source::kScratch:
     case Source::kFinal:
-    case Source::kRecipe:
       return {};
+    case Source::kRecipe:
+      return each.of.empty() ? Status() : CheckReference(spec, "`of`", each.of);
     case Source::kBaseline:
       return CheckReference(spec, "`of`", each.of, {each.type});
     case Source::kLength:
@@ -167,6 +168,7 @@ Status CheckParts(const EnvSpec& spec) {
   OPTGYM_TRY(CheckInput(spec));
   OPTGYM_TRY(CheckValueSpecs(spec.options, "option"));
   OPTGYM_TRY(CheckActions(spec));
+  OPTGYM_TRY(CheckNames("setting", NamesOf(spec.settings)));
   OPTGYM_TRY(CheckObservations(spec));
   OPTGYM_TRY(CheckNames("reward", NamesOf(spec.rewards)));
   for (const RewardSpec& reward : spec.rewards) {

@@ -11,7 +11,17 @@ uint64_t HashOfAction(const Action& action) {
   hash.Add(static_cast<uint64_t>(action.kind), action.index);
   if (!action.text.empty()) hash.Add(action.text);
   for (const auto& [name, value] : action.parameters) hash.Add(name, value);
+  for (const std::string& function : action.functions) hash.Add(1, function);
+  for (const auto& [name, value] : action.settings) hash.Add(2, name, value);
   return hash.value();
+}
+
+int64_t ScopeBytes(const Action& action) {
+  int64_t bytes = 0;
+  for (const std::string& function : action.functions) bytes += std::ssize(function) + 1;
+  for (const auto& [name, value] : action.settings)
+    bytes += std::ssize(name) + std::ssize(value) + 2;
+  return bytes;
 }
 
 Status CheckLegal(const State& state, const Action& action) {

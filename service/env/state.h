@@ -14,7 +14,7 @@ namespace optgym {
 struct Action {
   enum class Kind : uint8_t {
     kIndex,     // An index into the current decision.
-    kPipeline,  // `text` is pipeline text.
+    kPipeline,  // `text` is pipeline text. It is empty if the action has only `settings`.
     // A backend never sees these two.
     kDefault,  // The decision's default index.
     kFinish,   // All remaining decisions, by the policy that `text` names, or else by default.
@@ -24,7 +24,11 @@ struct Action {
   std::string text;
   // For an index: a value for each of the parameters in its ActionSpec.
   std::map<std::string, std::string> parameters;
+  // These two only where EnvSpec::takes_functions. See gym.proto.
+  std::vector<std::string> functions;
+  std::map<std::string, std::string> settings;
 
+  bool has_scope() const { return !functions.empty() || !settings.empty(); }
   auto operator<=>(const Action&) const = default;
 };
 
@@ -54,6 +58,9 @@ struct State {
 
 // The same in every process.
 uint64_t HashOfAction(const Action& action);
+
+// The length of all the texts in its `functions` and `settings`, with one more for each.
+int64_t ScopeBytes(const Action& action);
 
 // Whether `action` may be taken in `state`.
 Status CheckLegal(const State& state, const Action& action);

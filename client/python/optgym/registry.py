@@ -48,7 +48,7 @@ def register_builtin() -> None:
         gymnasium.register(
             name + _SUFFIX, kwargs=_PASSES, max_episode_steps=_PASSES_EPISODE_STEPS, **_ENTRY_POINTS
         )
-    for name in ("llvm-inlining", "llvm-regalloc", "llvm-eviction"):
+    for name in ("llvm-inlining", "llvm-regalloc", "llvm-eviction", "llvm-flags"):
         gymnasium.register(name + _SUFFIX, kwargs={"env": name}, **_ENTRY_POINTS)
 
 

@@ -4,6 +4,7 @@ cc_binary(
     visibility = ["//:__pkg__"],
     deps = [
         "//service/backends/llvm/eviction",
+        "//service/backends/llvm/flags",
         "//service/backends/llvm/inlining",
         "//service/backends/llvm/ir",
         "//service/backends/llvm/passes",

@@ -1,6 +1,7 @@
 // The backend program for LLVM's environments.
 
 #include "service/backends/llvm/eviction/eviction_env.h"
+#include "service/backends/llvm/flags/flags_env.h"
 #include "service/backends/llvm/inlining/inlining_env.h"
 #include "service/backends/llvm/ir/diagnostics.h"
 #include "service/backends/llvm/ir/target.h"
@@ -12,5 +13,6 @@ int main() {
   optgym::InitializeTargets();
   optgym::CatchFatalErrors();
   return optgym::BackendMain({optgym::PassesEnvironment(), optgym::InliningEnvironment(),
-                              optgym::RegallocEnvironment(), optgym::EvictionEnvironment()});
+                              optgym::RegallocEnvironment(), optgym::EvictionEnvironment(),
+                              optgym::FlagsEnvironment()});
 }

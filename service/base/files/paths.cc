@@ -62,7 +62,7 @@ Status CopyFile(const fs::path& from, const fs::path& to) {
   return WriteFile(to, bytes);
 }
 
-Status Move(const fs::path& from, const fs::path& to) {
+Status MovePath(const fs::path& from, const fs::path& to) {
   OPTGYM_TRY(MakeFolder(to.parent_path()));
   if (std::rename(from.c_str(), to.c_str()) != 0) return SystemError("make", to);
   return {};

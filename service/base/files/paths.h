@@ -27,7 +27,7 @@ fs::path CommonFolder(const fs::path& a, const fs::path& b);
 Result<std::vector<std::string>> FilesUnder(const fs::path& folder);
 // These make the folders above `to`.
 Status CopyFile(const fs::path& from, const fs::path& to);
-Status Move(const fs::path& from, const fs::path& to);
+Status MovePath(const fs::path& from, const fs::path& to);
 
 // Empty if no folder of $PATH has it.
 fs::path FindOnPath(std::string_view program);

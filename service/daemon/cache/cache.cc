@@ -18,7 +18,9 @@ size_t SizeOf(const std::vector<std::string>& notices) {
 
 size_t SizeOf(const Transition& transition) {
   const State& state = transition.state;
-  size_t parameters = 0;
+  size_t parameters = ScopeBytes(transition.action) +
+                      (transition.action.functions.size() * sizeof(std::string)) +
+                      (transition.action.settings.size() * kEntryBytes);
   for (const auto& [name, value] : transition.action.parameters)
     parameters += kEntryBytes + name.size() + value.size();
   return sizeof transition + parameters + transition.recipe.size() + transition.action.text.size() +

@@ -3,6 +3,12 @@
 #include "service/env/models.h"
 
 namespace optgym {
+namespace {
+
+// A list of all the functions of a C++ file is much longer than any pipeline.
+constexpr int64_t kScopeInPipelines = 16;
+
+}  // namespace
 
 Result<std::vector<Action>> ActionChecker::Check(
     const Episode& episode, const std::vector<RequestedAction>& requested) const {
@@ -20,6 +26,8 @@ Result<std::vector<Action>> ActionChecker::Check(
       OPTGYM_TRY(
           CheckLimit("bytes in a parameter", std::ssize(value), longest, "max-pipeline-bytes"));
     }
+    OPTGYM_TRY(CheckLimit("bytes of functions and settings in an action", ScopeBytes(action),
+                          kScopeInPipelines * longest, "max-pipeline-bytes"));
     if (action.kind == Action::Kind::kFinish && !std::holds_alternative<NamedAction>(each)) {
       OPTGYM_TRY(FindModel(model_folders_, action.text));
     }

@@ -1,5 +1,7 @@
 #include "service/daemon/episode/action_list.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "service/base/names.h"
 #include "service/env/spec_check.h"
@@ -9,7 +11,8 @@ namespace optgym {
 ActionList::ActionList(std::vector<ActionSpec> specs, const EnvSpec& env)
     : specs_(std::move(specs)),
       names_indices_(env.phases.size() <= 1),
-      takes_pipelines_(env.takes_pipelines) {
+      takes_pipelines_(env.takes_pipelines),
+      takes_functions_(env.takes_functions) {
   for (int32_t i = 0; i < std::ssize(specs_); ++i)
     by_name_.emplace(specs_[i].name, Action{.index = i});
   if (env.max_decision_size == 0) return;
@@ -21,11 +24,13 @@ Result<Action> ActionList::Find(const RequestedAction& requested) const {
   const auto* named = std::get_if<NamedAction>(&requested);
   if (named == nullptr) {
     return Error{Code::kInvalidArgument, "UNKNOWN_ACTION",
-                 "an action is empty; give it a name, an index, a pipeline or a policy"};
+                 "an action is empty; give it a name, an index, a pipeline, a policy or settings"};
   }
   if (const auto found = by_name_.find(named->name); found != by_name_.end()) {
     Action action = found->second;
     action.parameters = named->parameters;
+    action.functions = named->functions;
+    action.settings = named->settings;
     return action;
   }
   std::vector<std::string> known = NamesOf(specs_);
@@ -41,6 +46,12 @@ Result<Action> ActionList::Find(const RequestedAction& requested) const {
 
 Result<Action> ActionList::Resolve(const RequestedAction& requested) const {
   OPTGYM_ASSIGN(Action action, Find(requested));
+  if (action.has_scope() && (!takes_functions_ || action.kind == Action::Kind::kFinish)) {
+    return Error{Code::kInvalidArgument, "BAD_PARAMETER",
+                 Describe(action) + " takes no functions or settings in this environment"};
+  }
+  std::ranges::sort(action.functions);
+  action.functions.erase(std::ranges::unique(action.functions).begin(), action.functions.end());
   if (action.kind == Action::Kind::kPipeline && !takes_pipelines_) {
     return Error{Code::kInvalidArgument, "BAD_PIPELINE",
                  "this environment has no pipelines; give a name or an index"};
@@ -63,10 +74,12 @@ const ActionSpec* ActionList::SpecOf(const Action& action) const {
 
 std::string_view ActionList::RefusalOf(const Action& action) const {
   const ActionSpec* spec = SpecOf(action);
-  return spec != nullptr ? spec->refusal : std::string_view();
+  return spec != nullptr && !action.has_scope() ? spec->refusal : std::string_view();
 }
 
 std::string ActionList::Describe(const Action& action) const {
+  if (action.kind == Action::Kind::kPipeline && action.text.empty() && !action.settings.empty())
+    return "an action of settings alone";
   if (action.kind == Action::Kind::kPipeline) return "pipeline " + Quote(action.text);
   if (!action.text.empty()) return "policy " + Quote(action.text);
   for (const auto& [name, kind] : kNamedActions) {

@@ -15,6 +15,8 @@ namespace optgym {
 struct NamedAction {
   std::string name;
   Options parameters;
+  std::vector<std::string> functions;
+  Options settings;
 };
 
 // An action as a client gives it: nothing, a name, or one that needs no looking up.
@@ -50,6 +52,7 @@ class ActionList {
   absl::flat_hash_map<std::string, Action> by_name_;
   bool names_indices_;  // Whether an index means the same in every phase.
   bool takes_pipelines_;
+  bool takes_functions_;
 };
 
 }  // namespace optgym

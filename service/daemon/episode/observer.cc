@@ -5,10 +5,18 @@
 namespace optgym {
 namespace {
 
-Value JoinRecipes(const EnvSpec& spec, const History& history) {
+Result<Value> JoinRecipes(const EnvSpec& spec, const ObservationSpec& observation,
+                          const History& history) {
   std::vector<std::string_view> recipes;
   for (const History* link = &history; link->earlier() != nullptr; link = link->earlier()) {
-    if (!link->last().recipe.empty()) recipes.push_back(link->last().recipe);
+    const std::string& recipe = link->last().recipe;
+    if (recipe == kNoRecipe && !observation.of.empty()) {
+      return Error{Code::kFailedPrecondition, "NO_RECIPE",
+                   observation.name +
+                       " can't describe an action that has functions or settings; observe " +
+                       observation.of};
+    }
+    if (!recipe.empty() && recipe != kNoRecipe) recipes.push_back(recipe);
   }
   if (!spec.recipe_prologue.empty()) recipes.push_back(spec.recipe_prologue);
   return Value::Of(absl::StrJoin(recipes.rbegin(), recipes.rend(), spec.recipe_separator));
@@ -23,7 +31,7 @@ Task<Result<Value>> Observer::Get(const ObservationSpec& spec) {
     case Source::kFinal:
       co_return co_await steps_.Observe(spec);
     case Source::kRecipe:
-      co_return JoinRecipes(facts.spec, *steps_.history());
+      co_return JoinRecipes(facts.spec, spec, *steps_.history());
     case Source::kBaseline:
       co_return co_await AtStart(facts.spec.ObservationNamed(spec.of), spec.baseline);
     case Source::kLength: {

@@ -61,7 +61,7 @@ Result<std::shared_ptr<const Program>> Builder::Prepare(
     }
     file.path = held->folder->path() / absl::StrCat(i);
     file.prepared = true;
-    OPTGYM_TRY(Move(made.path, file.path));
+    OPTGYM_TRY(MovePath(made.path, file.path));
   }
   return std::shared_ptr<const Program>(held, &held->program);
 }

@@ -25,7 +25,7 @@ Result<ModelStore::Staged> ModelStore::Stage(std::string_view bytes) const {
 }
 
 Status ModelStore::Commit(const Staged& staged) const {
-  return Move(staged.path, folders_.back() / staged.path.filename());
+  return MovePath(staged.path, folders_.back() / staged.path.filename());
 }
 
 }  // namespace optgym

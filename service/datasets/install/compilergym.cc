@@ -31,7 +31,7 @@ Status UnpackPrograms(const InstallContext& install, const Published& published,
       Unpack(archive, folder->path(), install.max_unpacked_bytes,
              [&](const std::string& member) { return member.starts_with(published.folder); }));
   if (IsFolder(folder->path() / published.folder)) {
-    return Move(folder->path() / published.folder, root);
+    return MovePath(folder->path() / published.folder, root);
   }
   return Error{Code::kInvalidArgument, "BAD_ARCHIVE",
                archive.filename().native() + " has no folder " + published.folder +

@@ -24,7 +24,7 @@ Status UnpackPackage(const InstallContext& install, const fs::path& file, bool i
   OPTGYM_ASSIGN(const auto folder, install.scratch.NewFolder());
   const fs::path outer = folder->path() / "outer";
   OPTGYM_TRY(Unpack(file, outer, install.max_unpacked_bytes));
-  if (is_source) return Move(TopFolder(outer), target);
+  if (is_source) return MovePath(TopFolder(outer), target);
   OPTGYM_ASSIGN(const auto members, FilesUnder(outer));
   for (const std::string& member : members) {
     if (member.starts_with("data.tar")) {

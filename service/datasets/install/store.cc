@@ -45,10 +45,10 @@ Status DatasetStore::Publish(const std::string& name, DatasetBuilder& builder,
   // Always a new folder, so that replacing a damaged version mends it.
   const fs::path version =
       fs::path(kVersions) / (content + "." + builder.folder().path().filename().native());
-  OPTGYM_TRY(Move(builder.folder().path(), installed_.folder() / version));
+  OPTGYM_TRY(MovePath(builder.folder().path(), installed_.folder() / version));
   const fs::path link = folder->path() / "link";
   if (symlink(version.c_str(), link.c_str()) != 0) return SystemError("make", link);
-  return Move(link, installed_.folder() / name);
+  return MovePath(link, installed_.folder() / name);
 }
 
 Status DatasetStore::Remove(const std::string& name) const {
@@ -73,7 +73,7 @@ Status DatasetStore::Sweep() const {
   for (const fs::path& version : fs::directory_iterator(installed_.folder() / kVersions, ignored)) {
     if (current.contains(version.filename())) continue;
     if (const auto unused = FolderLock::Take(version, LOCK_EX | LOCK_NB); unused.ok()) {
-      OPTGYM_TRY(Move(version, bin->path() / version.filename()));
+      OPTGYM_TRY(MovePath(version, bin->path() / version.filename()));
     }
   }
   return {};

@@ -30,11 +30,14 @@ Result<std::vector<std::string>> ClangFlagsFor(const std::string& toolchain,
   };
   const bool elf = (Mentions(target, "-linux") && !target.ends_with("32")) ||
                    target.ends_with("-elf") || target.ends_with("-none");
-  if (std::ranges::count(arches, arch) == 0 || !elf || !std::ranges::all_of(target, plain)) {
+  const bool thumb = arch.starts_with("thumbv") &&
+                     (target.ends_with("-none-eabi") || target.ends_with("-none-eabihf"));
+  if (!(thumb || (std::ranges::count(arches, arch) > 0 && elf)) ||
+      !std::ranges::all_of(target, plain)) {
     return Error{Code::kInvalidArgument, "BAD_TARGET",
                  "unknown target " + Quote(target) +
-                     "; give a triple such as \"x86_64-linux-gnu\", \"aarch64-linux-gnu\" or "
-                     "\"riscv64-linux-gnu\""};
+                     "; give a triple such as \"x86_64-linux-gnu\", \"aarch64-linux-gnu\", "
+                     "\"riscv64-linux-gnu\" or \"thumbv7em-none-eabi\""};
   }
   flags.insert(flags.end(), {"--no-default-config", "--target=" + target,
                              "--sysroot=" + toolchain + "/" + arch + "-conda-linux-gnu/sysroot",
@@ -116,6 +119,9 @@ CodegenFlags CodegenFlags::Of(const std::vector<std::string>& flags) {
       read.features.append(read.features.empty() ? "" : ",").append(flag);
     before = flag;
     if (flag == "-enable-tlsdesc") read.tls_descriptors = true;
+    if (flag == "-cc1") read.address_significance = std::ranges::count(flags, "-faddrsig") > 0;
+    if (flag.starts_with("-debug-info-kind="))
+      read.call_site_info = !flag.starts_with("-debug-info-kind=line-");
     if (!flag.starts_with("-f")) continue;
     const bool on = !flag.starts_with("-fno-");
     flag.remove_prefix(on ? 2 : 5);

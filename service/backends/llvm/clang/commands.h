@@ -45,8 +45,10 @@ struct CodegenFlags {
   bool data_sections = false;
   bool fuse_floats = false;  // -ffp-contract=fast.
   bool tls_descriptors = false;
-  std::string cpu;       // Empty for the target's generic one.
-  std::string features;  // As in "+avx2,-x87".
+  bool address_significance = true;
+  bool call_site_info = false;  // Debug info records what each call passes.
+  std::string cpu;              // Empty for the target's generic one.
+  std::string features;         // As in "+avx2,-x87".
 };
 
 }  // namespace optgym

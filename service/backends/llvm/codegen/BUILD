@@ -7,6 +7,7 @@ cc_package(
         "//service/backends/llvm/regalloc:__pkg__",
     ],
     deps = [
+        "//service/backends/llvm/emit",
         "//service/backends/llvm/ir",
         "//service/backends/llvm/observations",
         "//service/backends/llvm/passes",

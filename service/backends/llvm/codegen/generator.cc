@@ -6,7 +6,7 @@
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/PseudoSourceValue.h"
-#include "service/backends/llvm/observations/codegen.h"
+#include "service/backends/llvm/emit/emit.h"
 #include "service/env/compilation_session.h"
 
 namespace optgym {

@@ -5,6 +5,7 @@ cc_package(
     name = "hints",
     visibility = ["//service/backends/llvm/observations:__pkg__"],
     deps = [
+        "//service/backends/llvm/settings",
         "//service/base",
         "//service/env",
         "@conda//:llvm",

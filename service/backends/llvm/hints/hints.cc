@@ -4,6 +4,7 @@
 
 #include "service/backends/llvm/hints/pipelines.h"
 #include "service/backends/llvm/hints/recipes.h"
+#include "service/backends/llvm/hints/trials.h"
 
 namespace optgym {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 // Search draws on samples of these sizes, which are the same each time.
 constexpr int kStarts = 200;
 constexpr int kComposed = 1000;
+constexpr const char* kFlagsEnvironment = "llvm-flags";
 
 bool Offers(const EnvSpec& spec, const char* observation) {
   return std::ranges::count(spec.observations, observation, &ObservationSpec::name) > 0;
@@ -50,6 +52,26 @@ void AddPipelineHints(const std::string& level, SearchHints& hints) {
   hints.expansions["default<Oz>"] = PassesOfOz();
 }
 
+void AddJointHints(const EnvSpec& spec, SearchHints& hints) {
+  const auto option = [&](const char* name) {
+    return hints.options.contains(name) ? hints.options.at(name) : "";
+  };
+  const bool for_bytes =
+      hints.cost == "CodeSize" || hints.cost == "ObjectSize" || hints.cost == "ObjectTextSizeBytes";
+  // Experimental passes can delete code, which only a reward notices.
+  if (!(for_bytes || hints.cost.ends_with("IrInstructionCount")) ||
+      option(kExperimentalOption) == "true" || !option("actions").empty())
+    return;
+  hints.parts = for_bytes ? "CodeSizeParts" : "FunctionInstCount";
+  AddSettingTrials(for_bytes, option("target"), hints);
+  if (for_bytes || !spec.takes_functions) hints.strategy = "joint";
+  if (!spec.takes_functions) return;
+  hints.function_actions = FunctionActions(for_bytes);
+  hints.sites = "CallSites";
+  hints.pipelines = "Pipelines";
+  hints.digests = "FunctionDigests";
+}
+
 }  // namespace
 
 void AddLlvmHints(const EnvSpec& spec, const RewardSpec& reward, SearchHints& hints) {
@@ -58,12 +80,15 @@ void AddLlvmHints(const EnvSpec& spec, const RewardSpec& reward, SearchHints& hi
   ChooseOptions(spec, hints);
   const std::string level = hints.options.at("level");
   hints.compiler_flags = {"-" + level};
+  if (hints.cost == "CodeSize")
+    hints.compiler_flags.insert(hints.compiler_flags.end(),
+                                {"-ffunction-sections", "-fdata-sections"});
   hints.check = "OutputCheck";
   hints.check_meaning = "the program does what it does unoptimised";
   hints.checkable = "IsRunnable";
   if (hints.cost.starts_with("IrInstruction")) {
     hints.caveat =
-        "fewer IR instructions can make a larger object; for a build, use --reward ObjectSize";
+        "fewer IR instructions can make a larger object; for a build, use --reward CodeSize";
   }
   const bool counts = Offers(spec, "FunctionInstCount");
   hints.function_table = counts ? "FunctionInstCount" : "FunctionCosts";
@@ -76,6 +101,17 @@ void AddLlvmHints(const EnvSpec& spec, const RewardSpec& reward, SearchHints& hi
   }
   hints.rival = "LLVM's own choices";
   if (spec.takes_pipelines) AddPipelineHints(level, hints);
+  if (spec.name == kFlagsEnvironment) {
+    hints.rival = "-" + level;
+    hints.flags = "Flags";
+    hints.recipe_command = "clang -" + level + " ";
+  }
+  if (spec.takes_functions) hints.stock_env = kFlagsEnvironment;
+  if (spec.takes_functions || spec.name == kFlagsEnvironment) AddJointHints(spec, hints);
+  if (hints.parts == "CodeSizeParts") {
+    hints.function_table = hints.parts;
+    hints.function_unit = "bytes";
+  }
 }
 
 }  // namespace optgym

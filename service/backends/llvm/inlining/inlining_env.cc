@@ -47,14 +47,10 @@ class InliningSession final : public PausingSession {
 
   Status Open(const Program& program) {
     pipeline_.like_clang = options_.at("tool") == "clang";
-    if (const std::string& list = options_.at("tuning"); !list.empty()) {
-      std::vector<std::string> known(kTunings.begin(), kTunings.end());
-      known.emplace_back("none");
-      OPTGYM_ASSIGN(pipeline_.tuning, ReadList("tuning", list, known));
-      if (!pipeline_.like_clang) {
-        return Error{Code::kInvalidArgument, "BAD_OPTION",
-                     "option tuning needs tool to be \"clang\""};
-      }
+    OPTGYM_ASSIGN(pipeline_.tuning, ReadTuning(options_));
+    if (pipeline_.tuning && !pipeline_.like_clang) {
+      return Error{Code::kInvalidArgument, "BAD_OPTION",
+                   "option tuning needs tool to be \"clang\""};
     }
     OPTGYM_ASSIGN(LoadedProgram loaded, LoadProgram(program, options_, context_));
     module_ = std::move(loaded.module);
@@ -75,7 +71,8 @@ class InliningSession final : public PausingSession {
     llvm::LLVMContext context;
     const auto start = LoadProgram(program_, options_, context);
     if (!start.ok()) return std::nullopt;
-    return OptimiserRun(WriteBitcode(*start->module), "default<" + pipeline_.code.level + ">");
+    return OptimiserRun(WriteBitcode(*start->module), "default<" + pipeline_.code.level + ">",
+                        pipeline_.code.settings);
   }
 
  private:
@@ -153,26 +150,23 @@ Environment InliningEnvironment() {
       .description =
           "Inlining: a default pipeline, paused at each call site where there is a choice.",
       .compiler_version = "LLVM " LLVM_VERSION_STRING,
-      .options =
-          {{"tool", "Whose pipeline it is.", "opt", {"opt", "clang"}},
-           {"tuning",
-            "For clang's: which of vectorize-loops, vectorize-slp and unroll-loops are on, or "
-            "`none`. Empty for the level's own."},
-           {"max_growth_percent",
-            "How many instructions may be inlined against LLVM's advice, as a share of the "
-            "unoptimised module.",
-            "100",
-            {},
-            {0, 10'000}},
-           {"tune_loops",
-            "After inlining, also ask how to unroll and interleave each tunable loop.",
-            "false",
-            {"false", "true"}},
-           {"source_positions",
-            "Compile a source program with line tables, for SourcePosition.",
-            "false",
-            {"false", "true"}},
-           {"ir2perf", "The model behind PredictedSpeedup.", "ir2perf-v1"}},
+      .options = {{"tool", "Whose pipeline it is.", "opt", {"opt", "clang"}},
+                  TuningOption(),
+                  {"max_growth_percent",
+                   "How many instructions may be inlined against LLVM's advice, as a share of the "
+                   "unoptimised module.",
+                   "100",
+                   {},
+                   {0, 10'000}},
+                  {"tune_loops",
+                   "After inlining, also ask how to unroll and interleave each tunable loop.",
+                   "false",
+                   {"false", "true"}},
+                  {"source_positions",
+                   "Compile a source program with line tables, for SourcePosition.",
+                   "false",
+                   {"false", "true"}},
+                  {"ir2perf", "The model behind PredictedSpeedup.", "ir2perf-v1"}},
       .actions = *ListActions({{"tune_loops", "false"}}),
       .max_decision_size = 2,
       .phases = {kInlinePhase, kLoopPhases[0].first, kLoopPhases[1].first},
@@ -188,7 +182,9 @@ Environment InliningEnvironment() {
   AddInstrumentedSpaces(spec);
   AddFinalCost(spec, heuristic, "ExecutedCost", "ExecutedCost", "ExecutedCost");
   AddStockBaselines(spec, "FinalIrInstructionCount", "IrInstructionCount");
+  AddFinalCost(spec, heuristic, "CodeSize", "CodeSize", "CodeSize");
   AddStockBaselines(spec, "ObjectSize", "ObjectSize");
+  AddStockBaselines(spec, "CodeSize", "CodeSize");
   AddStockBaselines(spec, "ExecutedCost", "ExecutedCost");
   spec.observations.push_back({.name = "PredictedLogTimeDefault",
                                .description = "PredictedLogTime with LLVM's heuristic.",

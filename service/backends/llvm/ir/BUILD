@@ -6,6 +6,8 @@ cc_package(
         "//benchmarks:__pkg__",
         "//service/backends/llvm:__pkg__",
         "//service/backends/llvm/codegen:__pkg__",
+        "//service/backends/llvm/emit:__pkg__",
+        "//service/backends/llvm/flags:__pkg__",
         "//service/backends/llvm/guards:__pkg__",
         "//service/backends/llvm/inlining:__pkg__",
         "//service/backends/llvm/observations:__pkg__",
@@ -13,6 +15,7 @@ cc_package(
     ],
     deps = [
         "//service/backends/llvm/clang",
+        "//service/backends/llvm/settings",
         "//service/base",
         "//service/env",
         "@conda//:llvm",

@@ -412,12 +412,18 @@ IrHasher::Part IrHasher::Header(const llvm::GlobalValue& global) {
 }
 
 IrHasher::Part IrHasher::Rest(const llvm::Module& module) {
+  Part part = Surroundings(module);
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.hasInitializer())
+      part.look = HashOf(part.look, OfConstant(*variable.getInitializer()));
+  }
+  return part;
+}
+
+IrHasher::Part IrHasher::Surroundings(const llvm::Module& module) {
   Hash hash;
   hash.Add(module.getModuleInlineAsm(), module.getDataLayoutStr(), module.getSourceFileName(),
            module.getTargetTriple().str());
-  for (const llvm::GlobalVariable& variable : module.globals()) {
-    if (variable.hasInitializer()) hash.Add(OfConstant(*variable.getInitializer()));
-  }
   for (const llvm::NamedMDNode& named : module.named_metadata()) {
     hash.Add(named.getName());
     for (const llvm::MDNode* node : named.operands()) hash.Add(OfMetadata(node));

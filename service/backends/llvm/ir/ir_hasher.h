@@ -34,6 +34,11 @@ class IrHasher {
   Part Header(const llvm::GlobalValue& global);
   // All initialisers, named metadata and module-wide settings.
   Part Rest(const llvm::Module& module);
+  // The same without the initialisers.
+  Part Surroundings(const llvm::Module& module);
+  uint64_t OfConstant(const llvm::Constant& constant);
+  // Where a user of a global stands in its function. Follows Body for that function.
+  uint64_t SiteOf(const llvm::Instruction& user) const { return sites_.lookup(&user); }
   // The order of all uses of globals. Follows Body for each function.
   uint64_t GlobalUseOrder(const llvm::Module& module);
 
@@ -45,7 +50,6 @@ class IrHasher {
   uint64_t OfType(const llvm::Type* type);
   uint64_t OfAttributes(llvm::AttributeList attributes);
   uint64_t OfAttributes(llvm::AttributeSet attributes);
-  uint64_t OfConstant(const llvm::Constant& constant);
   uint64_t OfKind(unsigned kind, const llvm::LLVMContext& context);
   uint64_t OfName(const llvm::GlobalValue& global);
   uint64_t OfMetadata(const llvm::Metadata* metadata);

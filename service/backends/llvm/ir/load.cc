@@ -160,6 +160,11 @@ Result<LoadedProgram> LoadProgram(const Program& program, const Options& options
     return options.contains(name) ? options.at(name) : "";
   };
   LoadedProgram loaded{.code = {option("level")}};
+  if (option(kBaselineOption).empty()) {
+    OPTGYM_ASSIGN(loaded.code.settings,
+                  ReadSettings(option(kSettingsOption), option(kExperimentalOption) == "true"));
+  }
+  PutInForce(loaded.code.settings);
   // Files with different flags are one module, so the first file's hold for all.
   if (program.all_prepared()) loaded.code.flags = CodegenFlags::Of(program.files.front().flags);
   std::string bitcode;

@@ -26,6 +26,7 @@ enum class Opening : uint8_t { kLeft, kRun };
 // Parses, checks and links a program. It honours these options, if they are there:
 // - `target` must agree with the program's own triple, if that has one;
 // - `level` is that of code generation;
+// - `settings` are put in force, unless this is a baseline;
 // - `strip` drops debug info, named metadata and the source's name.
 // IR loses `optnone`, which -O0 puts on every function. Source keeps it, as it does in a build, and
 // goes through KeepInlineDefinitions, unless the option `experimental` is true.

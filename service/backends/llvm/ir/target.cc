@@ -14,8 +14,9 @@ Result<const llvm::Target*> FindTarget(const llvm::Triple& triple) {
   if (const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, ignored)) {
     return target;
   }
-  return Error{Code::kInvalidArgument, "BAD_TARGET",
-               "target " + Quote(triple.str()) + " is not built in; use x86-64, AArch64 or RISC-V"};
+  return Error{
+      Code::kInvalidArgument, "BAD_TARGET",
+      "target " + Quote(triple.str()) + " is not built in; use x86-64, AArch64, Arm or RISC-V"};
 }
 
 llvm::CodeGenOptLevel CodeGenLevel(std::string_view level) {
@@ -35,6 +36,7 @@ void InitializeTargets() {
   LLVMInitialize##Name##AsmParser()
   OPTGYM_INITIALIZE(X86);
   OPTGYM_INITIALIZE(AArch64);
+  OPTGYM_INITIALIZE(ARM);
   OPTGYM_INITIALIZE(RISCV);
 #undef OPTGYM_INITIALIZE
 }
@@ -59,7 +61,8 @@ Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& mo
   OPTGYM_ASSIGN(const llvm::Target* target, FindTarget(triple));
   llvm::TargetOptions options;
   options.UseInitArray = true;
-  options.EmitAddrsig = true;
+  options.EmitAddrsig = flags.address_significance;
+  options.EmitCallSiteInfo = flags.call_site_info;
   options.AllowFPOpFusion = flags.fuse_floats ? llvm::FPOpFusion::Fast : llvm::FPOpFusion::Standard;
   options.FunctionSections = flags.function_sections;
   options.DataSections = flags.data_sections;
@@ -78,6 +81,11 @@ Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& mo
       if (features.empty())
         features = function.getFnAttribute("target-features").getValueAsString();
     }
+  }
+  for (const llvm::Function& function : module) {
+    if (!cpu.empty() || !(triple.isARM() || triple.isThumb())) break;
+    cpu = function.getFnAttribute("target-cpu").getValueAsString();
+    features = function.getFnAttribute("target-features").getValueAsString();
   }
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, cpu, features, options,

@@ -1,12 +1,14 @@
 #ifndef OPTGYM_SERVICE_BACKENDS_LLVM_IR_TARGET_H_
 #define OPTGYM_SERVICE_BACKENDS_LLVM_IR_TARGET_H_
 
+#include <map>
 #include <memory>
 #include <string>
 
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Triple.h"
 #include "service/backends/llvm/clang/commands.h"
+#include "service/backends/llvm/settings/settings.h"
 #include "service/base/error.h"
 #include "service/env/compilation_session.h"
 
@@ -32,6 +34,9 @@ struct CodeSettings {
   CodegenFlags flags;
   bool position_independent = true;
   LinkSettings link;
+  Settings settings;  // Those of LLVM's that hold while the code is generated.
+  // Changes to them for single functions, by the function's name.
+  std::map<std::string, Settings, std::less<>> function_settings;
 };
 
 // The machine that stock `clang` uses, with its object layout.

@@ -71,6 +71,8 @@ void AddRuns(EnvSpec& spec, const Rival& rival, const std::string& level) {
        {"warmup_runs", "Runs before them that are not timed.", "1", {}, {0, 1000}},
        {kIgnoreOutputOption,
         "A regular expression. What it matches in a line of the program's output is not compared."},
+       {kSettingsOption,
+        "LLVM's own settings for the whole episode, as NAME=VALUE with commas between them."},
        {kExperimentalOption,
         "Run every pass as it is named, even where it is known to make a wrong program.",
         "false",
@@ -123,6 +125,7 @@ Environment WithClang(Environment environment) {
   environment.prepare = [](const Program::File& file, const Options& options) {
     return CompilePlan(ToolchainFolder(), file, options);
   };
+  environment.spec.settings = SettingTable();
   environment.hints = AddLlvmHints;
   return environment;
 }
@@ -158,6 +161,7 @@ void AddStepwiseSpaces(EnvSpec& spec) {
   AddInstrumentedSpaces(spec);
   AddStepwiseCost(spec, "IrInstructionCount", "IrInstructionCount");
   for (const auto& [cost, stem] : kSizes) AddStepwiseCost(spec, cost, stem);
+  AddStepwiseCost(spec, "CodeSize", "CodeSize");
   AddStepwiseCost(spec, "ExecutedCost", "ExecutedCost");
   spec.rewards.push_back({"Runtime", "The fall in the median of Runtime, in seconds.", "Runtime"});
   spec.rewards.push_back({"RuntimeO3",

@@ -9,6 +9,7 @@
 // the program linked or run.
 namespace optgym {
 
+inline constexpr const char* kFlagsObservation = "Flags";
 inline constexpr const char* kBuildNotes = "BuildNotes";
 inline constexpr const char* kBuildNotesDescription =
     "A line for each thing that shapes Object besides the IR, such as the finishing passes.";

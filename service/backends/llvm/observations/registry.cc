@@ -6,16 +6,19 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SHA1.h"
 #include "llvm/Support/raw_ostream.h"
+#include "service/backends/llvm/emit/emit.h"
+#include "service/backends/llvm/ir/call_sites.h"
 #include "service/backends/llvm/ir/load.h"
 #include "service/backends/llvm/ir/stock_passes.h"
 #include "service/backends/llvm/ir/target.h"
-#include "service/backends/llvm/observations/codegen.h"
 #include "service/backends/llvm/observations/derived.h"
+#include "service/backends/llvm/observations/digests.h"
 #include "service/backends/llvm/observations/graphs.h"
 #include "service/backends/llvm/observations/instrument.h"
 #include "service/backends/llvm/observations/lexed_ir.h"
 #include "service/backends/llvm/observations/module_view.h"
 #include "service/backends/llvm/observations/programl.h"
+#include "service/backends/llvm/observations/sizes.h"
 
 namespace optgym {
 namespace {
@@ -68,6 +71,13 @@ Value LexedIr(ModuleView& view) {
 Value Blocks(ModuleView& view) { return {ControlFlowGraph(view.module())}; }
 Value Calls(ModuleView& view) { return {CallGraph(view.module())}; }
 
+Value Sites(ModuleView& view) {
+  OPTGYM_ASSIGN(Ints table, ListCallSites(view.module()));
+  return {std::move(table)};
+}
+Value Digests(ModuleView& view) { return {FunctionDigests(view.module())}; }
+Value Flags(ModuleView& view) { return {AsFlags(view.code().settings)}; }
+
 Result<std::string> EmitObject(ModuleView& view) {
   return Emit(view.module(), view.code(), llvm::CodeGenFileType::ObjectFile);
 }
@@ -95,13 +105,6 @@ Value Finished(ModuleView& view) {
   return Observe(view);
 }
 
-template <bool kWithData>
-Value Size(ModuleView& view) {
-  OPTGYM_ASSIGN(const std::string object, EmitObject(view));
-  OPTGYM_ASSIGN(const ObjectSizes sizes, MeasureObject(object));
-  return {sizes.text + (kWithData ? sizes.data : 0)};
-}
-
 Value CodegenSeconds(ModuleView& view) {
   const std::clock_t start = std::clock();
   OPTGYM_TRY(EmitObject(view));
@@ -125,6 +128,13 @@ struct Entry {
 
 ObservationSpec Scratch(const char* name, const char* description, ObservationType type) {
   return {.name = name, .description = description, .type = type, .source = Source::kScratch};
+}
+ObservationSpec Rowwise(const char* name, const char* description) {
+  return {.name = name,
+          .description = description,
+          .type = kInts,
+          .shape = {-1},
+          .source = Source::kScratch};
 }
 ObservationSpec Internal(const char* name, Source source, bool deterministic = true) {
   return {.name = name, .source = source, .deterministic = deterministic, .internal = true};
@@ -174,12 +184,46 @@ const std::vector<Entry>& Entries() {
        Blocks},
       {{"CallGraph", "Functions, and their direct calls.", kGraph, {}, FunctionFeatureLabels()},
        Calls},
+      {{"CallSites",
+        "A row for each pair of FunctionNames in which the first calls the second directly.",
+        kInts,
+        {-1, 5},
+        CallSiteLabels()},
+       Sites},
+      {{"FunctionDigests",
+        "For each of FunctionNames, a hash that is the same in other builds of its source.",
+        kInts,
+        {-1}},
+       Digests},
+      {{kFlagsObservation,
+        "The -mllvm flags with which stock clang has the settings that hold for all functions.",
+        kText},
+       Flags},
       {Scratch(kObjectObservation, "The object file.", kData), Finished<Object>},
       {Scratch("Assembly", "The same as assembly text.", kText), Finished<Assembly>},
       {Scratch("ObjectSize", "Bytes of code, constants and initialised data in Object.", kInteger),
-       Finished<Size<true>>},
+       ObjectSize},
       {Scratch("ObjectTextSizeBytes", "llvm-size's text column for Object.", kInteger),
-       Finished<Size<false>>},
+       ObjectTextSize},
+      {Scratch("CodeSize",
+               "ObjectSize as with -ffunction-sections and -fdata-sections. Only functions that "
+               "have changed are compiled for it.",
+               kInteger),
+       CodeSize},
+      {Rowwise("FunctionSizes",
+               "The bytes of machine code that each of FunctionNames has in CodeSize."),
+       FunctionSizes},
+      {Rowwise("CodeSizeParts",
+               "The same with each function's own tables and constants, and then the rest of "
+               "CodeSize."),
+       CodeSizeParts},
+      {{.name = "CodeSizeMethod",
+        .description =
+            "How many functions CodeSize would compile now, or why it compiles them all.",
+        .type = kText,
+        .source = Source::kScratch,
+        .deterministic = false},
+       CodeSizeMethod},
       {Scratch(kBuildNotes, kBuildNotesDescription, kText), BuildNotes},
       {Internal(kCodegenSeconds, Source::kScratch, /*deterministic=*/false),
        Finished<CodegenSeconds>},
@@ -209,6 +253,7 @@ bool IsOfCompiledCode(std::string_view name) {
 Result<Observation> ObserveModule(std::string_view name, ModuleView& view) {
   if (auto linking = ObserveLinking(name, view.code().link, view.options()))
     return *std::move(linking);
+  PutInForce(view.code().settings);
   return Named(name).observe(view);
 }
 

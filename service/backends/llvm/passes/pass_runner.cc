@@ -1,15 +1,21 @@
 #include "service/backends/llvm/passes/pass_runner.h"
 
+#include <array>
+
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "service/backends/llvm/ir/diagnostics.h"
 #include "service/backends/llvm/passes/guarded_passes.h"
+#include "service/base/names.h"
 #include "service/env/compilation_session.h"
 
 namespace optgym {
 namespace {
+
+constexpr std::array<std::string_view, 3> kTunings = {"vectorize-loops", "vectorize-slp",
+                                                      "unroll-loops"};
 
 template <typename Manager>
 Result<Manager> Build(llvm::PassBuilder& builder, const std::string& text) {
@@ -146,6 +152,21 @@ Status CheckPipeline(const Pipeline& pipeline) {
   llvm::PassBuilder builder;
   OPTGYM_TRY(Build<llvm::ModulePassManager>(builder, "module(" + pipeline.text + ")"));
   return {};
+}
+
+OptionSpec TuningOption() {
+  return {"tuning",
+          "For clang's pipeline: which of vectorize-loops, vectorize-slp and unroll-loops are on, "
+          "or `none`. Empty for the level's own."};
+}
+
+Result<std::optional<std::vector<std::string>>> ReadTuning(const Options& options) {
+  const std::string& list = options.at("tuning");
+  if (list.empty()) return {std::nullopt};
+  std::vector<std::string> known(kTunings.begin(), kTunings.end());
+  known.emplace_back("none");
+  OPTGYM_ASSIGN(std::vector<std::string> tuning, ReadList("tuning", list, known));
+  return {std::move(tuning)};
 }
 
 Status RunDefaultPipeline(llvm::Module& module, const DefaultPipeline& pipeline) {

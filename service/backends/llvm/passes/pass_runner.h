@@ -1,7 +1,6 @@
 #ifndef OPTGYM_SERVICE_BACKENDS_LLVM_PASSES_PASS_RUNNER_H_
 #define OPTGYM_SERVICE_BACKENDS_LLVM_PASSES_PASS_RUNNER_H_
 
-#include <array>
 #include <functional>
 #include <memory>
 #include <string_view>
@@ -50,13 +49,15 @@ Status CheckPipeline(const Pipeline& pipeline);
 struct DefaultPipeline {
   CodeSettings code;        // With its level.
   bool like_clang = false;  // Otherwise like `opt`. They differ in tuning, and in their machine.
-  // For clang: those of kTunings that are on, if not its own choice for the level.
+  // For clang: those of the tunings that are on, if not its own choice for the level.
   std::optional<std::vector<std::string>> tuning;
   // May register analyses and extension points.
   std::function<void(llvm::PassBuilder&, llvm::ModuleAnalysisManager&)> customise;
 };
-inline constexpr std::array<std::string_view, 3> kTunings = {"vectorize-loops", "vectorize-slp",
-                                                             "unroll-loops"};
+
+// The option that gives DefaultPipeline::tuning.
+OptionSpec TuningOption();
+Result<std::optional<std::vector<std::string>>> ReadTuning(const Options& options);
 
 Status RunDefaultPipeline(llvm::Module& module, const DefaultPipeline& pipeline);
 

@@ -12,21 +12,28 @@
 #include "service/backends/llvm/observations/registry.h"
 #include "service/backends/llvm/passes/pass_runner.h"
 #include "service/backends/llvm/passes/pass_table.h"
+#include "service/backends/llvm/passes/scope.h"
+#include "service/backends/llvm/passes/stock_commands.h"
 #include "service/backends/llvm/passes/trust.h"
 #include "service/base/names.h"
 
 namespace optgym {
 namespace {
 
+constexpr const char* kCommands = "Commands";
+constexpr const char* kLowering = "cgscc(coro-split),coro-cleanup";
+
+bool HasUnsplitCoroutine(const llvm::Module& module) {
+  return llvm::any_of(module, [](const llvm::Function& each) {
+    return !each.isDeclaration() && each.isPresplitCoroutine();
+  });
+}
+
 // LLVM keeps a coroutine that is yet to be split right only in the order of its own pipelines. In
 // other orders, even trusted passes move code across a suspension, or inline half of one.
 void LowerCoroutinesFirst(const llvm::Module& module, Pipeline& pipeline) {
-  constexpr const char* kLowering = "cgscc(coro-split),coro-cleanup,";
   if (pipeline.text.starts_with("default<") || pipeline.text.starts_with(kLowering)) return;
-  const auto is_unsplit = [](const llvm::Function& each) {
-    return !each.isDeclaration() && each.isPresplitCoroutine();
-  };
-  if (llvm::any_of(module, is_unsplit)) pipeline = {kLowering + pipeline.text};
+  if (HasUnsplitCoroutine(module)) pipeline = {std::string(kLowering) + "," + pipeline.text};
 }
 
 bool IsExperimental(const Options& options) { return options.at(kExperimentalOption) == "true"; }
@@ -49,17 +56,20 @@ class PassesSession final : public CompilationSession {
 
   Result<std::string> Apply(const Action& action) override {
     OPTGYM_ASSIGN(Pipeline pipeline, PipelineOf(action));
-    if (action.kind == Action::Kind::kPipeline) OPTGYM_TRY(CheckPipeline(pipeline));
+    if (action.kind == Action::Kind::kPipeline && !pipeline.text.empty())
+      OPTGYM_TRY(CheckPipeline(pipeline));
+    OPTGYM_ASSIGN(const Scope scope, Scope::Of(action, pipeline, *module_, experimental_));
+    if (action.has_scope()) OPTGYM_TRY(Enter(scope, /*lasting=*/pipeline.text.empty()));
     state_.notices = experimental_ ? std::vector<std::string>() : DropExperimental(pipeline);
-    if (pipeline.text.empty()) return std::string();
-    if (!experimental_) LowerCoroutinesFirst(*module_, pipeline);
-    OPTGYM_ASSIGN(const PassRunner::Outcome outcome, Run(pipeline));
-    llvm::append_range(state_.notices, outcome.notices);
-    if (!outcome.text.empty()) {
-      stale_ = true;
-      history_ = HashOf(history_, outcome.text);
+    std::string ran;
+    if (!pipeline.text.empty()) {
+      if (!experimental_ && !scope.functions.empty() && HasUnsplitCoroutine(*module_)) {
+        OPTGYM_TRY(Run({kLowering}, {}));
+      }
+      if (!experimental_) LowerCoroutinesFirst(*module_, pipeline);
+      OPTGYM_ASSIGN(ran, Run(pipeline, scope));
     }
-    return outcome.text;
+    return action.has_scope() ? kNoRecipe : ran;
   }
 
   Result<State> CurrentState(bool verify) override {
@@ -68,14 +78,20 @@ class PassesSession final : public CompilationSession {
       state_.forfeit = exports_.FindLost(*module_);
     }
     // Without a key, only episodes that ran the same passes are known to be in the same state.
-    state_.key = tracker_.key().value_or(HashOf(history_, tracker_.look()));
-    state_.look = tracker_.look();
+    const uint64_t key =
+        tracker_.key().value_or(HashOf(history_, tracker_.look())) + settings_hash_;
+    commands_.Settle(/*changed=*/std::exchange(state_.key, key) != key);
+    state_.look = tracker_.look() + settings_hash_;
     State state = state_;
     state_.notices.clear();
     return state;
   }
 
   Result<Observation> Observe(std::string_view name) override {
+    if (name == kCommands) {
+      OPTGYM_ASSIGN(std::string text, commands_.Text());
+      return {std::move(text)};
+    }
     if (for_build_ && name == "Bitcode") {  // clang generates the code from it.
       OPTGYM_TRY(RunFinishingPasses(*module_));
       stale_ = true;
@@ -88,22 +104,65 @@ class PassesSession final : public CompilationSession {
       if (!RunFinishingPasses(*module_).ok()) return std::nullopt;
       return CodeGeneratorRun(WriteBitcode(*module_), view_.code());
     }
+    if (action->has_scope()) return std::nullopt;
     Pipeline pipeline = *PipelineOf(*action);
     if (!experimental_) DropExperimental(pipeline);
-    return OptimiserRun(WriteBitcode(*module_), std::string(kOptPrologue) + "," + pipeline.text);
+    return OptimiserRun(WriteBitcode(*module_), std::string(kOptPrologue) + "," + pipeline.text,
+                        InForce({}));
   }
 
  private:
   Result<Pipeline> PipelineOf(const Action& action) const {
+    if (action.kind == Action::Kind::kPipeline && action.text.empty() && !action.settings.empty())
+      return Pipeline();
     return action.kind == Action::Kind::kPipeline ? ReadPipeline(action.text)
                                                   : actions_[action.index].pipeline;
   }
 
-  Result<PassRunner::Outcome> Run(const Pipeline& pipeline) {
-    if (plain_) {
-      OPTGYM_ASSIGN(runner_, PassRunner::For(*module_));
+  // Does all that an action's scope does before its passes run, if it has any.
+  Status Enter(const Scope& scope, bool lasting) {
+    if (lasting) {
+      for (const auto& [name, value] : scope.of_optimiser) lasting_[name] = value;
     }
-    return runner_->Run(pipeline, {.guarded = !experimental_, .by_function = !plain_});
+    scope.ApplyTo(view_.code());
+    settings_hash_ = HashOfSettings();
+    if (scope.marks.empty()) return {};
+    stale_ = true;
+    commands_.AddMarks();
+    return MarkCalls(*module_, scope.marks);
+  }
+
+  Settings InForce(const Settings& own) const {
+    return Changed(Changed(view_.code().settings, lasting_), own);
+  }
+
+  uint64_t HashOfSettings() const {
+    Hash hash;
+    hash.Add(AsFlags(InForce({})));
+    for (const auto& [function, own] : view_.code().function_settings)
+      hash.Add(function, AsFlags(own));
+    return hash.value();
+  }
+
+  // Gives the text of what ran.
+  Result<std::string> Run(const Pipeline& pipeline, const Scope& scope) {
+    const Settings settings = InForce(scope.of_optimiser);
+    PutInForce(settings);
+    if (plain_ || settings != of_runner_) {  // LLVM reads some settings as it is set up.
+      OPTGYM_ASSIGN(runner_, PassRunner::For(*module_));
+      of_runner_ = settings;
+    }
+    const auto run = [&] {
+      const OnlyThese only(*module_, scope.functions);
+      return runner_->Run(pipeline, {.guarded = !experimental_, .by_function = !plain_});
+    };
+    OPTGYM_ASSIGN(const PassRunner::Outcome outcome, run());
+    llvm::append_range(state_.notices, outcome.notices);
+    if (outcome.text.empty()) return outcome.text;
+    stale_ = true;
+    history_ = HashOf(history_, outcome.text, AsFlags(settings), llvm::join(scope.functions, "\n"));
+    commands_.Add(outcome.text, settings, scope.functions, *module_);
+    return outcome.text;
   }
 
   const bool for_build_;
@@ -119,6 +178,10 @@ class PassesSession final : public CompilationSession {
   uint64_t history_ = 0;       // A hash of all the passes that have run.
   uint64_t surroundings_ = 0;  // When the exports were last checked.
   ModuleView view_;
+  Settings lasting_;  // Changes to the optimiser's settings, by actions without a pass.
+  uint64_t settings_hash_ = HashOfSettings();
+  Settings of_runner_ = view_.code().settings;  // Those under which it was made.
+  StockCommands commands_;
   State state_{.decision =
                    Decision{.phase = "pass", .size = static_cast<int32_t>(actions_.size())}};
 };
@@ -177,7 +240,9 @@ Environment PassesEnvironment() {
   CompilerGymActions();  // Read once, before any fork.
   EnvSpec spec{
       .name = "llvm-passes",
-      .description = "Pass ordering: each action runs a pass or a pipeline on the whole module.",
+      .description =
+          "Pass ordering: each action runs a pass or a pipeline, on the module or on some of its "
+          "functions.",
       .compiler_version = "LLVM " LLVM_VERSION_STRING,
       .options =
           {{"actions",
@@ -200,13 +265,27 @@ Environment PassesEnvironment() {
       .recipe_prologue = std::string(kOptPrologue),
       .recipe_separator = std::string(kOptSeparator),
       .fingerprint = "IrSha1",
+      .takes_functions = true,
   };
   spec.observations.push_back(
       {.name = "Commandline",
        .description = "The `-passes=` text with which `opt --discard-value-names` turns the "
                       "start's Bitcode into this state.",
        .type = ObservationType::kText,
+       .source = Source::kRecipe,
+       .of = kCommands});
+  spec.observations.push_back(
+      {.name = "Pipelines",
+       .description = "Commandline without the actions that have functions or settings.",
+       .type = ObservationType::kText,
        .source = Source::kRecipe});
+  // Episodes that reach one state by different ways may each get any of those ways.
+  spec.observations.push_back(
+      {.name = kCommands,
+       .description = "A shell pipeline of stock `opt` that turns the start's Bitcode into this "
+                      "state, with any functions and settings.",
+       .type = ObservationType::kText,
+       .deterministic = false});
   AddModuleObservations(spec);
   AddStepwiseSpaces(spec);
   return WithClang({spec, Open, ListActions});

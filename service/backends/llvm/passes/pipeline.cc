@@ -190,6 +190,19 @@ std::string RewritePasses(std::string_view text,
   return first.ok() && *first == Nesting::kModule ? passes : "module(" + passes + ")";
 }
 
+std::optional<std::string> FirstModuleWidePass(std::string_view text) {
+  std::optional<std::string> found;
+  RewritePasses(text, [&](const std::string& pass) {
+    const StringRef name = StringRef(pass).split('<').first;
+    const Result<Nesting> level = LevelOf(pass);
+    const bool harmless =
+        name == "inline" || name == "require" || name == "invalidate" || name.starts_with("no-op-");
+    if (!found && !harmless && level.ok() && *level < Nesting::kFunction) found = name;
+    return pass;
+  });
+  return found;
+}
+
 std::vector<std::string> SplitActionList(std::string_view list) {
   std::vector<std::string> items(1);
   int depth = 0;

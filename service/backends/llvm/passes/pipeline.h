@@ -2,6 +2,7 @@
 #define OPTGYM_SERVICE_BACKENDS_LLVM_PASSES_PIPELINE_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,9 @@ Result<Pipeline> ReadPipeline(std::string_view text);
 // left to right. "" drops the pass, and any pass manager that is then empty.
 std::string RewritePasses(std::string_view text,
                           const std::function<std::string(const std::string&)>& replace);
+
+// The first pass of `text`, which is a Pipeline's, that can't be kept to some of the functions.
+std::optional<std::string> FirstModuleWidePass(std::string_view text);
 
 // Splits at the commas and line ends that are outside parentheses.
 std::vector<std::string> SplitActionList(std::string_view list);

@@ -97,12 +97,18 @@ void WriteSpace(const ObservationSpec& spec, v1::ObservationSpace& out) {
 
 RequestedAction ReadAction(const v1::Action& action) {
   using enum Action::Kind;
-  Options parameters(action.parameters().begin(), action.parameters().end());
-  if (action.has_index()) return Action{kIndex, action.index(), "", std::move(parameters)};
-  if (action.has_name()) return NamedAction{action.name(), std::move(parameters)};
-  if (action.has_pipeline()) return Action{kPipeline, 0, action.pipeline(), std::move(parameters)};
-  if (action.has_policy()) return Action{kFinish, 0, action.policy(), std::move(parameters)};
-  return {};
+  Action read{.parameters = {action.parameters().begin(), action.parameters().end()},
+              .functions = {action.functions().begin(), action.functions().end()},
+              .settings = {action.settings().begin(), action.settings().end()}};
+  if (action.has_name()) {
+    return NamedAction{action.name(), std::move(read.parameters), std::move(read.functions),
+                       std::move(read.settings)};
+  }
+  if (action.kind_case() == v1::Action::KIND_NOT_SET && read.settings.empty()) return {};
+  read.kind = action.has_index() ? kIndex : action.has_policy() ? kFinish : kPipeline;
+  read.index = action.index();
+  read.text = action.has_policy() ? action.policy() : action.pipeline();
+  return read;
 }
 
 std::vector<RequestedAction> ReadActions(
@@ -227,6 +233,17 @@ void Write(const EnvSpec& spec, const ActionList& actions, v1::Environment& out)
     space.set_deterministic(spec.ObservationNamed(reward.cost).deterministic);
   }
   for (const OptionSpec& option : spec.options) WriteOption(option, *out.add_options());
+  out.set_takes_functions(spec.takes_functions);
+  for (const SettingSpec& setting : spec.settings) {
+    v1::Setting& space = *out.add_settings();
+    space.set_name(setting.name);
+    space.set_description(setting.description);
+    WriteAll(setting.choices, *space.mutable_choices());
+    space.mutable_range()->Assign(setting.range.begin(), setting.range.end());
+    space.set_trust(setting.trust);
+    space.set_for_code(setting.for_code);
+    space.set_by_function(setting.by_function);
+  }
 }
 
 void Write(const SearchHints& hints, v1::SearchHints& out) {
@@ -245,6 +262,16 @@ void Write(const SearchHints& hints, v1::SearchHints& out) {
   out.set_function_table(hints.function_table);
   out.set_function_unit(hints.function_unit);
   out.set_learned_set(hints.learned_set);
+  out.set_usual_settings(hints.usual_settings);
+  out.set_parts(hints.parts);
+  out.set_sites(hints.sites);
+  out.set_pipelines(hints.pipelines);
+  out.set_digests(hints.digests);
+  out.set_stock_env(hints.stock_env);
+  out.set_flags(hints.flags);
+  out.set_strategy(hints.strategy);
+  WriteAll(hints.setting_trials, *out.mutable_setting_trials());
+  WriteAll(hints.function_actions, *out.mutable_function_actions());
   WriteAll(hints.baseline_actions, *out.mutable_baseline_actions());
   WriteAll(hints.compiler_flags, *out.mutable_compiler_flags());
   WriteAll(hints.extra_actions, *out.mutable_extra_actions());
