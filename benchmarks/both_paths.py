@@ -1,7 +1,8 @@
 """Random episodes with and without shortcuts, in one long-lived daemon. It fails on any difference.
 
 The option shortcuts=check compares the two after every step. A third of the episodes have debug
-info, and stock opt repeats each tenth.
+info, and stock opt repeats each tenth. With --sizes it also compares the cached sizes with those of
+a whole compilation, for random targets, levels and settings.
 """
 
 import argparse
@@ -11,7 +12,7 @@ import random
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,8 @@ from optgym.v1 import gym_pb2 as pb
 from optgym.v1 import gym_pb2_grpc
 
 OBSERVATIONS = ["Autophase", "InstCount"]
+SIZES = ["CodeSize", "FunctionSizes", "ObjectSize"]
+TARGETS = ["x86_64-linux-gnu", "x86_64-linux-gnu", "aarch64-linux-gnu", "riscv64-linux-gnu"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Episode:
     program: Subject
     actions: Sequence[str]
     against_opt: bool
+    observations: Sequence[str]
+    options: Mapping[str, str]
 
 
 def with_debug_info(stub: gym_pb2_grpc.GymStub, source: Path, flags: Sequence[str]) -> Subject:
@@ -58,21 +63,35 @@ def load(
     return plain, debug
 
 
+def variant(chance: random.Random, env: pb.Environment, program: Subject) -> dict[str, str]:
+    options = {"level": chance.choice(["Oz", "Os", "O2"])}
+    if program.label.startswith("builtin-v1/"):
+        options["target"] = chance.choice(TARGETS)
+    if chance.random() < 0.5:
+        settings = campaign.random_settings(chance, env)
+        options["settings"] = ",".join(f"{name}={value}" for name, value in settings.items())
+    return options
+
+
 def plan(stub: gym_pb2_grpc.GymStub, options: argparse.Namespace) -> list[Episode]:
     chance = random.Random(options.seed)
     actions = campaign.default_actions(stub)
+    [env] = stub.Describe(pb.DescribeRequest(env="llvm-passes")).envs
     plain, debug = load(stub, options.datasets)
     earlier: dict[Subject, list[str]] = {}
     episodes = []
     for number in range(options.episodes):
-        programs = debug if number % 3 == 0 else plain
+        programs = debug if number % 3 == 0 and not options.sizes else plain
         [program] = chance.choices(programs, [each.weight for each in programs])
         drawn = campaign.random_episode(chance, actions, longest=20)
         if program in earlier and chance.random() < 0.3:
             # Nearly the last episode again: what the cache learned there must hold here.
             drawn = [action for action in earlier[program] if chance.random() < 0.85]
         earlier[program] = drawn
-        episodes.append(Episode(program, drawn, against_opt=number % 10 == 0))
+        if options.sizes:
+            episodes.append(Episode(program, drawn, False, SIZES, variant(chance, env, program)))
+        else:
+            episodes.append(Episode(program, drawn, number % 10 == 0, OBSERVATIONS, {}))
     return episodes
 
 
@@ -90,8 +109,8 @@ def play(stub: gym_pb2_grpc.GymStub, episode: Episode) -> collections.Counter[st
     reset = pb.ResetRequest(
         env="llvm-passes",
         benchmark=episode.program.benchmark,
-        observations=OBSERVATIONS,
-        options={"shortcuts": "check"},
+        observations=episode.observations,
+        options={"shortcuts": "check", **episode.options},
     )
     session = stub.Reset(reset).session
     start = stub.Observe(pb.ObserveRequest(session=session, observations=["Bitcode"]))
@@ -100,6 +119,8 @@ def play(stub: gym_pb2_grpc.GymStub, episode: Episode) -> collections.Counter[st
         for action in episode.actions:
             reply = stub.Step(pb.StepRequest(session=session, actions=[pb.Action(name=action)]))
             counts.update(steps=1, changes=reply.changed)
+            for name, error in reply.errors.items():
+                fault = f"step {counts['steps']}: {name}: {error.reason}: {error.message}"
         if episode.against_opt:
             counts["repeated by opt"] += 1
             if differs_from_opt(stub, session, start.observations["Bitcode"].data):
@@ -109,7 +130,8 @@ def play(stub: gym_pb2_grpc.GymStub, episode: Episode) -> collections.Counter[st
     stub.Close(pb.CloseRequest(session=session))
     if fault:
         counts["faults"] += 1
-        print(f"{episode.program.label}: {' '.join(episode.actions)}\n    {fault}", flush=True)
+        print(f"{episode.program.label} {episode.options}: {' '.join(episode.actions)}")
+        print(f"    {fault}", flush=True)
     return counts
 
 
@@ -117,6 +139,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=5000)
     parser.add_argument("--datasets", nargs="*", default=["builtin-v1", "libs-v1"])
+    parser.add_argument("--sizes", action="store_true")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     total = collections.Counter({"faults": 0})

@@ -65,6 +65,13 @@ def default_actions(stub: gym_pb2_grpc.GymStub) -> list[pb.ActionSpace]:
     return [action for action in env.actions if action.trust != "experimental"]
 
 
+def random_settings(chance: random.Random, env: pb.Environment) -> dict[str, str]:
+    """Up to 30 of those that are on offer by default."""
+    offered = [row for row in env.settings if row.trust != "experimental"]
+    chosen = chance.sample(offered, chance.randint(1, 30))
+    return {row.name: chance.choice(row.choices) for row in chosen}
+
+
 def random_episode(
     chance: random.Random, actions: Sequence[pb.ActionSpace], longest: int
 ) -> list[str]:

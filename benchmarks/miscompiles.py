@@ -1,8 +1,9 @@
 """Episodes of default actions on programs that run. Each result must link, and print what the
 unoptimised program does.
 
-Half of the episodes end in a learned sequence, or in one that `optgym search` found for their
-program. It prints each fault with the actions that it needs, and how often each pass fired.
+Half of the episodes hold a learned sequence, or one that `optgym search` found for their
+program, and a third begin with random settings. It prints each fault with the actions that it
+needs, and how often each pass fired.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import campaign
 from campaign import Subject
@@ -27,22 +29,25 @@ from measured_daemon import MeasuredDaemon, measured_daemon
 
 from optgym.v1 import gym_pb2 as pb
 
+Move = str | Mapping[str, Any]  # A pipeline, or the fields of an Action, as search prints them.
+
 
 @dataclass(frozen=True)
 class Episode:
     program: Subject
     options: Mapping[str, str]
-    pipelines: Sequence[str]
+    moves: Sequence[Move]
 
 
 def end_of(daemon: MeasuredDaemon, episode: Episode) -> pb.EvaluateResponse:
-    candidate = pb.Candidate(actions=[pb.Action(pipeline=text) for text in episode.pipelines])
+    fields = [{"pipeline": move} if isinstance(move, str) else move for move in episode.moves]
+    candidate = pb.Candidate(actions=[pb.Action(**each) for each in fields])
     request = pb.EvaluateRequest(
         env="llvm-passes",
         benchmark=episode.program.benchmark,
         options=episode.options,
         candidates=[candidate],
-        observations=["OutputCheck", "Commandline"],
+        observations=["OutputCheck", "Pipelines"],
     )
     results: list[pb.EvaluateResponse] = list(daemon.stub.Evaluate(request))
     return results[0]
@@ -52,9 +57,9 @@ def fault_of(end: pb.EvaluateResponse) -> pb.Error | None:
     return end.error if end.HasField("error") else end.errors.get("OutputCheck")
 
 
-def shorten(daemon: MeasuredDaemon, episode: Episode) -> list[str]:
+def shorten(daemon: MeasuredDaemon, episode: Episode) -> list[Move]:
     """Drops runs of actions, and then single ones, while the episode still goes wrong."""
-    kept = list(episode.pipelines)
+    kept = list(episode.moves)
     for run in (8, 3, 1):
         for end in range(len(kept), 0, -run):
             shorter = kept[: max(end - run, 0)] + kept[end:]
@@ -94,7 +99,7 @@ def load(daemon: MeasuredDaemon, options: argparse.Namespace) -> list[Subject]:
     ]
 
 
-def searched(daemon: MeasuredDaemon, program: Subject, seconds: float) -> list[list[str]]:
+def searched(daemon: MeasuredDaemon, program: Subject, seconds: float) -> list[list[Move]]:
     """The winner, and whatever search dropped because the program went wrong under it."""
     command = ["optgym", "search", program.benchmark, f"--address={daemon.address}", "--json"]
     command += ["--reward=ObjectSize", f"--seconds={seconds}"]
@@ -102,7 +107,7 @@ def searched(daemon: MeasuredDaemon, program: Subject, seconds: float) -> list[l
     return [sequence for sequence in [found["actions"], *found["rejected"]] if sequence]
 
 
-def plan(daemon: MeasuredDaemon, options: argparse.Namespace) -> list[Episode]:
+def plan(daemon: MeasuredDaemon, env: pb.Environment, options: argparse.Namespace) -> list[Episode]:
     chance = random.Random(options.seed)
     actions = campaign.default_actions(daemon.stub)
     pipelines = {action.name: action.pipeline for action in actions}
@@ -117,10 +122,17 @@ def plan(daemon: MeasuredDaemon, options: argparse.Namespace) -> list[Episode]:
     )
     episodes = []
     for number, program in enumerate(chosen[: options.episodes]):
-        ending = [[], chance.choice(learned), [], chance.choice(winners[program] or learned)]
+        known = [[], chance.choice(learned), [], chance.choice(winners[program] or learned)]
         names = campaign.random_episode(chance, actions, longest=15 if number % 2 else 40)
-        texts = [pipelines[name] for name in names] + ending[number % 4]
-        episodes.append(Episode(program, {"level": chance.choice(["Oz", "O3"])}, texts))
+        drawn = [pipelines[name] for name in names]
+        settings = campaign.random_settings(chance, env) if number % 3 == 0 else {}
+        moves: list[Move] = [{"settings": {name: value}} for name, value in settings.items()]
+        moves += drawn + known[number % 4]
+        level = chance.choice(["Oz", "O3"])
+        if not all(isinstance(move, str) for move in known[number % 4]):
+            # It names functions, which another level or earlier actions might remove.
+            moves, level = known[number % 4] + drawn, "Oz"
+        episodes.append(Episode(program, {"level": level}, moves))
     return episodes
 
 
@@ -141,11 +153,11 @@ def main() -> int:
         ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1) as pool,
     ):
         [env] = daemon.stub.Describe(pb.DescribeRequest(env="llvm-passes")).envs
-        episodes = plan(daemon, options)
+        episodes = plan(daemon, env, options)
         ends = pool.map(lambda episode: end_of(daemon, episode), episodes)
         for episode, end in zip(episodes, ends, strict=True):
             counts["episodes"] += 1
-            fired.update(end.observations["Commandline"].text.split(env.recipe_separator)[1:])
+            fired.update(end.observations["Pipelines"].text.split(env.recipe_separator)[1:])
             declined.update(re.findall(r'pass "(.*?)" was left out', "\n".join(end.notices)))
             if fault := fault_of(end):
                 counts.update(["faults", fault.reason])

@@ -25,7 +25,13 @@ TARGETS = {
     "riscv": "riscv64-linux-gnu",
 }
 # A setting with one of these in its name is tried only on that target.
-OWNERS = {"x86": "x86-64", "aarch64": "aarch64", "arm-": "thumb", "ifcvt-": "thumb", "riscv": "riscv"}
+OWNERS = {
+    "x86": "x86-64",
+    "aarch64": "aarch64",
+    "arm-": "thumb",
+    "ifcvt-": "thumb",
+    "riscv": "riscv",
+}
 NO_PASSES = ["-Xclang", "-disable-llvm-passes"]
 Sizes = dict[str, int]
 
@@ -67,7 +73,7 @@ def gains(stock: Sizes, tried: Sizes) -> tuple[float, float]:
     saved = sum(
         max(size - tried.get(name, size), 0)
         for name, size in stock.items()
-        if name.startswith(".text.")
+        if name.startswith(".text.") and "OUTLINED" not in name
     )
     total = sum(stock.values())
     return total / sum(tried.values()), total / (total - saved)

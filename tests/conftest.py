@@ -35,6 +35,7 @@ def start(data_dir):
 SLOW = {
     "test_access",
     "test_cc_flags",
+    "test_code_size",
     "test_datasets_generators",
     "test_datasets_install",
     "test_failover",
@@ -51,6 +52,8 @@ SLOW = {
     "test_readme",
     "test_running",
     "test_search",
+    "test_search_joint",
+    "test_settings",
     "test_shortcuts",
     "test_sizes",
 }

@@ -20,6 +20,7 @@ def test_describe_lists_environments_and_their_spaces(daemon):
         "llvm-inlining",
         "llvm-regalloc",
         "llvm-eviction",
+        "llvm-flags",
         "example-countdown",
     ]
     assert described.compiler_version.split()[1] in run("opt", "--version").decode()
@@ -32,7 +33,9 @@ def test_describe_lists_environments_and_their_spaces(daemon):
     for space in spaces:
         observation = reply.observations[space.name]
         assert observation.WhichOneof("value") == space.type
-        if space.type == "ints":
+        if space.type == "ints" and space.shape == [-1]:  # A number for each function.
+            assert (len(observation.ints.shape), len(space.labels)) == (1, 0)
+        elif space.type == "ints":
             assert observation.ints.shape[-1] == space.shape[-1] == len(space.labels)
 
 

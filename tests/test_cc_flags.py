@@ -109,6 +109,8 @@ IF_CLANG_GENERATES = [
     "-Oz --target=riscv32-unknown-elf -march=rv32imc -mabi=ilp32 -msmall-data-limit=8 "
     "-mcmodel=medany",
     "-O2 -g --target=riscv64-linux-gnu -fPIC",
+    "-Oz --target=thumbv6m-none-eabi -mfloat-abi=soft",
+    "-Os -g --target=arm-none-eabi -mcpu=cortex-m4 -mthumb -mfloat-abi=hard",
     "-O2 -m32",
     "-O2 -g -gsplit-dwarf -gz=zlib -Wa,--noexecstack -Wa,-mrelax-relocations=no "
     "-fno-use-init-array",

@@ -264,7 +264,7 @@ def test_ctrl_c_keeps_the_best_so_far(data_dir, tmp_path):
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
     ) as process:
-        assert b"--reward ObjectSize" in process.stderr.readline()
+        assert b"--reward CodeSize" in process.stderr.readline()
         assert b"candidates" in process.stderr.readline()
         os.killpg(process.pid, signal.SIGINT)
         began = time.monotonic()

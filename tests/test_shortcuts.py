@@ -57,6 +57,7 @@ def test_a_function_pass_that_rewrites_an_initialiser_is_seen(daemon, more):
     "campaign",
     [
         "both_paths.py --episodes=90",
+        "both_paths.py --episodes=10 --sizes",
         "miscompiles.py --episodes=60 --csmith=0 --search-seconds=0.3",
     ],
 )

@@ -5,7 +5,12 @@
 namespace optgym::search {
 namespace {
 
-constexpr double kFileShare = 0.5;  // Of the time that is left.
+// The file's choices get some slices of the time that is left. They get more, up to a limit, while
+// each slice gains about what one would for single functions.
+constexpr int kSlices = 8;
+constexpr int kFewestFileSlices = 4;
+constexpr int kMostFileSlices = 6;
+constexpr double kGoodSlice = 0.005;  // As a share of the cost.
 
 }  // namespace
 
@@ -52,10 +57,7 @@ Status JointSearch::Run(const Budget& budget, const std::function<void()>& show)
   const bool by_function = !goal.hints.function_actions().empty();
   for (int64_t before = -1;
        !budget.spent() && std::exchange(before, compilations_) != compilations_;) {
-    const auto left = budget.end - Clock::now();
-    const auto share =
-        std::chrono::duration_cast<Clock::duration>(left * (by_function ? kFileShare : 1));
-    OPTGYM_TRY(RunStage(*of_file_, {Clock::now() + share, budget.interrupted}, show));
+    OPTGYM_TRY(by_function ? RunFileStage(budget, show) : RunStage(*of_file_, budget, show));
     if (of_file_->best().parts.cost < functions_start_) {
       functions_start_ = of_file_->best().parts.cost;
       of_functions_ = std::make_unique<FunctionStage>(goal, chance_, of_file_->best(),
@@ -64,6 +66,21 @@ Status JointSearch::Run(const Budget& budget, const std::function<void()>& show)
     of_functions_->Persist();
     OPTGYM_TRY(RunStage(*of_functions_, budget, show));
     OPTGYM_TRY(Settle());
+  }
+  return {};
+}
+
+Status JointSearch::RunFileStage(const Budget& budget, const std::function<void()>& show) {
+  const Clock::time_point began = Clock::now();
+  const Clock::duration slice = (budget.end - began) / kSlices;
+  OPTGYM_TRY(
+      RunStage(*of_file_, {began + ((kFewestFileSlices - 1) * slice), budget.interrupted}, show));
+  for (int slices = kFewestFileSlices; slices <= kMostFileSlices; ++slices) {
+    const double before = of_file_->best().parts.cost;
+    const Budget more{began + (slices * slice), budget.interrupted};
+    if (more.spent()) continue;
+    OPTGYM_TRY(RunStage(*of_file_, more, show));
+    if (of_file_->best().parts.cost > (1 - kGoodSlice) * before) break;
   }
   return {};
 }

@@ -47,6 +47,7 @@ class JointSearch {
  private:
   Result<Weighed> Weigh(Choices choices);
   Status StartFrom(const Weighed& weighed);
+  Status RunFileStage(const Budget& budget, const std::function<void()>& show);
   Status RunStage(Stage& stage, const Budget& budget, const std::function<void()>& show);
   Status Try(Stage::Trial& trial, Lanes* lanes, Clock::time_point deadline);
   // Keeps the best of the stages' choices that passes the check.

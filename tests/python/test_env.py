@@ -231,3 +231,12 @@ def test_a_string_where_a_list_or_a_path_belongs_is_named(make, tmp_path):
     ):
         with pytest.raises(TypeError, match="give "):
             mistake()
+
+
+def test_llvm_flags_is_an_episode_of_one_decision_for_each_setting(daemon):
+    settings = daemon.describe(env="llvm-flags").envs[0].settings
+    with gymnasium.make("llvm-flags-v0", address=daemon.address, reward_space="CodeSize") as env:
+        env.reset()
+        steps = [env.step(int(row.name == "disable-lsr")) for row in settings]
+        assert [step[2] for step in steps] == [False] * (len(settings) - 1) + [True]
+        assert env.unwrapped.observe("Flags") == "-mllvm -disable-lsr=true"

@@ -215,3 +215,17 @@ def test_an_altered_episode_is_not_exported(saved, daemon):
     edit(saved, lambda record: record["steps"].pop())
     with pytest.raises(optgym.OptgymError, match="ends in another state"):
         to_table([saved], address=daemon.address)
+
+
+def test_actions_with_functions_and_settings_are_saved_and_replay(make, replay, tmp_path):
+    env = make(benchmark="builtin-v1/sudoku", reward_space="CodeSize")
+    env.reset()
+    actions = [
+        optgym.Scoped("sroa", functions=["main"]),
+        optgym.Scoped(optgym.Pipeline("default<Oz>"), settings={"inline-threshold": 60}),
+        optgym.Scoped(settings={"disable-lsr": True, "pre-RA-sched": "list-burr"}),
+    ]
+    assert all(env.step(action)[1] != 0 for action in actions)
+    env.episode().save(tmp_path / "episode.json")
+    assert optgym.Episode.load(tmp_path / "episode.json").actions == actions
+    assert replay(tmp_path / "episode.json")[0] == 0

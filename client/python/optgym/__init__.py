@@ -1,6 +1,6 @@
 """LLVM's decisions as Gymnasium environments. docs/python.md is the manual."""
 
-from optgym.actions import Pipeline, Policy, WithParameters
+from optgym.actions import Pipeline, Policy, Scoped, WithParameters
 from optgym.client import Client
 from optgym.credentials import Credentials
 from optgym.daemon import Daemon
@@ -25,6 +25,7 @@ __all__ = [
     "Pipeline",
     "Policy",
     "Program",
+    "Scoped",
     "State",
     "Validation",
     "VectorEnv",

@@ -1,8 +1,8 @@
 """The ways to give an action."""
 
 import operator
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import SupportsIndex
 
 from optgym.errors import OptgymError
@@ -31,13 +31,32 @@ class WithParameters:
     parameters: Mapping[str, int | str]
 
 
-Action = int | str | Pipeline | Policy | WithParameters
-ActionLike = SupportsIndex | str | Pipeline | Policy | WithParameters
+@dataclass(frozen=True)
+class Scoped:
+    """An action on only some functions, or with some of the compiler's settings, or both.
+
+    Without `action`, it only sets the settings, which then hold from now on.
+    """
+
+    action: int | str | Pipeline | None = None
+    functions: Sequence[str] = ()
+    settings: Mapping[str, bool | int | str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.functions, str):
+            raise TypeError(f'give a list of functions, as in ["{self.functions}"]')
+        texts = {name: str(value).lower() for name, value in self.settings.items()}
+        object.__setattr__(self, "functions", tuple(self.functions))
+        object.__setattr__(self, "settings", texts)
+
+
+Action = int | str | Pipeline | Policy | WithParameters | Scoped
+ActionLike = SupportsIndex | str | Pipeline | Policy | WithParameters | Scoped
 
 
 def plain(action: ActionLike) -> Action:
     """Makes an int of NumPy's and PyTorch's integers."""
-    if isinstance(action, str | Pipeline | Policy | WithParameters):
+    if isinstance(action, str | Pipeline | Policy | WithParameters | Scoped):
         return action
     try:
         return operator.index(action)
@@ -45,7 +64,7 @@ def plain(action: ActionLike) -> Action:
         raise OptgymError(
             "UNKNOWN_ACTION",
             f"{action!r} is no action; give an integer, a name, an optgym.Pipeline, an "
-            "optgym.Policy or an optgym.WithParameters",
+            "optgym.Policy, an optgym.WithParameters or an optgym.Scoped",
         ) from None
 
 
@@ -60,6 +79,11 @@ def out_of_range(index: int, count: int) -> OptgymError:
 
 
 def to_message(action: Action) -> pb.Action:
+    if isinstance(action, Scoped):
+        message = pb.Action() if action.action is None else to_message(plain(action.action))
+        message.functions.extend(action.functions)
+        message.settings.update({name: str(value) for name, value in action.settings.items()})
+        return message
     if isinstance(action, WithParameters):
         message = to_message(plain(action.action))
         message.parameters.update({name: str(value) for name, value in action.parameters.items()})
@@ -72,6 +96,11 @@ def to_message(action: Action) -> pb.Action:
 
 
 def from_message(message: pb.Action) -> Action:
+    if message.functions or message.settings:
+        kind = message.WhichOneof("kind")
+        inner = kind and getattr(message, kind)
+        inner = Pipeline(message.pipeline) if kind == "pipeline" else inner
+        return Scoped(inner, message.functions, message.settings)
     if message.HasField("pipeline"):
         return Pipeline(message.pipeline)
     if message.HasField("policy"):

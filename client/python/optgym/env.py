@@ -57,7 +57,7 @@ class Env(gymnasium.Env[Any, Any]):
         return self._task.observation(session.last), self._task.info(session, False, None)
 
     def step(self, action: ActionLike) -> Transition:
-        """Applies an index, a name, or optgym's `Pipeline`, `Policy` or `WithParameters`."""
+        """Applies an index, a name, or one of the classes in `optgym.actions`."""
         return self.multistep([action])
 
     def multistep(self, actions: Iterable[ActionLike]) -> Transition:

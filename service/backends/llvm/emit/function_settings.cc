@@ -8,20 +8,20 @@
 namespace optgym {
 namespace {
 
-// Each setting that leaves a pass out, and that pass's name.
+// Each setting that leaves a pass out, and the name by which that pass asks the gate.
 constexpr auto kLeftOut = std::to_array<std::pair<const char*, const char*>>({
-    {"disable-block-placement", "Branch Probability Basic Block Placement"},
-    {"disable-branch-fold", "Control Flow Optimizer"},
-    {"disable-cgp", "CodeGen Prepare"},
-    {"disable-constant-hoisting", "Constant Hoisting"},
-    {"disable-copyprop", "Machine Copy Propagation Pass"},
-    {"disable-early-taildup", "Early Tail Duplication"},
+    {"disable-block-placement", "block-placement"},
+    {"disable-branch-fold", "branch-folder"},
+    {"disable-cgp", "codegenprepare"},
+    {"disable-constant-hoisting", "consthoist"},
+    {"disable-copyprop", "machine-cp"},
+    {"disable-early-taildup", "early-tailduplication"},
     {"disable-lsr", "Loop Strength Reduction"},
-    {"disable-machine-cse", "Machine Common Subexpression Elimination"},
-    {"disable-machine-licm", "Early Machine Loop Invariant Code Motion"},
-    {"disable-machine-sink", "Machine code sinking"},
-    {"disable-postra-machine-sink", "PostRA Machine Sink"},
-    {"disable-post-ra", "Post RA top-down list latency scheduler"},
+    {"disable-machine-cse", "machine-cse"},
+    {"disable-machine-licm", "early-machinelicm"},
+    {"disable-machine-sink", "machine-sink"},
+    {"disable-postra-machine-sink", "postra-machine-sink"},
+    {"disable-post-ra", "post-RA-sched"},
 });
 
 uint64_t HashOfSettings(const Settings& settings) {

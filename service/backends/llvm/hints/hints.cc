@@ -66,7 +66,7 @@ void AddJointHints(const EnvSpec& spec, SearchHints& hints) {
   AddSettingTrials(for_bytes, option("target"), hints);
   if (for_bytes || !spec.takes_functions) hints.strategy = "joint";
   if (!spec.takes_functions) return;
-  hints.function_actions = FunctionActions(for_bytes);
+  hints.function_actions = FunctionActions();
   hints.sites = "CallSites";
   hints.pipelines = "Pipelines";
   hints.digests = "FunctionDigests";

@@ -113,8 +113,6 @@ void AddSettingTrials(bool for_bytes, const std::string& target, SearchHints& hi
   }
 }
 
-SearchHints::Actions FunctionActions(bool /*for_bytes*/) {
-  return {kOnFunctions.begin(), kOnFunctions.end()};
-}
+SearchHints::Actions FunctionActions() { return {kOnFunctions.begin(), kOnFunctions.end()}; }
 
 }  // namespace optgym

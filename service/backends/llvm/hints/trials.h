@@ -10,7 +10,7 @@ namespace optgym {
 // Adds what the strategy `joint` tries for a size in bytes, or else for a count of IR instructions.
 // `target` is the option's value.
 void AddSettingTrials(bool for_bytes, const std::string& target, SearchHints& hints);
-SearchHints::Actions FunctionActions(bool for_bytes);
+SearchHints::Actions FunctionActions();
 
 }  // namespace optgym
 

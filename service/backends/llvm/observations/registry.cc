@@ -140,8 +140,8 @@ ObservationSpec Internal(const char* name, Source source, bool deterministic = t
   return {.name = name, .source = source, .deterministic = deterministic, .internal = true};
 }
 
-const std::vector<Entry>& Entries() {
-  static const auto* const entries = new std::vector<Entry>{
+std::vector<Entry> OfTheModule() {
+  return {
       {{"Ir", "The module as text.", kText}, Ir},
       {{"IrSha1", "The SHA-1 of Ir, in hex.", kText}, IrSha1},
       {{"Bitcode", "The module as bitcode, with its use-list order.", kData}, Bitcode},
@@ -199,6 +199,11 @@ const std::vector<Entry>& Entries() {
         "The -mllvm flags with which stock clang has the settings that hold for all functions.",
         kText},
        Flags},
+  };
+}
+
+std::vector<Entry> OfTheCode() {
+  return {
       {Scratch(kObjectObservation, "The object file.", kData), Finished<Object>},
       {Scratch("Assembly", "The same as assembly text.", kText), Finished<Assembly>},
       {Scratch("ObjectSize", "Bytes of code, constants and initialised data in Object.", kInteger),
@@ -230,6 +235,14 @@ const std::vector<Entry>& Entries() {
       {Internal(kCheckingObject, Source::kScratch), Finished<CheckingObject>},
       {Internal(kCountingObject, Source::kScratch), Finished<CountingObject>},
   };
+}
+
+const std::vector<Entry>& Entries() {
+  static const auto* const entries = [] {
+    auto* const all = new std::vector<Entry>(OfTheModule());
+    std::ranges::move(OfTheCode(), std::back_inserter(*all));
+    return all;
+  }();
   return *entries;
 }
 
