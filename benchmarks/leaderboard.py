@@ -1,106 +1,133 @@
-"""Each strategy's gain on held-out programs, with its time, each checked with stock tools."""
+"""Each strategy's gain on held-out programs, with its time, each checked with stock tools.
+
+Each search has one core, and a new daemon, so that none finds another's steps in the cache.
+"""
 
 import argparse
 import json
+import os
+import queue
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import geometric_mean, mean
+from statistics import geometric_mean, mean, median
 from typing import Any
 
 import optgym
 from optgym.agents.sequences import as_plain_ir
 from optgym.leaderboard import opt_command
 
-STRATEGIES = ["random", "greedy", "epsilon-greedy", "learned", "evolve"]
+STRATEGIES = ["random", "greedy", "epsilon-greedy", "learned", "evolve", "joint"]
+# Twenty programs from ten projects that nothing was trained or tuned on.
+HELD_OUT = {
+    "libs-v1": "cxxopts fast-float fast-float-csv robin-map robin-prime toml toml-json utfcpp "
+    "utfcpp-cursor xxhash xxhash-merkle",
+    "debian-v1": "bzip2 gsm gsm-long-term zlib zlib-deflate",
+    "builtin-v1": "crc32 dijkstra qsort sha256",
+}
+PROGRAMS = [f"{dataset}/{name}" for dataset, names in HELD_OUT.items() for name in names.split()]
 Entry = dict[str, Any]
 
 
 def held_out(client: optgym.Client, options: argparse.Namespace) -> list[str]:
-    names = (
-        options.programs
-        or sorted(name for each in options.datasets for name in client.benchmarks(each, "test"))[
-            :: options.every
-        ]
-    )
+    names = sorted(name for each in options.datasets for name in client.benchmarks(each, "test"))
+    names = names[:: options.every] or options.programs
     return [as_plain_ir(client, name) for name in names] if options.plain else names
 
 
-def entries(
-    address: str, strategy: str, programs: Sequence[str], options: argparse.Namespace
-) -> list[Entry]:
-    flags = [f"--address={address}", f"--seconds={options.seconds}", "--json"]
+def search(program: str, strategy: str, core: int, options: argparse.Namespace) -> Entry:
+    flags = [f"--seconds={options.seconds}", "--json"]
     if strategy == "ppo-guided":
         command = [sys.executable, "-m", "optgym.agents", "search", *flags, options.ppo]
     else:
-        command = [
-            "optgym",
-            "search",
-            *flags,
-            f"--strategy={strategy}",
-            f"--reward={options.reward}",
-        ]
-    lines = subprocess.run(
-        [*command, *programs], capture_output=True, check=True
-    ).stdout.splitlines()
-    found = [json.loads(line) for line in lines]
-    for each in found if strategy == "ppo-guided" else ():
-        each.update(
-            benchmark=each["program"],
-            baseline=each["oz"],
-            best=each["cost"],
-            checked=each["check"] == "passed",
-            candidates=each["episodes"],
+        command = ["optgym", "search", *flags, f"--strategy={strategy}"]
+        command.append(f"--reward={options.reward}")
+    done = subprocess.run(
+        ["taskset", "-c", str(core), *command, program], capture_output=True, check=True
+    )
+    entry: Entry = json.loads(done.stdout)
+    if strategy == "ppo-guided":
+        entry.update(
+            benchmark=entry["program"],
+            baseline=entry["oz"],
+            best=entry["cost"],
+            checked=entry["check"] == "passed",
+            candidates=entry["episodes"],
             options={},
+            wrong=entry["check"] not in ("passed", "NOT_RUNNABLE"),
         )
-        each["wrong"] = each["check"] not in ("passed", "NOT_RUNNABLE")
-    return found
+    return entry
+
+
+def entries(strategy: str, programs: Sequence[str], options: argparse.Namespace) -> list[Entry]:
+    free: queue.SimpleQueue[int] = queue.SimpleQueue()
+    for core in os.sched_getaffinity(0):
+        free.put(core)
+
+    def on_a_free_core(program: str) -> Entry:
+        core = free.get()
+        try:
+            return search(program, strategy, core, options)
+        finally:
+            free.put(core)
+
+    with ThreadPoolExecutor(free.qsize()) as pool:
+        return list(pool.map(on_a_free_core, programs))
+
+
+def instructions_in(bitcode: bytes) -> int:
+    counting = ["opt", "-passes=print<func-properties>", "-disable-output"]
+    text = subprocess.run(counting, input=bitcode, capture_output=True, check=True).stderr
+    lines = text.splitlines()
+    return sum(int(line.split()[-1]) for line in lines if line.startswith(b"TotalInstructionCount"))
+
+
+def bytes_in(made: bytes) -> int:
+    table = subprocess.check_output(["llvm-size", "-"], input=made)
+    return sum(map(int, table.splitlines()[1].split()[:2]))
+
+
+def actions_of(entry: Entry) -> list[optgym.Pipeline | optgym.Scoped]:
+    if entry["pipeline"] or not entry.get("actions"):
+        return [optgym.Pipeline(entry["pipeline"] or "default<Oz>")]
+    return [
+        optgym.Pipeline(move)
+        if isinstance(move, str)
+        else optgym.Scoped(
+            optgym.Pipeline(move["pipeline"]) if "pipeline" in move else None,
+            move.get("functions", ()),
+            move.get("settings", {}),
+        )
+        for move in entry["actions"]
+    ]
 
 
 def cost_by_stock_tools(client: optgym.Client, entry: Entry, reward: str) -> int:
-    [start] = client.evaluate(
-        entry["benchmark"], [[]], observations=["Bitcode"], options=entry["options"]
-    )
-    finishing = "" if reward == "IrInstructionCount" else ",default<O0>"
-    opt = ["opt", "--discard-value-names", f"-passes={entry['pipeline']}{finishing}"]
-    bitcode = subprocess.check_output(opt, input=start.observations["Bitcode"].data)
-    if reward == "IrInstructionCount":
-        counting = ["opt", "-passes=print<func-properties>", "-disable-output"]
-        text = subprocess.run(counting, input=bitcode, capture_output=True, check=True).stderr
-        return sum(
-            int(line.split()[-1])
-            for line in text.splitlines()
-            if line.startswith(b"TotalInstructionCount")
-        )
-    with tempfile.NamedTemporaryFile() as made:
-        subprocess.run(
-            [
-                "clang",
-                "-Oz",
-                "-Xclang",
-                "-disable-llvm-passes",
-                "-w",
-                "-c",
-                "-xir",
-                "-",
-                "-o",
-                made.name,
-            ],
-            input=bitcode,
-            check=True,
-        )
-        return sum(
-            map(int, subprocess.check_output(["llvm-size", made.name]).splitlines()[1].split()[:2])
-        )
+    """Stock tools repeat a pipeline. Any other result they only measure, made with no shortcut."""
+    counts = reward == "IrInstructionCount"
+    seen = "Bitcode" if counts or entry["pipeline"] else "Object"
+    actions = [] if entry["pipeline"] else actions_of(entry)
+    options = entry["options"] | {"shortcuts": "off"}
+    [end] = client.evaluate(entry["benchmark"], [actions], observations=[seen], options=options)
+    made = end.observations[seen].data
+    if entry["pipeline"]:
+        passes = f"-passes={entry['pipeline']}" + ("" if counts else ",default<O0>")
+        made = subprocess.check_output(["opt", "--discard-value-names", passes], input=made)
+        if not counts:
+            clang = "clang -Oz -Xclang -disable-llvm-passes -w -c -xir - -o -"
+            made = subprocess.check_output(clang.split(), input=made)
+    return instructions_in(made) if counts else bytes_in(made)
 
 
 def verdict(client: optgym.Client, entry: Entry, reward: str) -> str:
     if entry.get("wrong"):
         return "WRONG OUTPUT"
     words = ["output checked"] if entry["checked"] else []
-    if entry["pipeline"] and reward in ("IrInstructionCount", "ObjectSize"):
+    if entry.get("rejected"):
+        words.append(f"{len(entry['rejected'])} REJECTED")
+    if entry["best"] < entry["baseline"] and reward in ("IrInstructionCount", "ObjectSize"):
         stock = cost_by_stock_tools(client, entry, reward)
         words.append("stock tools agree" if stock == entry["best"] else f"STOCK TOOLS GIVE {stock}")
     if "time_ratio" in entry:
@@ -124,18 +151,17 @@ def main() -> None:
     parser.add_argument("--ppo", help="a trained run's folder, for PPO with guided search")
     parser.add_argument("--reward", default="IrInstructionCount")
     parser.add_argument("--seconds", type=float, default=60, help="for each program")
-    parser.add_argument("--datasets", nargs="+", default=["libs-v1"], help="their test splits")
+    parser.add_argument("--datasets", nargs="+", default=[], help="their test splits")
     parser.add_argument("--every", type=int, default=1, help="take only one program in so many")
-    parser.add_argument("--programs", nargs="+", help="in place of those")
+    parser.add_argument("--programs", nargs="+", default=PROGRAMS, help="without --datasets")
     parser.add_argument("--plain", action="store_true", help="as IR of cBench's kind, from -O1")
     parser.add_argument("--csv", type=Path, help="a folder for a file of each strategy's entries")
+    parser.add_argument("--json", type=Path, help="a file to which all that search prints is added")
     options = parser.parse_args()
     with optgym.Client() as client:
         programs = held_out(client, options)
         for strategy in options.strategies + ["ppo-guided"] * bool(options.ppo):
-            # A daemon of its own, so that no strategy finds another's steps in the cache.
-            with optgym.Daemon() as daemon:
-                found = entries(daemon.address, strategy, programs, options)
+            found = entries(strategy, programs, options)
             gains = [each["baseline"] / each["best"] for each in found]
             for each, gain in zip(found, gains, strict=True):
                 print(
@@ -145,11 +171,15 @@ def main() -> None:
                     flush=True,
                 )
             print(
-                f"{strategy}: {geometric_mean(gains):.3f}x on {len(found)} programs, in "
+                f"{strategy}: {geometric_mean(gains):.3f}x (median {median(gains):.3f}x) on "
+                f"{len(found)} programs, in "
                 f"{mean(each['seconds'] for each in found):.1f} s each",
                 flush=True,
             )
-            if options.csv:
+            if options.json:
+                with options.json.open("a") as out:
+                    out.writelines(json.dumps(each) + "\n" for each in found)
+            if options.csv and strategy != "joint":  # Its results are no command line.
                 options.csv.mkdir(parents=True, exist_ok=True)
                 states = [
                     optgym.State(

@@ -13,7 +13,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from os import environ, cpu_count
+from os import cpu_count, environ
 from pathlib import Path
 from statistics import geometric_mean
 

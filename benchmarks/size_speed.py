@@ -14,8 +14,7 @@ from measured_daemon import MeasuredDaemon, measured_daemon, on_cores
 from optgym.v1 import gym_pb2 as pb
 
 # The held-out programs that have 5,000 instructions or more at -Oz, one from each project.
-PROGRAMS = ["libs-v1/cxxopts", "libs-v1/fast-float", "libs-v1/toml"]
-PROGRAMS += ["debian-v1/bzip2", "debian-v1/gsm", "debian-v1/zlib"]
+PROGRAMS = ["libs-v1/cxxopts", "libs-v1/toml", "debian-v1/bzip2", "debian-v1/zlib"]
 WHOLE = "Object"  # It always compiles every function.
 WAIT = 0.03
 
@@ -131,7 +130,8 @@ def main() -> None:
             )
     size, single, batched = map(geometric_mean, zip(*ratios, strict=True))
     print(
-        f"CodeSize: {size:.1f}x; inlining trials: {single:.1f}x one at a time, {batched:.1f}x in search"
+        f"CodeSize: {size:.1f}x; "
+        f"inlining trials: {single:.1f}x one at a time, {batched:.1f}x in search"
     )
 
 

@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from harness import Daemon
+from harness import OPTGYM, Daemon, run
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +31,17 @@ def start(data_dir):
     yield start_one
     for each in started:
         each.stop()
+
+
+@pytest.fixture
+def search(daemon):
+    """Runs `optgym search`, and gives its JSON for each program."""
+
+    def found(*words, seconds=1):
+        flags = ["--address", daemon.address, f"--seconds={seconds}", "--json"]
+        return [json.loads(line) for line in run(OPTGYM, "search", *flags, *words).splitlines()]
+
+    return found
 
 
 # What `./dev test --quick` leaves out: the files that build, run or wait the longest.

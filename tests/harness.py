@@ -105,6 +105,12 @@ def run(*command, **kwargs):
     return done.stdout
 
 
+def attempt(*words):
+    """The status and the standard error of an optgym command."""
+    done = subprocess.run([OPTGYM, *map(str, words)], capture_output=True, text=True)
+    return done.returncode, done.stderr
+
+
 def unoptimised(source, *flags):
     """Bitcode as clang's front end leaves it."""
     return run(

@@ -8,10 +8,9 @@ import pytest
 from harness import ROOT, body, pipeline, run, value
 
 PROGRAM = "builtin-v1/regex"
-SCOPED = (
-    "sroa instcombine simplifycfg inline gvn jump-threading licm loop-rotate indvars dse".split()
-)
-WHOLE = "globalopt ipsccp function-attrs deadargelim early-cse globaldce".split()
+SCOPED = ["sroa", "instcombine", "simplifycfg", "inline", "gvn", "jump-threading", "licm"]
+SCOPED += ["loop-rotate", "indvars", "dse"]
+WHOLE = ["globalopt", "ipsccp", "function-attrs", "deadargelim", "early-cse", "globaldce"]
 SETTINGS = [{}, {}, {"inline-threshold": "300"}, {"enable-pre": "false", "keep-loops": "false"}]
 
 
@@ -56,7 +55,8 @@ def test_stock_opt_reproduces_random_episodes_by_commands(daemon, program):
             {program: (ROOT / "tests/data/programs" / program).read_text()}, flags=["-std=c++20"]
         )
     elif program == "optnone":
-        source = '__attribute__((optnone)) int f(int x) { return x + 0; }\nint g(int x) __asm__("it\'s; $g");'
+        source = "__attribute__((optnone)) int f(int x) { return x + 0; }\n"
+        source += 'int g(int x) __asm__("it\'s; $g");'
         program = daemon.add(
             {"a.c": source + "int g(int x) { return f(x) * 1; } int h(int x) { return g(x); }"}
         )

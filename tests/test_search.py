@@ -15,6 +15,7 @@ from harness import (
     OPTGYM,
     PROGRAMS,
     ROOT,
+    attempt,
     body,
     object_size,
     pipeline,
@@ -27,15 +28,6 @@ LIFE = "builtin-v1/life"
 
 
 @pytest.fixture
-def search(daemon):
-    def found(*words, seconds=1):
-        flags = ["--address", daemon.address, f"--seconds={seconds}", "--json"]
-        return [json.loads(line) for line in run(OPTGYM, "search", *flags, *words).splitlines()]
-
-    return found
-
-
-@pytest.fixture
 def project(tmp_path, monkeypatch):
     """Two sources with one name, and a header that needs a flag."""
     for folder, source in [("my app", "regex.c"), ("other", "life.c")]:
@@ -45,11 +37,6 @@ def project(tmp_path, monkeypatch):
     shutil.copy(PROGRAMS / "builtin-v1/harness.h", tmp_path / "include")
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-def attempt(*words):
-    done = subprocess.run([OPTGYM, *map(str, words)], capture_output=True, text=True)
-    return done.returncode, done.stderr
 
 
 @pytest.mark.parametrize("strategy", ["evolve", "learned", "random", "greedy", "epsilon-greedy"])

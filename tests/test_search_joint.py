@@ -6,9 +6,8 @@ import shutil
 
 import pytest
 
-from harness import OPTGYM, PROGRAMS, ROOT, object_size, run, value
-from test_code_size import SECTIONS, SHAPES, symbol_sizes
-from test_search import attempt, search  # noqa: F401
+from harness import OPTGYM, PROGRAMS, ROOT, attempt, object_size, run, value
+from size_tools import SECTIONS, SHAPES, symbol_sizes
 
 SAVED = ROOT / "tests/data/joint-v2"
 
@@ -146,3 +145,14 @@ def test_a_changed_function_falls_back_to_the_files_choice(folder):
 def test_mistakes_are_explained(daemon, words, message):
     code, errors = attempt("search", "--address", daemon.address, "builtin-v1/life", *words)
     assert (code != 0, message in errors) == (True, True), errors
+
+
+def test_every_hinted_trial_is_valid_and_on_offer_by_default(daemon):
+    hints = daemon.describe(env="llvm-passes", hints_for="CodeSize").hints
+    actions = [{"settings": dict([text.split("=")])} for text in hints.setting_trials]
+    for text in hints.function_actions:
+        passes, *words = text.split()
+        settings = dict(word.split("=") for word in words)
+        actions.append({"pipeline": passes, "settings": settings, "functions": ["main"]})
+    results = daemon.evaluate([[action] for action in actions], "builtin-v1/crc32")
+    assert [(each.error.message, *each.notices) for each in results] == [("",)] * len(actions)

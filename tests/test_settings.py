@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from harness import EXPERIMENTAL, Code, failure, object_size, pipeline, run, value
-from test_code_size import SECTIONS, SHAPES, TARGETS, names, stock_object, symbol_sizes
+from size_tools import SECTIONS, SHAPES, TARGETS, names, stock_object, symbol_sizes
 
 PROGRAM = "builtin-v1/sudoku"
 OZ = pipeline("default<Oz>")

@@ -3,78 +3,90 @@
 #include <array>
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "service/backends/llvm/settings/settings.h"
 
 namespace optgym {
 namespace {
 
-// These are in the order of what they gained for their time on training programs.
+// The lists begin with what ranks first on training programs in `./dev bench trial_order`.
 
 // They do well together, and are tried so first.
 constexpr std::array kUsualForBytes = {
     "disable-machine-licm=true",   "apply-ext-tsp-for-size=true", "scev-cheap-expansion-budget=0",
-    "indvars-widen-indvars=false", "sink-common-insts=true",      "enable-load-in-loop-pre=false"};
+    "indvars-widen-indvars=false", "sink-common-insts=true",      "enable-load-in-loop-pre=false",
+    "lsr-drop-solution=true"};
 constexpr std::array kUsualForCounts = {"scev-cheap-expansion-budget=0", "sink-common-insts=true",
                                         "hoist-common-insts=true", "enable-gvn-hoist=true"};
 
-constexpr std::array kNextForBytes = {"disable-lsr=true",
-                                      "disable-machine-cse=true",
-                                      "lsr-preferred-addressing-mode=postindexed",
-                                      "pre-RA-sched=list-burr",
-                                      "disable-x86-lea-opt=true",
+constexpr std::array kNextForBytes = {"inline-threshold=60",
+                                      "disable-lsr=true",
                                       "min-jump-table-entries=1000",
+                                      "regalloc-csr-first-time-cost=100000",
+                                      "inline-threshold=30",
                                       "aggressive-machine-cse=true",
+                                      "disable-cgp=true",
+                                      "disable-x86-lea-opt=true",
+                                      "enable-gvn-memdep=false",
+                                      "pre-RA-sched=list-burr",
+                                      "hoist-common-insts=false",
+                                      "disable-constant-hoisting=true",
                                       "disable-machine-sink=true",
-                                      "disable-block-placement=true",
-                                      "outliner-benefit-threshold=8",
-                                      "inline-threshold=15",
-                                      "slp-threshold=1000",
-                                      "enable-pre=false",
+                                      "misched-limit=2",
+                                      "disable-machine-cse=true",
+                                      "simplifycfg-branch-fold-threshold=0",
+                                      "instcombine-code-sinking=false",
                                       "jump-threading-threshold=0",
-                                      "disable-lftr=true"};
+                                      "disable-block-placement=true",
+                                      "enable-gvn-hoist=true",
+                                      "enable-pre=false",
+                                      "outliner-benefit-threshold=8",
+                                      "lsr-preferred-addressing-mode=postindexed"};
 
+// A pipeline, and then any settings for it. MERGE stands for kMerge.
+constexpr const char* kMerge = "simplifycfg<no-keep-loops;hoist-common-insts;sink-common-insts>";
 constexpr std::array kOnFunctions = {
-    "function(gvn-hoist,simplifycfg<hoist-common-insts;sink-common-insts>,instcombine)",
+    "function(loop-reduce)",
+    "function(lower-switch,early-cse<memssa>,speculative-execution,reg2mem,MERGE,sroa,"
+    "correlated-propagation)",
+    "cgscc(inline,function(sroa,early-cse<memssa>,instcombine,MERGE)) inline-threshold=70",
+    "function(slp-vectorizer) slp-threshold=-4",
+    "function(speculative-execution,gvn-hoist,MERGE)",
+    "function(loop(loop-unroll-full),sroa,instcombine,simplifycfg) unroll-threshold=75",
+    "cgscc(inline,function(sroa,early-cse<memssa>,instcombine,simplifycfg)) inline-threshold=30",
+    "function(loop-reduce,gvn<no-pre>,sink,aggressive-instcombine,loop(loop-rotate))",
+    "function(reg2mem,function-simplification<Oz>)",
+    "function(lower-switch,jump-threading,sink)",
+    "function(loop-mssa(simple-loop-unswitch),simplifycfg)",
+    "function(function-simplification<Oz>) jump-threading-threshold=6",
+    "function(reg2mem,gvn-hoist,MERGE,mem2reg)",
+    "function(loop-reduce,instcombine)",
+    "function(gvn-hoist,MERGE,instcombine)",
     "function(sink)",
-    "function(lower-switch,simplifycfg<no-switch-range-to-icmp>)",
-    "function(loop(loop-rotate),simplifycfg,instcombine)",
-    "function(function-simplification<Oz>)",
-    "function(simplifycfg<no-keep-loops;bonus-inst-threshold=4;hoist-common-insts;sink-common-"
-    "insts>,instcombine)",
+    "function(slp-vectorizer,instcombine)",
     "function(reassociate,early-cse<memssa>,instcombine)",
+    "function(loop(loop-rotate),simplifycfg,instcombine)",
     "function(loop(indvars),instcombine,simplifycfg)",
     "function(gvn,instcombine,simplifycfg)",
-    "function(jump-threading,simplifycfg) jump-threading-threshold=6",
-    "cgscc(inline,function(sroa,early-cse<memssa>,instcombine,simplifycfg)) inline-threshold=30",
-    "function(slp-vectorizer,instcombine)",
-    "function(speculative-execution,early-cse<memssa>,simplifycfg)",
     "function(loop-mssa(licm))",
-    "function(reg2mem,simplifycfg<hoist-common-insts;sink-common-insts>,sroa,instcombine)",
     "function(break-crit-edges)",
-    "function(loop-reduce)",
-    "function(consthoist)",
     "function(correlated-propagation,constraint-elimination,simplifycfg)",
     "function(mldst-motion,gvn<no-pre>)",
     "function(simplifycfg) phi-node-folding-threshold=4 two-entry-phi-node-folding-threshold=8",
-    "function(simplifycfg<switch-to-lookup;forward-switch-cond;switch-to-arithmetic;no-keep-loops>"
-    ")",
-    "function(loop(loop-rotate),loop-mssa(licm),loop(indvars,loop-idiom,loop-deletion),gvn,"
-    "simplifycfg)",
-    "function(loop(loop-unroll-full),sroa,instcombine,simplifycfg) unroll-threshold=75",
+    "function(simplifycfg<switch-to-lookup;forward-switch-cond;switch-to-arithmetic>)",
     "function(memcpyopt,dse,adce)",
-    "function(sroa)",
+    "function(reg2mem,MERGE,sroa)",
+    "function(speculative-execution)",
     "function(instcombine)",
-    "function(aggressive-instcombine,bdce)",
     "function(early-cse<memssa>)",
     "function(gvn-hoist)",
     "function(reassociate)",
     "function(jump-threading)",
     "function(loop(loop-rotate))",
     "function(lower-switch)",
-    "function(simplifycfg<sink-common-insts>)",
+    "function(MERGE)",
     "function(simplifycfg<no-speculate-blocks;no-keep-loops>)",
     "function(tailcallelim)",
-    "function(loop-sink,sink,instsimplify)",
 };
 
 // A setting with a target's name in its own does nothing on the others.
@@ -113,6 +125,11 @@ void AddSettingTrials(bool for_bytes, const std::string& target, SearchHints& hi
   }
 }
 
-SearchHints::Actions FunctionActions() { return {kOnFunctions.begin(), kOnFunctions.end()}; }
+SearchHints::Actions FunctionActions() {
+  SearchHints::Actions actions;
+  for (const char* text : kOnFunctions)
+    actions.push_back(llvm::join(llvm::split(text, "MERGE"), kMerge));
+  return actions;
+}
 
 }  // namespace optgym
