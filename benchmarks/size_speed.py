@@ -1,10 +1,14 @@
-"""What CodeSize and an inlining trial cost, beside compiling the whole module for each."""
+"""What CodeSize and an inlining trial cost, beside compiling the whole module for each.
+
+Everything runs on one core.
+"""
 
 import argparse
 import json
 import random
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import geometric_mean
@@ -37,14 +41,20 @@ def functions(daemon: MeasuredDaemon, session: str) -> set[str]:
     return set(observe(daemon, session, "Ir").text.split("\ndefine ")[1:])
 
 
+def seconds_for(daemon: MeasuredDaemon, session: str, name: str) -> float:
+    """By the clock, since the kernel counts the CPU time of ended workers only to 10 ms."""
+    began = time.perf_counter()
+    observe(daemon, session, name)
+    return time.perf_counter() - began
+
+
 def small_changes(daemon: MeasuredDaemon, program: str) -> Iterator[tuple[float, float]]:
-    """The CPU time of each way, after each pass that changes under a tenth of the functions."""
+    """The time of each way, after each pass that changes under a tenth of the functions."""
     stub = daemon.stub
     start = stub.Reset(pb.ResetRequest(env="llvm-passes", benchmark=program)).session
     stub.Step(pb.StepRequest(session=start, actions=[pb.Action(pipeline="default<Oz>")]))
     observe(daemon, start, "CodeSize")
     before = functions(daemon, start)
-    whole = cpu_of(daemon, lambda: observe(daemon, start, WHOLE))
     seen = [before]
     for action in stub.Describe(pb.DescribeRequest(env="llvm-passes")).envs[0].actions:
         if not action.pipeline.startswith("function("):
@@ -54,7 +64,7 @@ def small_changes(daemon: MeasuredDaemon, program: str) -> Iterator[tuple[float,
             after = functions(daemon, fork)
             if after not in seen and len(after - before) < len(before) / 10:
                 seen.append(after)
-                yield cpu_of(daemon, lambda fork=fork: observe(daemon, fork, "CodeSize")), whole  # type: ignore[misc]
+                yield seconds_for(daemon, fork, "CodeSize"), seconds_for(daemon, fork, WHOLE)
         stub.Close(pb.CloseRequest(session=fork))
     stub.Close(pb.CloseRequest(session=start))
 
@@ -86,7 +96,7 @@ def single_trials(daemon: MeasuredDaemon, program: str, observation: str, count:
 
 def batched_trials(data_dir: Path, program: str, seconds: float) -> float:
     """The same for `optgym search`, which reverses many in each compilation."""
-    with on_cores(1), measured_daemon(data_dir) as daemon:
+    with measured_daemon(data_dir) as daemon:
         flags = [f"--address={daemon.address}", "--reward=CodeSize", f"--seconds={seconds}"]
         done = subprocess.run(
             ["optgym", "search", *flags, "--json", program], capture_output=True, check=True
@@ -95,44 +105,39 @@ def batched_trials(data_dir: Path, program: str, seconds: float) -> float:
     return float(inlining["scored"] / inlining["seconds"])
 
 
+def measure(data_dir: Path, program: str, options: argparse.Namespace) -> tuple[float, ...]:
+    with measured_daemon(data_dir) as daemon:
+        changes = list(small_changes(daemon, program))
+    cached, whole = map(geometric_mean, zip(*changes, strict=True))
+    rates = []
+    for observation in (WHOLE, "CodeSize"):
+        with measured_daemon(data_dir) as daemon:
+            rates.append(single_trials(daemon, program, observation, options.trials))
+    rates.append(batched_trials(data_dir, program, options.seconds))
+    print(
+        f"{program:<20} {len(changes):>6} {cached * 1000:>6.0f} ms {whole * 1000:>4.0f} ms "
+        f"{whole / cached:>5.1f}x | {rates[0]:>15.2f} {rates[1]:>7.2f} {rates[2]:>8.2f}",
+        flush=True,
+    )
+    return whole / cached, rates[1] / rates[0], rates[2] / rates[0]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", nargs="+", default=PROGRAMS)
     parser.add_argument("--trials", type=int, default=6, help="single ones, for each program")
-    parser.add_argument("--seconds", type=float, default=20, help="of each search; 0 for none")
+    parser.add_argument("--seconds", type=float, default=20, help="of each search")
     options = parser.parse_args()
-    print("program              passes  CodeSize  whole   ratio | trials/s: whole  cached  batched")
-    ratios = []
-    with tempfile.TemporaryDirectory() as folder:
-        data_dir = Path(folder)
+    with tempfile.TemporaryDirectory() as folder, on_cores(1):
         if any(each.startswith("debian-v1/") for each in options.programs):
-            subprocess.run(
-                ["optgym", "datasets", "install", "debian-v1", f"--data-dir={folder}"], check=True
-            )
-        for program in options.programs:
-            with measured_daemon(data_dir) as daemon:
-                cached, whole = map(
-                    geometric_mean,
-                    zip(*(changes := list(small_changes(daemon, program))), strict=True),
-                )
-            rates = []
-            for observation in (WHOLE, "CodeSize"):
-                with measured_daemon(data_dir) as daemon:
-                    rates.append(single_trials(daemon, program, observation, options.trials))
-            rates.append(
-                batched_trials(data_dir, program, options.seconds) if options.seconds else rates[1]
-            )
-            ratios.append((whole / cached, rates[1] / rates[0], rates[2] / rates[0]))
-            print(
-                f"{program:<20} {len(changes):>6} {cached * 1000:>6.0f} ms {whole * 1000:>4.0f} ms "
-                f"{whole / cached:>5.1f}x | {rates[0]:>15.2f} {rates[1]:>7.2f} {rates[2]:>8.2f}",
-                flush=True,
-            )
+            install = ["optgym", "datasets", "install", "debian-v1", f"--data-dir={folder}"]
+            subprocess.run(install, check=True)
+        print("program              passes  CodeSize  whole   ratio", end=" | ")
+        print("trials/s: whole  cached  batched")
+        ratios = [measure(Path(folder), program, options) for program in options.programs]
     size, single, batched = map(geometric_mean, zip(*ratios, strict=True))
-    print(
-        f"CodeSize: {size:.1f}x; "
-        f"inlining trials: {single:.1f}x one at a time, {batched:.1f}x in search"
-    )
+    print(f"CodeSize: {size:.1f}x")
+    print(f"inlining trials: {single:.1f}x one at a time, {batched:.1f}x in search")
 
 
 if __name__ == "__main__":
