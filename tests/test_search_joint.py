@@ -156,3 +156,44 @@ def test_every_hinted_trial_is_valid_and_on_offer_by_default(daemon):
         actions.append({"pipeline": passes, "settings": settings, "functions": ["main"]})
     results = daemon.evaluate([[action] for action in actions], "builtin-v1/crc32")
     assert [(each.error.message, *each.notices) for each in results] == [("",)] * len(actions)
+
+
+@pytest.mark.parametrize("strategy", ["joint", "evolve", "random", "greedy"])
+def test_a_search_that_finds_nothing_better_keeps_the_saved_entry(search, folder, strategy):
+    shutil.copytree(SAVED, folder, dirs_exist_ok=True)
+    saved = built("two.c", *SECTIONS, policy="policy.json")
+    flags = ["--reward=CodeSize", f"--strategy={strategy}", "--save=policy.json"]
+    [found] = search("two.c", *flags, seconds=0.01)
+    assert built("two.c", *SECTIONS, policy="policy.json") == found["best"] <= saved
+    code, errors = attempt("search", "two.c", "--save=policy.json")
+    assert (code, "was searched for CodeSize" in errors) == (2, True)
+
+
+def test_a_saved_function_that_is_now_inlined_away_costs_the_others_nothing(search, folder):
+    shutil.copytree(SAVED, folder, dirs_exist_ok=True)
+    text = (folder / "two.c").read_text().replace("void second", "static void second")
+    (folder / "two.c").write_text(text + "void third(int* values, int n) { second(values, n); }\n")
+    saved = built("two.c", *SECTIONS, policy="policy.json")
+    flags = ["--reward=CodeSize", "--strategy=random", "--save=policy.json"]
+    [found] = search("two.c", *flags, seconds=0.001)
+    assert found["best"] <= saved < found["baseline"]
+
+
+DEPENDS_ON_INLINING = """
+extern "C" int printf(const char*, ...);
+__attribute__((noinline)) void use(int x) { printf("%d", x); }
+inline bool deeper(void* from, int n) {
+  for (int i = 0; i < n; ++i) printf("%d %d\\n", i * i, n / (i + 1));
+  printf("%d\\n", n);
+  return __builtin_frame_address(0) != from;
+}
+int main(int n, char**) { printf("%d\\n", deeper(__builtin_frame_address(0), n)); }
+"""
+
+
+def test_a_choice_that_breaks_the_program_is_dropped_and_the_other_gains_stay(search, folder):
+    (folder / "a.cc").write_text((SAVED / "two.c").read_text() + DEPENDS_ON_INLINING)
+    [found] = search("a.cc", "--reward=CodeSize", "--save=p.json", seconds=8)
+    assert (found["checked"], found["improved"], bool(found["rejected"])) == (True, True, True)
+    built("a.cc", *SECTIONS, policy="p.json")
+    assert printed().endswith(b"\n1\n")

@@ -254,3 +254,20 @@ def test_a_combination_that_hangs_fails_one_step(daemon, start):
     assert hasty.step(session, OZ, {"settings": hanging}).errors["CodeSize"].reason == "TIMEOUT"
     undone = hasty.step(session, {"settings": dict.fromkeys(hanging, "default")})
     assert value(undone, "CodeSize") == value(usual, "CodeSize")
+
+
+def test_flags_follow_the_settings_that_last(daemon):
+    session = daemon.reset(PROGRAM, options={"settings": "enable-pre=false"}).session
+    daemon.step(session, {"settings": {"inline-threshold": "60", "enable-pre": "default"}})
+    daemon.step(session, {"name": "sroa", "settings": {"keep-loops": "false"}})
+    assert daemon.get(session, "Flags") == "-mllvm -inline-threshold=60"
+
+
+@pytest.mark.parametrize("env", ["llvm-flags", "llvm-inlining"])
+def test_the_plain_path_agrees_in_environments_that_pause(daemon, env):
+    seen = ["CodeSize", "ObjectSize", "FunctionSizes"]
+    session = daemon.reset(PROGRAM, env, options={"shortcuts": "check"}, observations=seen).session
+    for action in (1, 0, 1, "finish"):
+        assert not daemon.step(session, action).errors
+    plain = daemon.reset(PROGRAM, env, options={"shortcuts": "off"}).session
+    assert "shortcuts are off" in daemon.get(plain, "CodeSizeMethod")

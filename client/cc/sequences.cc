@@ -29,6 +29,7 @@ Result<Sequences> Sequences::Parse(std::string_view text) try {
                  "a newer optgym wrote it; upgrade this one"};
   }
   Sequences policy{record.at("env"), record.at("options"), record.at("compiler_version")};
+  policy.reward = record.value("reward", "");
   const nlohmann::json digests = record.value("digests", nlohmann::json::object());
   for (const auto& [file, moves] : record.at("files").get_ref<const nlohmann::json::object_t&>())
     policy.files[file] = {MovesFromJson(moves), digests.value(file, Digests())};
@@ -43,6 +44,7 @@ Status Sequences::Save(const fs::path& path) const {
                                    {"version", kVersion},
                                    {"env", env},
                                    {"options", options},
+                                   {"reward", reward},
                                    {"compiler_version", compiler_version},
                                    {"files", nlohmann::ordered_json::object()}};
   for (const auto& [file, entry] : files) {

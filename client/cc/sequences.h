@@ -35,6 +35,7 @@ struct Sequences {
   Options options;
   std::string compiler_version;
   std::map<std::string, Entry> files;
+  std::string reward;  // Of the last search, if that is known.
 };
 
 }  // namespace optgym

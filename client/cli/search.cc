@@ -19,6 +19,7 @@
 #include "service/base/files/paths.h"
 #include "service/base/names.h"
 #include "service/datasets/catalog/benchmark.h"
+#include "service/datasets/catalog/compiler_flags.h"
 #include "service/datasets/catalog/record.h"
 #include "service/datasets/import/words.h"
 
@@ -123,6 +124,10 @@ Result<Sequences> OpenPolicy(const SearchFlags& flags, const Goal& goal) {
                    " is there already, and is no policy for this environment and its options; "
                    "remove it, or choose another name");
   }
+  if (flags.reward.empty() && !old->reward.empty() && old->reward != fresh.reward) {
+    return BadFlag("--save: " + path + " was searched for " + old->reward +
+                   "; give that or another --reward, or choose another name");
+  }
   fresh.files = old->files;
   return fresh;
 }
@@ -140,7 +145,7 @@ class SearchRun {
     OPTGYM_TRY(Save());  // A path that can't be written is told at once.
     OPTGYM_TRY(Report());
     CatchInterrupts();
-    const size_t together = settings_.strategy.make == nullptr ? kMostSharingTime : 1;
+    const size_t together = settings_.strategy.is_joint() ? kMostSharingTime : 1;
     for (size_t first = 0; first < programs.size() && !interrupted; first += together) {
       OPTGYM_TRY(
           SearchTogether(programs.subspan(first, std::min(together, programs.size() - first)),
@@ -156,13 +161,27 @@ class SearchRun {
 
  private:
   Status SearchTogether(std::span<const search::Program> programs, bool alone) {
+    std::map<size_t, Finding> found;
+    const Status status = TakeTurns(programs, alone, found);  // What it has found is kept anyway.
+    for (auto& [index, finding] : found) {
+      absl::FPrintF(stderr, "%s", finding.warnings);
+      absl::PrintF("%s", flags_.json ? search::AsJsonLine(goal_, finding, settings_.strategy.name)
+                                     : search::AsText(goal_, finding));
+      findings_.push_back(std::move(finding));
+    }
+    std::fflush(stdout);
+    OPTGYM_TRY(Report());
+    return status;
+  }
+
+  Status TakeTurns(std::span<const search::Program> programs, bool alone,
+                   std::map<size_t, Finding>& found) {
     std::deque<search::Searcher> searchers;
     for (const search::Program& program : programs) {
       const auto saved = policy_.files.find(program.source);
       searchers.emplace_back(connection_, goal_, program, settings_,
                              saved == policy_.files.end() ? Sequences::Entry() : saved->second);
     }
-    std::map<size_t, Finding> found;
     search::Turns turns(programs.size(), flags_.seconds);
     for (auto turn = turns.Next(); turn && !interrupted; turn = turns.Next()) {
       const search::Program& program = programs[turn->program];
@@ -174,7 +193,7 @@ class SearchRun {
       if (!finding.ok()) {
         if (alone || finding.error().code == Code::kUnavailable) return finding.error();
         absl::FPrintF(stderr, "optgym: %s: %s\n", program.label, finding.error().message);
-        ++failed_;
+        failed_ += found.contains(turn->program) ? 0 : 1;
         continue;
       }
       turns.Note(*turn, finding->baseline, finding->best);
@@ -185,14 +204,7 @@ class SearchRun {
                                           : Sequences::Entry();
       OPTGYM_TRY(Save());
     }
-    for (auto& [index, finding] : found) {
-      absl::FPrintF(stderr, "%s", finding.warnings);
-      absl::PrintF("%s", flags_.json ? search::AsJsonLine(goal_, finding, settings_.strategy.name)
-                                     : search::AsText(goal_, finding));
-      findings_.push_back(std::move(finding));
-    }
-    std::fflush(stdout);
-    return Report();
+    return {};
   }
 
   Status Save() const { return flags_.save.empty() ? Status() : policy_.Save(flags_.save); }
@@ -219,6 +231,17 @@ Result<Goal> ChooseGoal(const SearchFlags& flags, const Connection& connection,
   return Goal::For(connection, goal.hints.stock_env(), goal.reward, options);
 }
 
+// Other settings are worth trying on a target that only --cflags names.
+Status SuitSettings(const Connection& connection, const search::Inputs& inputs, Goal& goal) {
+  Options options = goal.options;
+  const std::string target = TargetOf(inputs.cflags);
+  if (!goal.has_parts() || target.empty() || !options.emplace("target", target).second) return {};
+  OPTGYM_ASSIGN(const Goal other, Goal::For(connection, goal.env.name(), goal.reward, options));
+  *goal.hints.mutable_setting_trials() = other.hints.setting_trials();
+  goal.hints.set_usual_settings(other.hints.usual_settings());
+  return {};
+}
+
 Result<const search::StrategyEntry*> ChooseStrategy(const SearchFlags& flags, const Goal& goal) {
   const std::string name = !flags.strategy.empty()         ? flags.strategy
                            : goal.hints.strategy().empty() ? "evolve"
@@ -226,7 +249,7 @@ Result<const search::StrategyEntry*> ChooseStrategy(const SearchFlags& flags, co
   const auto* strategy = std::ranges::find(search::kStrategies, name, &search::StrategyEntry::name);
   if (strategy == search::kStrategies.end())
     return BadFlag(UnknownName("strategy", name, NamesOf(search::kStrategies), ""));
-  if (strategy->make == nullptr && !goal.has_parts()) {
+  if (strategy->is_joint() && !goal.has_parts()) {
     return BadFlag("the strategy joint needs a cost for each function, which " + goal.env.name() +
                    " does not have for " + goal.reward + " with these options; use evolve");
   }
@@ -242,7 +265,8 @@ Status SearchCommand(const SearchFlags& flags, const Words& words) {
   OPTGYM_ASSIGN(const Options options, ReadOptions(flags));
   OPTGYM_ASSIGN(const search::Inputs inputs, ReadInputs(flags));
   OPTGYM_ASSIGN(const Connection connection, Connection::Open(flags.connection));
-  OPTGYM_ASSIGN(const Goal goal, ChooseGoal(flags, connection, options));
+  OPTGYM_ASSIGN(Goal goal, ChooseGoal(flags, connection, options));
+  OPTGYM_TRY(SuitSettings(connection, inputs, goal));
   OPTGYM_ASSIGN(const search::StrategyEntry* strategy, ChooseStrategy(flags, goal));
   OPTGYM_ASSIGN(auto learned, search::LoadLearned(goal, flags.sequences));
   if (flags.strategy == "learned" && learned.empty()) {

@@ -7,7 +7,6 @@ namespace optgym::search {
 namespace {
 
 constexpr int kMostRepeatsInARow = 1000;  // A small space has then been tried in full.
-constexpr int kTimeBetweenChecks = 20;    // As a multiple of the time that a check takes.
 constexpr int kSecondOpinionRuns = 11;
 
 // Runs one Exploration. It borrows that, and uses its Strategy and BestCandidates only under the

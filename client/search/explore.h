@@ -9,6 +9,8 @@
 
 namespace optgym::search {
 
+inline constexpr int kTimeBetweenChecks = 20;  // As a multiple of the time that a check takes.
+
 // What Explore works with. All that it refers to must outlive that call.
 struct Exploration {
   Judge& judge;

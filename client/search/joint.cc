@@ -25,12 +25,7 @@ Status JointSearch::Begin() {
     return Error{Code::kFailedPrecondition, "BAD_PROGRAM", setup_.judge.Failures().second};
   least_ = first_cost_ = std::max(sound_.parts.cost, 1.0);
   if (setup_.saved.empty()) return StartFrom(sound_);
-  Choices choices = Choices::From(setup_.judge.goal(), setup_.saved);
-  OPTGYM_ASSIGN(Weighed saved, Weigh(choices));
-  if (!std::isfinite(saved.parts.cost)) {  // One of its functions may be gone by then.
-    choices.own.clear();
-    OPTGYM_ASSIGN(saved, Weigh(choices));
-  }
+  OPTGYM_ASSIGN(Weighed saved, Weigh(Choices::From(setup_.judge.goal(), setup_.saved)));
   saved.gains.of(Kind::kSaved) = first_cost_ - saved.parts.cost;
   OPTGYM_TRY(StartFrom(saved.parts.cost < first_cost_ ? saved : sound_));
   return Settle();
@@ -58,7 +53,7 @@ Status JointSearch::Run(const Budget& budget, const std::function<void()>& show)
   for (int64_t before = -1;
        !budget.spent() && std::exchange(before, compilations_) != compilations_;) {
     OPTGYM_TRY(by_function ? RunFileStage(budget, show) : RunStage(*of_file_, budget, show));
-    if (of_file_->best().parts.cost < functions_start_) {
+    if (!in_doubt_ && of_file_->best().parts.cost < functions_start_) {
       functions_start_ = of_file_->best().parts.cost;
       of_functions_ = std::make_unique<FunctionStage>(goal, chance_, of_file_->best(),
                                                       of_functions_->best().choices.own);
@@ -89,34 +84,56 @@ Status JointSearch::RunStage(Stage& stage, const Budget& budget,
                              const std::function<void()>& show) {
   Lanes lanes(setup_.judge);
   const auto next = [&]() -> std::optional<Lanes::Trial> {
-    std::optional<Stage::Trial> trial = stage.Next();
+    std::optional<Stage::Trial> trial = in_doubt_ ? std::nullopt : stage.Next();
     if (!trial) return std::nullopt;
     return [&, taken = *std::move(trial)]() mutable {
-      const Status status = Try(taken, &lanes, Clock::now() + setup_.patience);
+      const Status status = Try(stage, taken, &lanes);
       least_ = std::min(least_, stage.best().parts.cost);
       return status;
     };
   };
   OPTGYM_TRY(lanes.Run(setup_.judge.goal().cores, budget, next, show));
   // What the last trial has found needs one more, for which nearly all is in the cache.
-  if (std::optional<Stage::Trial> last = budget.interrupted ? std::nullopt : stage.NextToConfirm())
-    OPTGYM_TRY(Try(*last, nullptr, Clock::now() + setup_.patience));
+  if (auto last = budget.interrupted || in_doubt_ ? std::nullopt : stage.NextToConfirm())
+    OPTGYM_TRY(Try(stage, *last, nullptr));
   least_ = std::min(least_, stage.best().parts.cost);
   return {};
 }
 
-Status JointSearch::Try(Stage::Trial& trial, Lanes* lanes, Clock::time_point deadline) {
+Status JointSearch::Try(const Stage& stage, Stage::Trial& trial, Lanes* lanes) {
   const Clock::time_point began = Clock::now();
-  const auto weigh = [&] {
-    return setup_.judge.Weigh(trial.choices.AsMoves(setup_.judge.goal()), deadline);
-  };
+  const Moves moves = trial.choices.AsMoves(setup_.judge.goal());
+  const auto weigh = [&] { return setup_.judge.Weigh(moves, began + setup_.patience); };
   OPTGYM_ASSIGN(Parts parts, lanes != nullptr ? lanes->Unlocked(weigh) : weigh());
+  const double seconds = SecondsSince(began);
   ++compilations_;
   Effort& effort = efforts_.of(trial.kind);
   effort.scored += std::isfinite(parts.cost) ? trial.scores : 0;
-  effort.seconds += SecondsSince(began);
-  trial.learn(std::move(parts), SecondsSince(began));
+  effort.seconds += seconds;
+  // A gain is checked now and then, so that little is built on a wrong program. Once there has been
+  // one, every gain is checked.
+  const bool checks = setup_.checks && parts.cost < stage.best().parts.cost &&
+                      (!rejected_.empty() || Clock::now() >= check_at_);
+  if (checks) {
+    OPTGYM_ASSIGN(const bool sound, Check(moves, lanes));
+    if (!sound) parts = Parts();
+  }
+  const double cost = parts.cost;
+  trial.learn(std::move(parts), seconds);
+  if (checks && cost < sound_.parts.cost && stage.best().parts.cost == cost) sound_ = stage.best();
   return {};
+}
+
+Result<bool> JointSearch::Check(const Moves& moves, Lanes* lanes) {
+  const Clock::time_point began = Clock::now();
+  check_at_ = Clock::time_point::max();
+  const auto check = [&] { return IsSound(setup_.judge, moves); };
+  OPTGYM_ASSIGN(const bool sound, lanes != nullptr ? lanes->Unlocked(check) : check());
+  check_at_ = Clock::now() + kTimeBetweenChecks * (Clock::now() - began);
+  if (sound) return true;
+  in_doubt_ |= rejected_.empty();
+  rejected_.push_back(moves);
+  return false;
 }
 
 Status JointSearch::Settle() {
@@ -125,12 +142,12 @@ Status JointSearch::Settle() {
     if (std::pair(each->parts.cost, each->choices.count()) >=
         std::pair(sound_.parts.cost, sound_.choices.count()))
       continue;
-    Moves moves = each->choices.AsMoves(setup_.judge.goal());
-    OPTGYM_ASSIGN(const bool sound, setup_.checks ? IsSound(setup_.judge, moves) : true);
+    const Moves moves = each->choices.AsMoves(setup_.judge.goal());
+    OPTGYM_ASSIGN(const bool sound, setup_.checks ? Check(moves, nullptr) : true);
     if (sound) sound_ = *each;
-    if (!sound) rejected_.push_back(std::move(moves));
     went_wrong |= !sound;
   }
+  in_doubt_ = false;
   least_ = sound_.parts.cost;
   return went_wrong ? StartFrom(sound_) : Status();
 }

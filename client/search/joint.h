@@ -49,7 +49,9 @@ class JointSearch {
   Status StartFrom(const Weighed& weighed);
   Status RunFileStage(const Budget& budget, const std::function<void()>& show);
   Status RunStage(Stage& stage, const Budget& budget, const std::function<void()>& show);
-  Status Try(Stage::Trial& trial, Lanes* lanes, Clock::time_point deadline);
+  // With `lanes`, these two wait for the daemon outside its lock.
+  Status Try(const Stage& stage, Stage::Trial& trial, Lanes* lanes);
+  Result<bool> Check(const Moves& moves, Lanes* lanes);
   // Keeps the best of the stages' choices that passes the check.
   Status Settle();
 
@@ -64,6 +66,8 @@ class JointSearch {
   int64_t compilations_ = 0;
   ByKind<Effort> efforts_{};
   std::vector<Moves> rejected_;
+  Clock::time_point check_at_ = Clock::now() + std::chrono::seconds(2);
+  bool in_doubt_ = false;  // The stages may hold wrong choices, so they wait for Settle.
 };
 
 }  // namespace optgym::search

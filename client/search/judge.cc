@@ -180,6 +180,14 @@ Result<double> Judge::Measure(const Moves& moves, const std::string& observation
   return NumberOf(result.observations().at(observation));
 }
 
+Result<Digests> Judge::DigestsAfter(const Moves& moves) {
+  const std::string& digests = goal_.hints.digests();
+  OPTGYM_ASSIGN(const v1::EvaluateResponse end, Observe(moves, {kFunctionNames, digests}));
+  const auto& values = end.observations().at(digests).ints().values();
+  return DigestsByName(end.observations().at(kFunctionNames).text(),
+                       {values.begin(), values.end()});
+}
+
 Result<Interval> Judge::Time(const Candidate& candidate, int runs) {
   OPTGYM_ASSIGN(
       const v1::EvaluateResponse result,

@@ -45,6 +45,8 @@ class Judge {
                                        const Options& changes = {});
   Result<double> Measure(const Moves& moves, const std::string& observation,
                          const Options& changes = {});
+  // Of the functions that are then left. The hints must name such an observation.
+  Result<Digests> DigestsAfter(const Moves& moves);
 
   // The cost of each function. As for Score, moves that fail have an infinite cost.
   Result<Parts> Weigh(const Moves& moves, Deadline deadline = {});

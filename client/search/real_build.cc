@@ -3,7 +3,7 @@
 namespace optgym::search {
 
 Sequences PolicyFor(const Goal& goal) {
-  Sequences policy{goal.env.name(), goal.options, goal.env.compiler_version()};
+  Sequences policy{goal.env.name(), goal.options, goal.env.compiler_version(), {}, goal.reward};
   for (const char* name : {"runs", kIgnoreOutputOption, kShortcutsOption})
     policy.options.erase(name);
   return policy;

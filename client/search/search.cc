@@ -21,6 +21,21 @@ constexpr int kFinalRuns = 41;
 
 bool IsPlain(const Moves& moves) { return std::ranges::all_of(moves, &Move::is_plain); }
 
+// Leaves out each function that earlier moves have removed, as they may in a file that has changed.
+Result<Moves> WithoutRemoved(Judge& judge, const Moves& moves) {
+  Moves kept;
+  for (Move move : moves) {
+    if (!move.functions.empty()) {
+      OPTGYM_ASSIGN(const Digests present, judge.DigestsAfter(kept));
+      std::erase_if(move.functions,
+                    [&](const std::string& name) { return !present.contains(name); });
+      if (move.functions.empty()) continue;
+    }
+    kept.push_back(std::move(move));
+  }
+  return kept;
+}
+
 }  // namespace
 
 Searcher::Searcher(const Connection& connection, const Goal& goal, const Program& program,
@@ -50,7 +65,7 @@ Budget Searcher::After(Clock::time_point began, double seconds) const {
 }
 
 Status Searcher::Prepare() {
-  const bool is_joint = settings_.strategy.make == nullptr;
+  const bool is_joint = settings_.strategy.is_joint();
   std::vector<Candidate> learned = settings_.learned;
   if (!is_joint && !saved_.moves.empty() && IsPlain(saved_.moves) && !goal_.has_default()) {
     Candidate& first = *learned.emplace(learned.begin());
@@ -75,18 +90,37 @@ Status Searcher::Prepare() {
   if (stock_) finding_.baseline = stock_->cost;
   finding_.best = finding_.baseline;
   OPTGYM_TRY(FindOutIfCheckable());
-  if (!is_joint) return {};
-  if (const std::string& digests = goal_.hints.digests(); !digests.empty()) {
-    OPTGYM_ASSIGN(const auto start, judge_.Observe({}, {kFunctionNames, digests}));
-    const auto& values = start.observations().at(digests).ints().values();
-    digests_ = DigestsByName(start.observations().at(kFunctionNames).text(),
-                             {values.begin(), values.end()});
+  if (is_joint) {
+    for (const char* name : kKindNames) finding_.sources.push_back({name});
   }
-  joint_ = std::make_unique<JointSearch>(
-      JointSearch::Setup{judge_, *space_, settings_.seed, patience_, finding_.checked,
-                         WithoutChanged(saved_.moves, saved_.digests, digests_)});
-  OPTGYM_TRY(joint_->Begin());
-  return saved_.moves.empty() ? Status() : ConcludeJoint();
+  if (!goal_.hints.digests().empty()) {
+    OPTGYM_ASSIGN(digests_, judge_.DigestsAfter({}));
+  }
+  OPTGYM_TRY(TakeUpSaved());
+  if (!is_joint) return {};
+  joint_ = std::make_unique<JointSearch>(JointSearch::Setup{judge_, *space_, settings_.seed,
+                                                            patience_, finding_.checked,
+                                                            finding_.actions.value_or(Moves())});
+  return joint_->Begin();
+}
+
+Status Searcher::TakeUpSaved() {
+  if (saved_.moves.empty() || goal_.hints.timed()) return {};
+  const auto measure = [&](const Moves& moves) {
+    return judge_.Measure(moves, goal_.hints.cost());
+  };
+  Moves moves = WithoutChanged(saved_.moves, saved_.digests, digests_);
+  Result<double> cost = measure(moves);
+  if (!cost.ok() && cost.error().reason == "UNKNOWN_FUNCTION") {
+    OPTGYM_ASSIGN(moves, WithoutRemoved(judge_, moves));
+    cost = measure(moves);
+  }
+  if (!cost.ok()) return cost.error().reason == "RPC_FAILED" ? cost.error() : Status();
+  OPTGYM_ASSIGN(const bool sound, finding_.checked ? IsSound(judge_, moves) : true);
+  if (sound) OPTGYM_TRY(Conclude(moves, *cost));
+  if (!finding_.sources.empty())
+    finding_.sources[static_cast<size_t>(Kind::kSaved)].gain = finding_.baseline - finding_.best;
+  return {};
 }
 
 Status Searcher::FindOutIfCheckable() {
@@ -134,9 +168,6 @@ Status Searcher::ConcludeJoint() {
   }
   finding_.rejected = joint_->rejected();
   finding_.candidates = joint_->compilations();
-  if (finding_.sources.empty()) {
-    for (const char* name : kKindNames) finding_.sources.push_back({name});
-  }
   double rest = finding_.baseline - finding_.best;
   for (size_t kind = 0; kind < kKindNames.size(); ++kind) {
     GainSource& source = finding_.sources[kind];
@@ -199,12 +230,14 @@ Status Searcher::Conclude(Moves moves, double cost) {
   // To a policy, no actions at all means that the file is left to the compiler.
   if (moves.empty() && !goal_.hints.idle_action().empty()) moves = {{goal_.hints.idle_action()}};
   Digests digests = DigestsNamedBy(moves, digests_);
+  std::string warnings;
   if (stock_) {  // What is printed is what a build gives, with all of the user's flags.
     OPTGYM_ASSIGN(const Built built, Build(goal_, finding_.program, {moves, digests}));
-    finding_.warnings = built.warnings;
+    warnings = built.warnings;
     cost = built.cost;
   }
   if (cost > finding_.best || (goal_.hints.timed() && cost == finding_.baseline)) return {};
+  finding_.warnings = std::move(warnings);
   finding_.improved = cost < finding_.baseline;
   finding_.best = cost;
   finding_.digests = std::move(digests);

@@ -77,6 +77,8 @@ class Searcher {
   // Measures the baseline, and finds out whether the program can be checked.
   Status Prepare();
   Status FindOutIfCheckable();
+  // Makes the saved result the one to beat, if it still works and gains.
+  Status TakeUpSaved();
   Status RunJoint(double seconds, const Show& show);
   Status ConcludeJoint();
   Status RunStrategy(double seconds, const Show& show);

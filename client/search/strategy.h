@@ -40,6 +40,8 @@ std::unique_ptr<Strategy> GreedyStrategy(const Strategy::Context& context);
 std::unique_ptr<Strategy> EpsilonGreedyStrategy(const Strategy::Context& context);
 
 struct StrategyEntry {
+  bool is_joint() const { return make == nullptr; }
+
   const char* name;
   // Null for `joint`, whose candidates are more than lists of actions: see joint.h.
   std::unique_ptr<Strategy> (*make)(const Strategy::Context&);

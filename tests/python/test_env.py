@@ -1,5 +1,6 @@
 import copy
 import pickle
+import shlex
 import warnings
 
 import gymnasium
@@ -240,3 +241,13 @@ def test_llvm_flags_is_an_episode_of_one_decision_for_each_setting(daemon):
         steps = [env.step(int(row.name == "disable-lsr")) for row in settings]
         assert [step[2] for step in steps] == [False] * (len(settings) - 1) + [True]
         assert env.unwrapped.observe("Flags") == "-mllvm -disable-lsr=true"
+
+
+def test_the_commandline_has_the_episodes_settings(make, tmp_path):
+    env = make(options={"settings": "inline-threshold=-1000"})
+    env.reset()
+    env.write_bitcode(tmp_path / "input.bc")
+    env.step("default<Oz>")
+    run(*shlex.split(env.commandline()), cwd=tmp_path)
+    stock = run("opt", "-S", input=(tmp_path / "output.bc").read_bytes())
+    assert stock == run("opt", "-S", input=env.observe("Bitcode"))

@@ -126,7 +126,8 @@ class Env(gymnasium.Env[Any, Any]):
 
     def commandline(self) -> str:
         """The command with which stock `opt` turns the start, as input.bc, into this state."""
-        return leaderboard.opt_command(self.observe("Commandline"))
+        flags = self.observe("Flags").split()[1::2]  # Without each -mllvm.
+        return leaderboard.opt_command(self.observe("Commandline"), flags)
 
     @property
     def state(self) -> leaderboard.State:

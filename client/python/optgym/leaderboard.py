@@ -57,9 +57,9 @@ class Validation:
         return not self.errors
 
 
-def opt_command(passes: str) -> str:
+def opt_command(passes: str, flags: Iterable[str] = ()) -> str:
     return shlex.join(
-        ["opt", "--discard-value-names", _PASSES + passes, "input.bc", "-o", "output.bc"]
+        ["opt", "--discard-value-names", *flags, _PASSES + passes, "input.bc", "-o", "output.bc"]
     )
 
 

@@ -1,5 +1,7 @@
 #include "service/backends/llvm/emit/footprint_recorder.h"
 
+#include <functional>
+
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/MC/MCAssembler.h"
@@ -49,8 +51,19 @@ bool AddPieces(const MCFragment* fragment, size_t skipped, Piece piece,
   return true;
 }
 
-// The length of such a jump may depend on how far it goes.
-bool JumpsToAnother(const llvm::MachineFunction& function) {
+// Whether the code from `fragment` on has nothing whose size depends on its address, such as
+// padding.
+bool HasOnlyInstructions(const MCFragment* fragment) {
+  for (; fragment != nullptr; fragment = fragment->getNext()) {
+    if (fragment->getKind() != MCFragment::FT_Data &&
+        fragment->getKind() != MCFragment::FT_Relaxable)
+      return false;
+  }
+  return true;
+}
+
+// The length of such a jump may depend on how far it goes. Inline assembly may have any.
+bool MayJumpToAnother(const llvm::MachineFunction& function) {
   const auto is_near = [&](const llvm::MachineOperand& operand) {
     const llvm::GlobalValue* target =
         operand.isSymbol()
@@ -60,9 +73,10 @@ bool JumpsToAnother(const llvm::MachineFunction& function) {
     return target != nullptr && !target->isDeclaration();
   };
   return llvm::any_of(function, [&](const llvm::MachineBasicBlock& block) {
-    return llvm::any_of(block.terminators(), [&](const llvm::MachineInstr& instruction) {
-      return llvm::any_of(instruction.operands(), is_near);
-    });
+    return llvm::any_of(block, std::mem_fn(&llvm::MachineInstr::isInlineAsm)) ||
+           llvm::any_of(block.terminators(), [&](const llvm::MachineInstr& instruction) {
+             return llvm::any_of(instruction.operands(), is_near);
+           });
   });
 }
 
@@ -145,7 +159,10 @@ Recording FootprintRecorder::Record(const llvm::MachineFunction& function) {
   Footprint& footprint = recording.footprint;
   recording.own_sections = FindNewSections(recording.symbol);
   for (const Mark& mark : marks_) {
-    if (mark.section == &code) continue;
+    if (mark.section == &code) {
+      recording.repeatable &= HasOnlyInstructions(mark.fragment);
+      continue;
+    }
     const size_t before = footprint.pieces.size();
     recording.repeatable &=
         AddPieces(mark.fragment, mark.bytes, PieceOf(*mark.section), footprint.pieces) &&
@@ -154,8 +171,8 @@ Recording FootprintRecorder::Record(const llvm::MachineFunction& function) {
   if (!llvm::is_contained(recording.own_sections, recording.code_section)) {
     footprint.pieces.push_back(PieceOf(code));
     footprint.code_is_piece = true;
-    recording.repeatable &= code_is_movable_ && IsPlain(code) && code.getAlign() == 1 &&
-                            !JumpsToAnother(function) && !source.hasPrefixData() &&
+    recording.repeatable &= code_is_movable_ && IsPlain(code) && !MayJumpToAnother(function) &&
+                            !source.hasPrefixData() &&
                             !source.hasMetadata(llvm::LLVMContext::MD_func_sanitize) &&
                             !source.hasMetadata(llvm::LLVMContext::MD_kcfi_type);
   }

@@ -126,6 +126,7 @@ Environment FlagsEnvironment() {
   AddFinalCost(spec, stock, "FinalIrInstructionCount", "IrInstructionCount", "IrInstructionCount");
   AddFinalSpaces(spec, stock, "Oz");
   AddInstrumentedSpaces(spec);
+  AddShortcutsOption(spec);
   AddFinalCost(spec, stock, "ExecutedCost", "ExecutedCost", "ExecutedCost");
   AddStockBaselines(spec, "FinalIrInstructionCount", "IrInstructionCount");
   for (const char* cost : {"ObjectSize", "CodeSize", "ExecutedCost"})

@@ -5,6 +5,7 @@
 #include "service/backends/llvm/hints/pipelines.h"
 #include "service/backends/llvm/hints/recipes.h"
 #include "service/backends/llvm/hints/trials.h"
+#include "service/backends/llvm/settings/settings.h"
 
 namespace optgym {
 namespace {
@@ -16,6 +17,10 @@ constexpr const char* kFlagsEnvironment = "llvm-flags";
 
 bool Offers(const EnvSpec& spec, const char* observation) {
   return std::ranges::count(spec.observations, observation, &ObservationSpec::name) > 0;
+}
+
+std::string OptionOf(const SearchHints& hints, const char* name) {
+  return hints.options.contains(name) ? hints.options.at(name) : "";
 }
 
 void ChooseOptions(const EnvSpec& spec, SearchHints& hints) {
@@ -37,7 +42,10 @@ void AddPipelineHints(const std::string& level, SearchHints& hints) {
   hints.baseline_actions = {"default<" + level + ">"};
   hints.rival = "-" + (hints.timed ? "O3" : level);
   hints.recipe = "Commandline";
-  hints.recipe_command = "opt --discard-value-names -passes=";
+  const Result<Settings> settings =
+      ReadSettings(OptionOf(hints, kSettingsOption), /*experimental=*/true);
+  const std::string flags = settings.ok() && !settings->empty() ? AsFlags(*settings, "") + " " : "";
+  hints.recipe_command = "opt --discard-value-names " + flags + "-passes=";
   hints.idle_action = "no-op-module";
   if (!hints.options.contains("actions")) {
     hints.learned_set = !for_size                                 ? "speed"
@@ -53,23 +61,19 @@ void AddPipelineHints(const std::string& level, SearchHints& hints) {
 }
 
 void AddJointHints(const EnvSpec& spec, SearchHints& hints) {
-  const auto option = [&](const char* name) {
-    return hints.options.contains(name) ? hints.options.at(name) : "";
-  };
   const bool for_bytes =
       hints.cost == "CodeSize" || hints.cost == "ObjectSize" || hints.cost == "ObjectTextSizeBytes";
   // Experimental passes can delete code, which only a reward notices.
   if (!(for_bytes || hints.cost.ends_with("IrInstructionCount")) ||
-      option(kExperimentalOption) == "true" || !option("actions").empty())
+      OptionOf(hints, kExperimentalOption) == "true" || !OptionOf(hints, "actions").empty())
     return;
   hints.parts = for_bytes ? "CodeSizeParts" : "FunctionInstCount";
-  AddSettingTrials(for_bytes, option("target"), hints);
+  AddSettingTrials(for_bytes, OptionOf(hints, "target"), hints);
   if (for_bytes || !spec.takes_functions) hints.strategy = "joint";
   if (!spec.takes_functions) return;
   hints.function_actions = FunctionActions();
   hints.sites = "CallSites";
   hints.pipelines = "Pipelines";
-  hints.digests = "FunctionDigests";
 }
 
 }  // namespace
@@ -106,7 +110,10 @@ void AddLlvmHints(const EnvSpec& spec, const RewardSpec& reward, SearchHints& hi
     hints.flags = "Flags";
     hints.recipe_command = "clang -" + level + " ";
   }
-  if (spec.takes_functions) hints.stock_env = kFlagsEnvironment;
+  if (spec.takes_functions) {
+    hints.stock_env = kFlagsEnvironment;
+    hints.digests = "FunctionDigests";
+  }
   if (spec.takes_functions || spec.name == kFlagsEnvironment) AddJointHints(spec, hints);
   if (hints.parts == "CodeSizeParts") {
     hints.function_table = hints.parts;

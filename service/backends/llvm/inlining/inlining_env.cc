@@ -180,6 +180,7 @@ Environment InliningEnvironment() {
                "IrInstructionCount");
   AddFinalSpaces(spec, heuristic, "Oz");
   AddInstrumentedSpaces(spec);
+  AddShortcutsOption(spec);
   AddFinalCost(spec, heuristic, "ExecutedCost", "ExecutedCost", "ExecutedCost");
   AddStockBaselines(spec, "FinalIrInstructionCount", "IrInstructionCount");
   AddFinalCost(spec, heuristic, "CodeSize", "CodeSize", "CodeSize");

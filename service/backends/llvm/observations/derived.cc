@@ -137,6 +137,17 @@ void AddStockBaselines(EnvSpec& spec, const std::string& cost, const std::string
   }
 }
 
+void AddShortcutsOption(EnvSpec& spec) {
+  spec.options.push_back(
+      {kShortcutsOption,
+       "`off` takes the plain path, which trusts no hash and compiles the whole "
+       "module for each size. `check` plays both ways, and fails a step on which "
+       "they differ.",
+       "on",
+       {"on", "off", "check"}});
+  spec.fingerprint = "IrSha1";
+}
+
 void AddInstrumentedSpaces(EnvSpec& spec) {
   spec.options.push_back(
       {"sanitizer", "A sanitizer for OutputCheck.", "", {"", "address", "memory"}});

@@ -45,6 +45,9 @@ void AddFinalSpaces(EnvSpec& spec, const Rival& rival, const std::string& level)
 // Also executed cost and sanitizers, which need the program as IR.
 void AddInstrumentedSpaces(EnvSpec& spec);
 
+// For an environment whose observations come from a ModuleView.
+void AddShortcutsOption(EnvSpec& spec);
+
 // The rival's value of the observation `of`, named `stem` and its suffix.
 void AddRivalValue(EnvSpec& spec, const Rival& rival, const std::string& of,
                    const std::string& stem);

@@ -7,8 +7,8 @@
 namespace optgym {
 
 // The observation FunctionDigests: a rough hash of what each function does, and 0 for a
-// declaration. It leaves out attributes, debug info and which variables are used, since those
-// differ between builds of the same source.
+// declaration. It leaves out attributes, debug info and strings, since those differ
+// between builds of the same source.
 Ints FunctionDigests(const llvm::Module& module);
 
 }  // namespace optgym

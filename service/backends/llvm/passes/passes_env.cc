@@ -121,9 +121,7 @@ class PassesSession final : public CompilationSession {
 
   // Does all that an action's scope does before its passes run, if it has any.
   Status Enter(const Scope& scope, bool lasting) {
-    if (lasting) {
-      for (const auto& [name, value] : scope.of_optimiser) lasting_[name] = value;
-    }
+    if (lasting) view_.code().settings = InForce(scope.of_optimiser);
     scope.ApplyTo(view_.code());
     settings_hash_ = HashOfSettings();
     if (scope.marks.empty()) return {};
@@ -132,9 +130,7 @@ class PassesSession final : public CompilationSession {
     return MarkCalls(*module_, scope.marks);
   }
 
-  Settings InForce(const Settings& own) const {
-    return Changed(Changed(view_.code().settings, lasting_), own);
-  }
+  Settings InForce(const Settings& own) const { return Changed(view_.code().settings, own); }
 
   uint64_t HashOfSettings() const {
     Hash hash;
@@ -178,7 +174,6 @@ class PassesSession final : public CompilationSession {
   uint64_t history_ = 0;       // A hash of all the passes that have run.
   uint64_t surroundings_ = 0;  // When the exports were last checked.
   ModuleView view_;
-  Settings lasting_;  // Changes to the optimiser's settings, by actions without a pass.
   uint64_t settings_hash_ = HashOfSettings();
   Settings of_runner_ = view_.code().settings;  // Those under which it was made.
   StockCommands commands_;
@@ -251,20 +246,13 @@ Environment PassesEnvironment() {
            {"strip",
             "Start without debug info, named metadata and the source's name, as CompilerGym does.",
             "false",
-            {"false", "true"}},
-           {kShortcutsOption,
-            "`off` prints and verifies the whole module after each action. `check` plays both "
-            "ways, and "
-            "fails a step on which they differ.",
-            "on",
-            {"on", "off", "check"}}},
+            {"false", "true"}}},
       .actions = Describe(DefaultActions(), /*experimental=*/false),
       .takes_pipelines = true,
       .phases = {"pass"},
       .stage = Stage::kOptimiser,
       .recipe_prologue = std::string(kOptPrologue),
       .recipe_separator = std::string(kOptSeparator),
-      .fingerprint = "IrSha1",
       .takes_functions = true,
   };
   spec.observations.push_back(
@@ -288,6 +276,7 @@ Environment PassesEnvironment() {
        .deterministic = false});
   AddModuleObservations(spec);
   AddStepwiseSpaces(spec);
+  AddShortcutsOption(spec);
   return WithClang({spec, Open, ListActions});
 }
 

@@ -19,22 +19,18 @@ Result<llvm::Function*> DefinedFunction(llvm::Module& module, std::string_view n
                    : UnknownName("function", name, known, "FunctionNames lists them")};
 }
 
-Error BadScope(const std::string& message) {
-  return {Code::kInvalidArgument, "BAD_SETTING", message};
-}
-
 Status AddMark(const std::string& name, const std::string& value, const CallSetting& calls,
                llvm::Module& module, Scope& scope) {
   OPTGYM_ASSIGN(llvm::Function * callee, DefinedFunction(module, calls.callee));
   const std::string given = llvm::StringRef(value).trim().lower();
   if (given != "true" && given != "false")
-    return BadScope("setting " + Quote(name) + " is " + Quote(value) + "; give true or false");
+    return BadSetting("setting " + Quote(name) + " is " + Quote(value) + "; give true or false");
   if (calls.caller.empty()) {
     scope.marks.push_back({callee, scope.functions, given == "true"});
     return {};
   }
   if (!scope.functions.empty())
-    return BadScope("setting " + Quote(name) + " names a caller; give it without `functions`");
+    return BadSetting("setting " + Quote(name) + " names a caller; give it without `functions`");
   OPTGYM_TRY(DefinedFunction(module, calls.caller));
   // The first mark on a call holds, and this one is the more particular.
   scope.marks.insert(scope.marks.begin(), {callee, {calls.caller}, given == "true"});
@@ -62,10 +58,10 @@ Result<Scope> Scope::Of(const Action& action, const Pipeline& pipeline, llvm::Mo
     OPTGYM_ASSIGN(const std::string value, CheckSetting(name, given, experimental));
     const SettingSpec& row = *FindSetting(name);
     if (!scope.functions.empty() && !row.by_function)
-      return BadScope("setting " + name +
-                      " holds for the whole module; give it without `functions`");
+      return BadSetting("setting " + name +
+                        " holds for the whole module; give it without `functions`");
     if (!scope.functions.empty() && !row.for_code && pipeline.text.empty())
-      return BadScope(
+      return BadSetting(
           "setting " + name +
           " is the optimiser's; for some functions, give it with the pass that it is for");
     (row.for_code ? scope.of_code : scope.of_optimiser)[name] = value;

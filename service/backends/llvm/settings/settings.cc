@@ -25,10 +25,6 @@ SettingSpec Row(Reach reach, const char* trust, const char* name, llvm::StringRe
   return row;
 }
 
-Error BadSetting(const std::string& message) {
-  return {Code::kInvalidArgument, "BAD_SETTING", message};
-}
-
 llvm::cl::Option& OptionNamed(const std::string& name) {
   llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
   OPTGYM_CHECK(option != nullptr);
@@ -40,6 +36,10 @@ bool IsSwitch(const SettingSpec& row) {
 }
 
 }  // namespace
+
+Error BadSetting(const std::string& message) {
+  return {Code::kInvalidArgument, "BAD_SETTING", message};
+}
 
 const std::vector<SettingSpec>& SettingTable() {
   using enum Reach;

@@ -21,6 +21,8 @@ const std::vector<SettingSpec>& SettingTable();
 // Null if there is no such row.
 const SettingSpec* FindSetting(std::string_view name);
 
+Error BadSetting(const std::string& message);
+
 // Checks a user's value, and gives it as LLVM spells it, or kDefaultSetting.
 Result<std::string> CheckSetting(const std::string& name, std::string_view value,
                                  bool experimental);
