@@ -97,7 +97,7 @@ def actions_of(entry: Entry) -> list[optgym.Pipeline | optgym.Scoped]:
         if isinstance(move, str)
         else optgym.Scoped(
             optgym.Pipeline(move["pipeline"]) if "pipeline" in move else None,
-            move.get("functions", ()),
+            move.get("functions"),
             move.get("settings", {}),
         )
         for move in entry["actions"]

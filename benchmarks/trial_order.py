@@ -36,13 +36,13 @@ def episodes(described: pb.DescribeResponse, more: Sequence[str]) -> dict[str, l
     trials = {"": start}
     for text in [*hints.function_actions, *more]:
         pipeline, *words = text.split()
-        trials[text] = [*start, optgym.Scoped(optgym.Pipeline(pipeline), (), settings_of(words))]
+        trials[text] = [*start, optgym.Scoped(optgym.Pipeline(pipeline), None, settings_of(words))]
     for_code = {row.name for row in described.envs[0].settings if row.for_code}
     for text in hints.setting_trials:
         [(name, value)] = settings_of([text]).items()
         changed = {name: "default" if usual.get(name) == value else value}
         late = [*start, optgym.Scoped(settings=changed)]
-        trials[text] = late if name in for_code else [optgym.Scoped(OZ, (), usual | changed)]
+        trials[text] = late if name in for_code else [optgym.Scoped(OZ, None, usual | changed)]
     return trials
 
 

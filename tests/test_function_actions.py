@@ -112,7 +112,7 @@ def test_marks_decide_calls_but_leave_the_programs_own_attributes(daemon):
     flat = daemon.get(session, "CallSites")
     sites = {
         (names[flat[at]], names[flat[at + 1]]): flat[at + 2 : at + 4]
-        for at in range(0, len(flat), 5)
+        for at in range(0, len(flat), 6)
     }
     assert sites["f", "large"] == [2, 2]
     assert sites["f", "kept"] == [1, 0]

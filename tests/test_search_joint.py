@@ -197,3 +197,26 @@ def test_a_choice_that_breaks_the_program_is_dropped_and_the_other_gains_stay(se
     assert (found["checked"], found["improved"], bool(found["rejected"])) == (True, True, True)
     built("a.cc", *SECTIONS, policy="p.json")
     assert printed().endswith(b"\n1\n")
+
+
+USES_A_SHARED_FUNCTION = """
+extern "C" int printf(const char*, ...);
+inline void show(int n) {{
+  for (int i = 1; i < n; ++i) printf("%d %d %d\\n", i * i, n / i, n % i);
+  printf("%d %d\\n", n, n * 7);
+  printf("%d %d\\n", n - 3, n * 9);
+}}
+int {name}(int n) {{ show(n); return n + 1; }}
+"""
+
+
+def test_a_function_that_files_share_is_not_inlined_into_each(search, folder):
+    files = ["a.cc", "b.cc", "c.cc"]
+    for name in files:
+        (folder / name).write_text(USES_A_SHARED_FUNCTION.format(name=name[0]))
+    (folder / "main.cc").write_text("int a(int), b(int), c(int); int main() { a(b(c(1))); }")
+    search(*files, "--reward=CodeSize", "--save=p.json", seconds=2)
+    link = ["-Oz", *SECTIONS, "-Wl,--gc-sections", *files, "main.cc", "-o"]
+    run("clang++", *link, "stock")
+    run(OPTGYM, "c++", "--policy=p.json", *link, "ours")
+    assert object_size("ours") <= object_size("stock")

@@ -119,7 +119,12 @@ Result<Sequences> OpenPolicy(const SearchFlags& flags, const Goal& goal) {
   OPTGYM_ASSIGN(const std::string text, ReadFile(path));
   if (text.empty()) return fresh;
   const Result<Sequences> old = Sequences::Parse(text);
-  if (!old.ok() || old->env != fresh.env || old->options != fresh.options) {
+  if (old.ok() && old->env != fresh.env) {
+    return BadFlag("--save: " + path + " is a policy for " + old->env + ", but " +
+                   (flags.stock ? "--stock searches " : "this search is of ") + fresh.env +
+                   "; choose another name");
+  }
+  if (!old.ok() || old->options != fresh.options) {
     return BadFlag("--save: " + path +
                    " is there already, and is no policy for this environment and its options; "
                    "remove it, or choose another name");
@@ -153,6 +158,8 @@ class SearchRun {
     }
     if (findings_.size() > 1)
       absl::FPrintF(flags_.json ? stderr : stdout, "%s\n", search::Summary(goal_, findings_));
+    if (const size_t left = programs.size() - findings_.size() - failed_; left > 0)
+      absl::FPrintF(stderr, "optgym: interrupted before the last %d of the programs\n", left);
     if (failed_ == 0) return {};
     return Error{
         Code::kFailedPrecondition, "BAD_PROGRAM",
@@ -291,8 +298,11 @@ Status SearchCommand(const SearchFlags& flags, const Words& words) {
     OPTGYM_ASSIGN(const auto found, search::FindPrograms(connection, goal, word, inputs));
     programs.insert(programs.end(), found.begin(), found.end());
   }
-  const search::Settings settings{*strategy, flags.seed, std::move(learned), !flags.report.empty(),
-                                  interrupted};
+  search::Settings settings{*strategy, flags.seed, std::move(learned), !flags.report.empty(),
+                            interrupted};
+  // A dataset's programs are taken for the files of one build only if a policy is saved for them.
+  if (strategy->is_joint() && (programs.front().build || !flags.save.empty()))
+    settings.shared = search::SharedFunctions(connection, goal, programs);
   return SearchRun(flags, connection, goal, settings).Go(programs);
 }
 

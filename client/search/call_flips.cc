@@ -186,12 +186,15 @@ std::vector<CallFlips::Flip> CallFlips::Winners(std::vector<Flip> batch, const P
   }
   for (Flip& flip : batch) {
     for (const int function : flip.changes)
-      flip.gain += before.Of(functions_[function].name) - after.Of(functions_[function].name);
+      flip.gain +=
+          before.Charge(functions_[function].name) - after.Charge(functions_[function].name);
     // What was inlined into the callee may have several callers now, and be back.
     std::set<int> inlined;
     if (flip.gain > 0) placement.AddInlined(flip.callee, inlined);
     for (const int function : inlined)
-      flip.gain -= expected[function] ? 0 : after.Of(functions_[function].name);
+      flip.gain -= expected[function] ? 0
+                                      : after.Charge(functions_[function].name) -
+                                            before.Charge(functions_[function].name);
   }
   std::erase_if(batch, [](const Flip& flip) { return flip.gain <= 0; });
   std::ranges::stable_sort(batch, std::greater(), &Flip::gain);

@@ -16,13 +16,25 @@ constexpr double kGoodSlice = 0.005;  // As a share of the cost.
 
 Result<Weighed> JointSearch::Weigh(Choices choices) {
   OPTGYM_ASSIGN(Parts parts, setup_.judge.Weigh(choices.AsMoves(setup_.judge.goal())));
+  ChargeShared(parts);
   return Weighed{std::move(choices), std::move(parts)};
+}
+
+void JointSearch::ChargeShared(Parts& parts) const {
+  for (const auto& [name, cost] : shared_costs_) {
+    if (parts.functions.contains(name)) continue;
+    parts.elsewhere.emplace(name, cost);
+    parts.cost += cost;
+  }
 }
 
 Status JointSearch::Begin() {
   OPTGYM_ASSIGN(sound_, Weigh({.pipelines = setup_.space.Baseline()}));
   if (!std::isfinite(sound_.parts.cost))
     return Error{Code::kFailedPrecondition, "BAD_PROGRAM", setup_.judge.Failures().second};
+  for (const auto& function : sound_.parts.functions) {
+    if (setup_.shared.contains(function.first)) shared_costs_.insert(function);
+  }
   least_ = first_cost_ = std::max(sound_.parts.cost, 1.0);
   if (setup_.saved.empty()) return StartFrom(sound_);
   OPTGYM_ASSIGN(Weighed saved, Weigh(Choices::From(setup_.judge.goal(), setup_.saved)));
@@ -105,6 +117,7 @@ Status JointSearch::Try(const Stage& stage, Stage::Trial& trial, Lanes* lanes) {
   const Moves moves = trial.choices.AsMoves(setup_.judge.goal());
   const auto weigh = [&] { return setup_.judge.Weigh(moves, began + setup_.patience); };
   OPTGYM_ASSIGN(Parts parts, lanes != nullptr ? lanes->Unlocked(weigh) : weigh());
+  ChargeShared(parts);
   const double seconds = SecondsSince(began);
   ++compilations_;
   Effort& effort = efforts_.of(trial.kind);

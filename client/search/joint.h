@@ -6,6 +6,7 @@
 #include "client/search/file_stage.h"
 #include "client/search/function_stage.h"
 #include "client/search/lanes.h"
+#include "client/search/shared_functions.h"
 
 namespace optgym::search {
 
@@ -27,6 +28,7 @@ class JointSearch {
     Clock::duration patience;  // For one trial.
     bool checks;               // Whether the program can be run, to check its output.
     Moves saved;               // Choices to go on from. May be empty.
+    const FunctionSet& shared;
   };
 
   explicit JointSearch(Setup setup) : setup_(std::move(setup)), chance_(setup_.seed) {}
@@ -46,6 +48,8 @@ class JointSearch {
 
  private:
   Result<Weighed> Weigh(Choices choices);
+  // Adds the cost of the shared functions that the baseline has and `parts` lacks.
+  void ChargeShared(Parts& parts) const;
   Status StartFrom(const Weighed& weighed);
   Status RunFileStage(const Budget& budget, const std::function<void()>& show);
   Status RunStage(Stage& stage, const Budget& budget, const std::function<void()>& show);
@@ -60,7 +64,8 @@ class JointSearch {
   Weighed sound_;
   std::unique_ptr<FileStage> of_file_;
   std::unique_ptr<FunctionStage> of_functions_;
-  double functions_start_ = 0;  // The file's cost when that stage began.
+  double functions_start_ = 0;                  // The file's cost when that stage began.
+  std::map<std::string, double> shared_costs_;  // In the baseline.
   double first_cost_ = 1;
   double least_ = 1;
   int64_t compilations_ = 0;

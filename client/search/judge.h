@@ -19,9 +19,16 @@ struct Parts {
     return found == functions.end() ? 0 : found->second;
   }
 
+  // The same, or what it is still charged after it has gone.
+  double Charge(const std::string& function) const {
+    return elsewhere.contains(function) ? elsewhere.at(function) : Of(function);
+  }
+
   double cost = INFINITY;
   std::map<std::string, double> functions;  // Those that cost anything.
-  Candidate pipelines;                      // Those of the plain moves that had an effect.
+  // Those that have gone from this file, but that others bring to the link. They count in `cost`.
+  std::map<std::string, double> elsewhere;
+  Candidate pipelines;  // Those of the plain moves that had an effect.
 };
 
 // Asks the daemon about candidates for one program. It borrows the connection and the goal.

@@ -98,9 +98,9 @@ Status Searcher::Prepare() {
   }
   OPTGYM_TRY(TakeUpSaved());
   if (!is_joint) return {};
-  joint_ = std::make_unique<JointSearch>(JointSearch::Setup{judge_, *space_, settings_.seed,
-                                                            patience_, finding_.checked,
-                                                            finding_.actions.value_or(Moves())});
+  joint_ = std::make_unique<JointSearch>(
+      JointSearch::Setup{judge_, *space_, settings_.seed, patience_, finding_.checked,
+                         finding_.actions.value_or(Moves()), settings_.shared});
   return joint_->Begin();
 }
 
@@ -173,6 +173,9 @@ Status Searcher::ConcludeJoint() {
     GainSource& source = finding_.sources[kind];
     source.effort = joint_->efforts()[kind];
     if (finding_.actions == moves) source.gain = best.gains[kind];
+    if (finding_.actions == moves && kind == static_cast<size_t>(Kind::kInlining)) {
+      for (const auto& [name, cost] : best.parts.elsewhere) source.gain += cost;
+    }
     rest -= source.gain;
   }
   // The baseline's pipeline may not be quite the first one, nor the cost quite the sum of the

@@ -9,6 +9,7 @@
 #include "client/search/joint.h"
 #include "client/search/programs.h"
 #include "client/search/real_build.h"
+#include "client/search/shared_functions.h"
 
 namespace optgym::search {
 
@@ -19,6 +20,7 @@ struct Settings {
   std::vector<Candidate> learned;
   bool compare_functions;
   const std::atomic<bool>& interrupted;
+  FunctionSet shared;  // See SharedFunctions.
 };
 
 // Gets the seconds and candidates so far, and the best cost over the baseline's.

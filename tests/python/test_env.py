@@ -244,10 +244,15 @@ def test_llvm_flags_is_an_episode_of_one_decision_for_each_setting(daemon):
 
 
 def test_the_commandline_has_the_episodes_settings(make, tmp_path):
-    env = make(options={"settings": "inline-threshold=-1000"})
+    env = make(options={"settings": {"inline-threshold": -1000, "enable-pre": False}})
     env.reset()
     env.write_bitcode(tmp_path / "input.bc")
     env.step("default<Oz>")
     run(*shlex.split(env.commandline()), cwd=tmp_path)
     stock = run("opt", "-S", input=(tmp_path / "output.bc").read_bytes())
     assert stock == run("opt", "-S", input=env.observe("Bitcode"))
+
+
+def test_an_empty_list_of_functions_is_not_taken_for_all():
+    with pytest.raises(ValueError, match="at least one function"):
+        optgym.Scoped("gvn", functions=[])

@@ -39,14 +39,18 @@ class Scoped:
     """
 
     action: int | str | Pipeline | None = None
-    functions: Sequence[str] = ()
+    functions: Sequence[str] | None = None
     settings: Mapping[str, bool | int | str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if isinstance(self.functions, str):
             raise TypeError(f'give a list of functions, as in ["{self.functions}"]')
+        if self.functions is not None and len(self.functions) == 0:
+            raise ValueError("name at least one function, or give None for all")
         texts = {name: str(value).lower() for name, value in self.settings.items()}
-        object.__setattr__(self, "functions", tuple(self.functions))
+        object.__setattr__(
+            self, "functions", None if self.functions is None else tuple(self.functions)
+        )
         object.__setattr__(self, "settings", texts)
 
 
@@ -81,7 +85,7 @@ def out_of_range(index: int, count: int) -> OptgymError:
 def to_message(action: Action) -> pb.Action:
     if isinstance(action, Scoped):
         message = pb.Action() if action.action is None else to_message(plain(action.action))
-        message.functions.extend(action.functions)
+        message.functions.extend(action.functions or ())
         message.settings.update({name: str(value) for name, value in action.settings.items()})
         return message
     if isinstance(action, WithParameters):
@@ -100,7 +104,7 @@ def from_message(message: pb.Action) -> Action:
         kind = message.WhichOneof("kind")
         inner = kind and getattr(message, kind)
         inner = Pipeline(message.pipeline) if kind == "pipeline" else inner
-        return Scoped(inner, message.functions, message.settings)
+        return Scoped(inner, message.functions or None, message.settings)
     if message.HasField("pipeline"):
         return Pipeline(message.pipeline)
     if message.HasField("policy"):

@@ -258,9 +258,11 @@ class Client:
 
 
 def option_texts(options: Mapping[str, object] | None) -> dict[str, str]:
-    """Options as the daemon takes them: text, with commas between the items of a list."""
+    """Options as the daemon takes them: text, with commas between the items of a list or dict."""
 
     def text(value: object) -> str:
+        if isinstance(value, Mapping):
+            return ",".join(f"{name}={text(each)}" for name, each in value.items())
         if isinstance(value, list | tuple):
             return ",".join(map(text, value))
         return str(value).lower() if isinstance(value, bool) else str(value)

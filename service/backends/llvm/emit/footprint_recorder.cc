@@ -191,6 +191,8 @@ Recording FootprintRecorder::Record(const llvm::MachineFunction& function) {
 void FootprintRecorder::Repeat(const llvm::Function& function, const Footprint& footprint) {
   llvm::MCContext& context = streamer_.getContext();
   const auto define_symbols = [&] {
+    // The assembler shortens a jump to a neighbour only if that is local.
+    printer_.emitLinkage(&function, printer_.getSymbol(&function));
     streamer_.emitLabel(printer_.getSymbol(&function));
     if (llvm::MCSymbol* local = printer_.getSymbolPreferLocal(function); !local->isDefined())
       streamer_.emitLabel(local);

@@ -22,6 +22,10 @@ constexpr const char* kSharingText = R"(
     %y = tail call i32 @near(i32 %x)
     ret i32 %y
   }
+  define i32 @jumps_to_a_global(i32 %x) minsize optsize {
+    %y = tail call i32 @plain(i32 %x)
+    ret i32 %y
+  }
   define void @jumps_in_assembly() minsize optsize {
     call void asm sideeffect "jmp near", ""()
     unreachable
@@ -40,9 +44,9 @@ Sizes SizesOfText(SharedTable* known) {
 
 TEST_CASE("In a shared section, known functions are spared unless they may jump to another") {
   SharedTable known(64);
-  CHECK(SizesOfText(&known).method == "compiled 4 of 4 functions");
+  CHECK(SizesOfText(&known).method == "compiled 5 of 5 functions");
   const Sizes again = SizesOfText(&known);
-  CHECK(again.method == "compiled 2 of 4 functions");
+  CHECK(again.method == "compiled 3 of 5 functions");
   CHECK(again.total.text == SizesOfText(nullptr).total.text);
 }
 

@@ -48,7 +48,7 @@ class OpenCalls {
 
 const std::vector<std::string>& CallSiteLabels() {
   static const auto* const labels = new std::vector<std::string>{
-      "caller", "callee", "calls", "open_calls", "callee_instructions"};
+      "caller", "callee", "calls", "open_calls", "callee_instructions", "callee_is_merged"};
   return *labels;
 }
 
@@ -69,8 +69,9 @@ Result<Ints> ListCallSites(llvm::Module& module) {
     }
     for (const auto& [callee, counts] : calls) {
       const auto [row, size] = rows_and_sizes.at(callee);
-      table.values.insert(table.values.end(), {rows_and_sizes.at(&caller).first, row, counts.first,
-                                               counts.second, size});
+      table.values.insert(table.values.end(),
+                          {rows_and_sizes.at(&caller).first, row, counts.first, counts.second, size,
+                           callee->isWeakForLinker() ? 1 : 0});
       ++table.shape[0];
     }
   }

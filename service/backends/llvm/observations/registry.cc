@@ -187,7 +187,7 @@ std::vector<Entry> OfTheModule() {
       {{"CallSites",
         "A row for each pair of FunctionNames in which the first calls the second directly.",
         kInts,
-        {-1, 5},
+        {-1, 6},
         CallSiteLabels()},
        Sites},
       {{"FunctionDigests",
