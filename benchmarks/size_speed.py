@@ -34,7 +34,8 @@ def observe(daemon: MeasuredDaemon, session: str, name: str) -> pb.Observation:
         pb.ObserveRequest(session=session, observations=[name])
     )
     assert not reply.errors, reply.errors
-    return reply.observations[name]
+    observation: pb.Observation = reply.observations[name]
+    return observation
 
 
 def functions(daemon: MeasuredDaemon, session: str) -> set[str]:

@@ -42,7 +42,7 @@ def episodes(described: pb.DescribeResponse, more: Sequence[str]) -> dict[str, l
         [(name, value)] = settings_of([text]).items()
         changed = {name: "default" if usual.get(name) == value else value}
         late = [*start, optgym.Scoped(settings=changed)]
-        trials[text] = late if name in for_code else [optgym.Scoped(OZ, None, usual | changed)]
+        trials[text] = late if name in for_code else [optgym.Scoped(OZ, None, {**usual, **changed})]
     return trials
 
 

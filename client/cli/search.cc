@@ -169,7 +169,7 @@ class SearchRun {
  private:
   Status SearchTogether(std::span<const search::Program> programs, bool alone) {
     std::map<size_t, Finding> found;
-    const Status status = TakeTurns(programs, alone, found);  // What it has found is kept anyway.
+    Status status = TakeTurns(programs, alone, found);  // What it has found is kept anyway.
     for (auto& [index, finding] : found) {
       absl::FPrintF(stderr, "%s", finding.warnings);
       absl::PrintF("%s", flags_.json ? search::AsJsonLine(goal_, finding, settings_.strategy.name)

@@ -61,7 +61,7 @@ int never_throws() noexcept { return catches_too() + next(); }
 static int counters[5];
 static int calls;
 __attribute__((noinline)) static int choose(int x) {
-  switch (x) {
+  switch (x) {  // NOLINT(*-default-case)
     case 0:
       report("zero", 0.5);
       break;
@@ -88,7 +88,7 @@ __attribute__((noinline)) static int choose(int x) {
 int jumps(int x) { return choose(x + 1); }
 int jumps_too(int x) { return x > 9 ? next() : choose(x); }
 const char* name(int x) {
-  switch (x) {
+  switch (x) {  // NOLINT(*-default-case)
     case 0:
       return "none";
     case 1:
@@ -120,4 +120,4 @@ __attribute__((section(".fast"))) int quicker(int x) { return quick(x - 1); }
 __attribute__((cold)) void rarely() { report("rare", 2.75); }
 int (*const handlers[])(int) = {jumps, quick, catches};
 int dispatch(int x) { return handlers[x](x); }
-int started = next();
+int started = next();  // NOLINT(*-static-initialization)
