@@ -1,6 +1,6 @@
 """Exposes the conda prefix that ./dev installed as the repository @conda."""
 
-_LLVM_COMPONENTS = ["passes", "irreader", "bitwriter", "linker", "object", "mca", "x86", "aarch64", "arm", "riscv"]
+_LLVM_COMPONENTS = ["passes", "irreader", "bitwriter", "linker", "object", "mca", "x86", "aarch64", "arm", "riscv", "webassembly"]
 
 def _flags(ctx, prefix, tool, *args):
     result = ctx.execute(

@@ -48,6 +48,7 @@ def search(daemon):
 SLOW = {
     "test_access",
     "test_cc_flags",
+    "test_cc_links",
     "test_code_size",
     "test_datasets_generators",
     "test_datasets_install",
@@ -58,6 +59,7 @@ SLOW = {
     "test_limits",
     "test_measurements",
     "test_operation",
+    "test_optimize",
     "test_pausing",
     "test_private_daemon",
     "test_programs",
@@ -69,6 +71,7 @@ SLOW = {
     "test_settings",
     "test_shortcuts",
     "test_sizes",
+    "test_targets",
 }
 
 

@@ -21,6 +21,8 @@ PROGRAMS = ROOT / "datasets/programs"
 FAULTS = ROOT / "tests/data/faults"
 EXPERIMENTAL = {"experimental": "true"}
 OPTGYM = shutil.which("optgym")
+# With these, the toolchain's clang has this machine's headers and libraries, as `optgym cc` does.
+STOCK_CLANG = ["--no-default-config", "--sysroot=/"]
 COUNT = "IrInstructionCount"
 Code = grpc.StatusCode
 # At the level O3, this pipeline outgrows any limit on this program.

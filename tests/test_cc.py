@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import FAULTS, OPTGYM, PROGRAMS, ROOT, policy_file, run
+from harness import FAULTS, OPTGYM, PROGRAMS, ROOT, STOCK_CLANG, policy_file, run
 from optgym.policy_server import PolicyServer
 
 SIZE = "--policy=inline-size-v1"
@@ -41,7 +41,7 @@ def attempt(*arguments):
 )
 def test_following_llvms_advice_gives_clangs_own_files(folder, driver, stock, source, flags):
     arguments = [*flags.split(), "-c", source, "-MD", "-MF", "deps.d", "-o", "out"]
-    run(stock, *arguments)
+    run(stock, *STOCK_CLANG, *arguments)
     expected = [(folder / name).read_bytes() for name in ("out", "deps.d")]
     for name in ("out", "deps.d"):
         (folder / name).unlink()

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import OPTGYM, ROOT, policy_file, run
+from harness import OPTGYM, ROOT, STOCK_CLANG, policy_file, run
 from optgym.policy_server import PolicyServer
 
 # Something for most flags to act on. It is C, and also C++, and needs no header.
@@ -99,6 +99,7 @@ RARER = [
     "-O2 -fshort-wchar -trigraphs -fdollars-in-identifiers -fno-asm -mfpmath=sse -mstackrealign "
     "-fexcess-precision=standard -fopenmp",
     "-O2 -fopenmp-simd",
+    "-O2 -mllvm -inline-threshold=5 -mllvm -align-all-functions=6",
 ]
 TUNING = [
     "-O3 -fno-vectorize -fno-slp-vectorize -fno-unroll-loops",
@@ -111,6 +112,8 @@ IF_CLANG_GENERATES = [
     "-O2 -g --target=riscv64-linux-gnu -fPIC",
     "-Oz --target=thumbv6m-none-eabi -mfloat-abi=soft",
     "-Os -g --target=arm-none-eabi -mcpu=cortex-m4 -mthumb -mfloat-abi=hard",
+    "-O2 --target=armv7a-linux-gnueabihf",
+    "-Oz --target=wasm32-wasip1",
     "-O2 -m32",
     "-O2 -g -gsplit-dwarf -gz=zlib -Wa,--noexecstack -Wa,-mrelax-relocations=no "
     "-fno-use-init-array",
@@ -129,11 +132,9 @@ IF_CLANG_OPTIMISES = [
 REFUSED = [
     "-ffast-math",
     "-ffp-contract=fast",
-    "-flto",
     "-fsanitize=address",
     "--coverage",
     "-fprofile-generate",
-    "-mllvm -inline-threshold=5",
     "-Rpass=inline",
     "-fveclib=libmvec",
     "-fpatchable-function-entry=4",
@@ -141,7 +142,7 @@ REFUSED = [
     "-fno-discard-value-names",
     "-glldb",
     "-MJa.json",
-    "--target=armv7a-linux-gnueabihf",
+    "--target=powerpc64le-linux-gnu",
 ]
 
 
@@ -167,7 +168,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1")
     (tmp_path / "a.c").write_text(SOURCE)
     (tmp_path / "empty.h").write_text("")
-    run("clang", "-O2", "-c", "-xc-header", "empty.h", "-o", "empty.pch")
+    run("clang", *STOCK_CLANG, "-O2", "-c", "-xc-header", "empty.h", "-o", "empty.pch")
     return tmp_path
 
 
@@ -186,7 +187,8 @@ def product(path, flags):
 def build(folder, policy, flags):
     """What optgym says, and whether its file is clang's."""
     driver, arguments = command(flags)
-    run("clang++" if driver == "c++" else "clang", *arguments)
+    system = STOCK_CLANG if "--target" not in flags or "-linux" in flags else STOCK_CLANG[:1]
+    run("clang++" if driver == "c++" else "clang", *system, *arguments)
     stock = product(folder / "a.o", flags)
     (folder / "a.o").unlink()
     done = subprocess.run([OPTGYM, driver, *policy, *arguments], capture_output=True, text=True)
@@ -211,7 +213,8 @@ def test_every_understood_flag_is_tried(folder):
     table = re.sub("//.*", "", (ROOT / "client/cc/understood_flags.def").read_text())
     rows = set("".join(re.findall('"(.*)"', table.replace('")', ' "'))).split())
     words = set()
-    for flags in ORDINARY + RARER + TUNING + IF_CLANG_GENERATES + IF_CLANG_OPTIMISES:
+    # test_cc_links.py tries -flto.
+    for flags in ORDINARY + RARER + TUNING + IF_CLANG_GENERATES + IF_CLANG_OPTIMISES + ["-flto"]:
         driver, arguments = command(flags)
         plan = subprocess.run([OPTGYM, driver, "-###", *arguments], capture_output=True, text=True)
         words.update(shlex.split(plan.stderr.splitlines()[-1]))

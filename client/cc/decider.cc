@@ -3,7 +3,6 @@
 #include <iostream>
 
 #include "absl/strings/numbers.h"
-#include "client/cc/sequences.h"
 #include "grpcpp/create_channel.h"
 #include "optgym/v1/gym.grpc.pb.h"
 #include "service/daemon/api/grpc/translate.h"
@@ -34,7 +33,7 @@ class OfModel final : public Decider {
  public:
   explicit OfModel(std::string model) : model_(std::move(model)) {}
 
-  Status Play(LocalBackend& backend, const DriverJob& /*job*/) override {
+  Status Play(LocalBackend& backend, const Part& /*part*/) override {
     if (!backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish, 0, model_}}, {}));
     return {};
   }
@@ -43,30 +42,27 @@ class OfModel final : public Decider {
   const std::string model_;
 };
 
-// Plays the episode that a search saved for the job's source file. It owns the Sequences.
+// Plays the episode that a search saved for the part. It owns the Sequences.
 class OfSequences final : public Decider {
  public:
   explicit OfSequences(Sequences sequences) : sequences_(std::move(sequences)) {
     options = sequences_.options;
+    compiler_version = sequences_.compiler_version;
   }
 
-  bool Covers(const DriverJob& job) const override {
-    return sequences_.Find(job.source()) != nullptr;
-  }
-
-  bool SetsCodeByFunction(const DriverJob& job) const override {
+  bool SetsCodeByFunction(const Part& part) const override {
     const auto is_for_code = [&](const auto& setting) {
       const auto row = std::ranges::find(env->spec.settings, setting.first, &SettingSpec::name);
       return row != env->spec.settings.end() && row->for_code;
     };
-    return std::ranges::any_of(sequences_.Find(job.source())->moves, [&](const Move& move) {
+    return std::ranges::any_of(EntryFor(part)->moves, [&](const Move& move) {
       return !move.functions.empty() && std::ranges::any_of(move.settings, is_for_code);
     });
   }
 
-  Status Play(LocalBackend& backend, const DriverJob& job) override {
+  Status Play(LocalBackend& backend, const Part& part) override {
     const bool ends = env->spec.max_decision_size > 0;
-    const Sequences::Entry& entry = *sequences_.Find(job.source());
+    const Sequences::Entry& entry = *EntryFor(part);
     Moves moves = entry.moves;
     if (!entry.digests.empty()) {
       OPTGYM_ASSIGN(const Digests now, DigestsOf(backend));
@@ -88,7 +84,7 @@ class OfSequences final : public Decider {
       const std::string& reason = step.error().reason;
       if (reason != "ILLEGAL_ACTION" && reason != "BAD_INDEX" && reason != "EPISODE_DONE")
         return step.error();
-      Warn(job, "no longer fits the file, so the default takes the rest; search it again");
+      Warn(part, "no longer fits the file, so the default takes the rest; search it again");
       break;
     }
     if (ends && !backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish}}, {}));
@@ -96,10 +92,14 @@ class OfSequences final : public Decider {
   }
 
  private:
+  const Sequences::Entry* EntryFor(const Part& part) const {
+    return part.is_link ? &sequences_.link : sequences_.Find(part.name);
+  }
+
   const Sequences sequences_;
 };
 
-// Asks a policy server for the decisions, over one stream for each job. It owns the connection.
+// Asks a policy server for the decisions, over one stream for each part. It owns the connection.
 class OfServer final : public Decider {
  public:
   Status Connect(const LocalBackend& backend, const std::string& address) {
@@ -114,7 +114,7 @@ class OfServer final : public Decider {
     return {};
   }
 
-  Status Play(LocalBackend& backend, const DriverJob& /*job*/) override {
+  Status Play(LocalBackend& backend, const Part& /*part*/) override {
     if (backend.done()) return {};
     grpc::ClientContext context;
     const auto stream = stub_->Decide(&context);
@@ -149,20 +149,21 @@ class OfServer final : public Decider {
 
 }  // namespace
 
-void Decider::Warn(const DriverJob& job, const std::string& what) const {
-  std::cerr << "optgym: warning: " << job.source() << ": " << name << ' ' << what << '\n';
+void Decider::Warn(const Part& part, const std::string& what) const {
+  std::cerr << "optgym: warning: " << part.name << ": " << name << ' ' << what << '\n';
+}
+
+Result<std::unique_ptr<Decider>> SequencesDecider(const LocalBackend& backend,
+                                                  const Sequences& sequences) {
+  auto decider = std::make_unique<OfSequences>(sequences);
+  OPTGYM_ASSIGN(decider->env, backend.FindEnv(sequences.env));
+  return {std::move(decider)};
 }
 
 Result<std::unique_ptr<Decider>> ModelDecider(LocalBackend& backend, const std::string& policy,
                                               const std::vector<std::string>& folders) {
   std::string model = policy;
   if (const Result<std::string> bytes = ReadFile(policy); bytes.ok()) {
-    if (Sequences::IsOne(*bytes)) {
-      OPTGYM_ASSIGN(const Sequences sequences, Sequences::Parse(*bytes));
-      auto decider = std::make_unique<OfSequences>(sequences);
-      OPTGYM_ASSIGN(decider->env, backend.FindEnv(sequences.env));
-      return {std::move(decider)};
-    }
     model = Sha256(*bytes);
     OPTGYM_TRY(WriteFile(fs::path(folders.back()) / (model + ".onnx"), *bytes));
   } else if (!FindModel(folders, model).ok()) {

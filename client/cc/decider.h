@@ -1,11 +1,18 @@
 #ifndef OPTGYM_CLIENT_CC_DECIDER_H_
 #define OPTGYM_CLIENT_CC_DECIDER_H_
 
-#include "client/cc/job.h"
 #include "client/cc/local_backend.h"
+#include "client/cc/sequences.h"
 #include "service/base/files/files.h"
 
 namespace optgym {
+
+// What one episode of a build is for.
+struct Part {
+  std::string name;  // A source file's path, or the output of a link.
+  bool is_link = false;
+  bool is_for_lto = false;  // A source file whose code will be generated at the link.
+};
 
 // Takes the decisions of one environment in a build. It borrows `env` from the LocalBackend, which
 // must outlive it. For one thread.
@@ -13,23 +20,24 @@ class Decider {
  public:
   virtual ~Decider() = default;
 
-  // Whether it has anything to say about `job`. If not, the job is left to clang.
-  virtual bool Covers(const DriverJob& /*job*/) const { return true; }
-
   // Whether it gives single functions settings for the code generator, which clang can't take.
-  virtual bool SetsCodeByFunction(const DriverJob& /*job*/) const { return false; }
+  virtual bool SetsCodeByFunction(const Part& /*part*/) const { return false; }
 
-  // Takes the episode that `backend` has opened for `job` to its end.
-  virtual Status Play(LocalBackend& backend, const DriverJob& job) = 0;
+  // Takes the episode that `backend` has opened for `part` to its end.
+  virtual Status Play(LocalBackend& backend, const Part& part) = 0;
 
-  void Warn(const DriverJob& job, const std::string& what) const;
+  void Warn(const Part& part, const std::string& what) const;
 
   std::string name;  // For messages.
   const ServedEnv* env = nullptr;
   Options options;
+  std::string compiler_version;  // The one that it was made with, if that is known.
 };
 
-// `policy` is an ONNX file, a file of Sequences, or a shipped model's name. `folders` are those
+Result<std::unique_ptr<Decider>> SequencesDecider(const LocalBackend& backend,
+                                                  const Sequences& sequences);
+
+// `policy` is an ONNX file, or a shipped model's name. `folders` are those
 // that `backend` was given: the shipped models', and one of our own.
 Result<std::unique_ptr<Decider>> ModelDecider(LocalBackend& backend, const std::string& policy,
                                               const std::vector<std::string>& folders);

@@ -2,174 +2,182 @@
 
 #include <fstream>
 #include <iostream>
-#include <set>
+#include <random>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
-#include "client/cc/decider.h"
-#include "client/cc/plan.h"
-#include "service/base/names.h"
+#include "absl/strings/str_replace.h"
+#include "client/cc/file_build.h"
+#include "client/cc/link_build.h"
+#include "client/cc/lto_link.h"
+#include "client/cc/record.h"
+#include "service/base/files/paths.h"
+#include "service/datasets/import/words.h"
+#include "service/env/models.h"
 #include "service/sandbox/installation.h"
 #include "service/sandbox/spawn.h"
 
 namespace optgym {
 namespace {
 
-// As clang does it: to standard output for "-", and into no folder that is not there.
-Status WriteOutput(const std::string& path, const std::string& bytes) {
+// ccache knows a compilation by its preprocessed text, and by the files that the line markers in
+// that name. These markers make each policy one of those files.
+Status MarkForCcache(const BuildCommand& command, const ClangArguments& arguments) {
+  std::string text;
+  for (const NamedPolicy& policy : command.policies) {
+    const Result<std::string> shipped =
+        FindModel({Installation::OfThisProgram().Models()}, policy.where);
+    const std::string path =
+        IsFile(policy.where) || !shipped.ok() ? RealPath(policy.where).native() : *shipped;
+    // A server may decide otherwise next time, and no such file is there.
+    const Result<std::string> bytes =
+        policy.is_server ? absl::StrCat(std::random_device()()) : ReadFile(path);
+    if (!bytes.ok()) continue;  // The compilation will say so.
+    absl::StrAppend(&text, "# 1 \"",
+                    absl::StrReplaceAll(path, {{"\"", "?"}, {"\\", "?"}, {"\n", "?"}}),
+                    "\"\n# 1 \"<optgym policy ", Sha256(*bytes), ">\"\n");
+  }
+  const auto flag = std::ranges::find(arguments.words, "-o");
+  const std::string output = flag < arguments.words.end() - 1 ? *(flag + 1) : "-";
   std::ofstream file;
-  if (path != "-") file.open(path, std::ios::binary);
-  if ((path == "-" ? std::cout : file) << bytes << std::flush) return {};
-  return FileError("write", path, {errno, std::generic_category()});
+  if (output != "-") file.open(output, std::ios::app);
+  if ((output == "-" ? std::cout : file) << text << std::flush) return {};
+  return SystemError("write", output);
 }
 
-template <typename T>
-Result<T> Blaming(const std::string& name, Result<T> result) {
-  if (result.ok()) return result;
-  return Error{result.error().code, result.error().reason, name + ": " + result.error().message};
-}
-
-// Runs the jobs of one clang command, with the policies deciding where they can. It owns the
-// backend and the deciders; the caller keeps `folder`, which is for scratch files. For one thread.
+// One command of `optgym cc`. It borrows that. For one thread.
 class Build {
  public:
-  explicit Build(const fs::path& folder) : folder_(folder) {}
+  explicit Build(const BuildCommand& command) : command_(command), users_{command.arguments} {
+    if (const char* folder = std::getenv(kRecordVariable)) records_ = folder;
+    for (const NamedPolicy& policy : command.policies) {
+      if (!policy.sequences || policy.sequences->build.names.empty()) continue;
+      choices_ = policy.sequences->build;
+      beside_policy_ = RealPath(policy.where).parent_path();
+    }
+  }
 
-  Status Load(const Installation& installation, const std::vector<BuildCommand::Policy>& policies) {
-    const std::vector<std::string> folders = {installation.Models(), folder_};
-    OPTGYM_ASSIGN(backend_, LocalBackend::Start(installation.Helper("optgym-llvm"), folders));
-    for (const auto& [server, where] : policies) {
-      const std::string name = (server ? "policy server " : "policy ") + Quote(where);
-      OPTGYM_ASSIGN(auto decider, Blaming(name, server ? ServerDecider(*backend_, where)
-                                                       : ModelDecider(*backend_, where, folders)));
-      decider->name = name;
-      if (!deciders_.empty() && deciders_.back()->env->spec.stage == Stage::kCodeGenerator) {
-        return BadFlag(deciders_.back()->name +
-                       " generates the code, so it must be the last policy");
-      }
-      deciders_.push_back(std::move(decider));
+  Result<int> Run() {
+    if (auto words = ExpandResponseFiles(users_.words, "."); words.ok())
+      users_.words = std::move(*words);
+    if (users_.IsProbe()) {  // A project is configured as it would be with no policy.
+      choices_ = {};
+      records_.clear();
+    }
+    if (!NeedsPlan()) return RunClang();
+    OPTGYM_ASSIGN(const auto scratch, NewTempFolder());
+    folder_ = command_.resolve_into.empty() ? scratch->path() : RealPath(command_.resolve_into);
+    OPTGYM_TRY(MakeFolder(folder_));
+    setenv("TMPDIR", folder_.c_str(), 1);  // For the objects between its jobs.
+    OPTGYM_ASSIGN(Plan plan, Plan::For(CommandFor(""), folder_));
+    if (plan.jobs.empty()) return RunClang();
+    OPTGYM_ASSIGN(const int status, RunJobs(plan));
+    if (status == 0 && !records_.empty())
+      OPTGYM_TRY(Record::Write(records_, command_.cxx, users_, plan));
+    return status;
+  }
+
+ private:
+  // For one source file, or with "" for any that no choice spares.
+  std::vector<std::string> CommandFor(const fs::path& source) const {
+    return users_.With(choices_, source, beside_policy_).Command(command_.cxx);
+  }
+
+  // The first file of the command that some choice spares, or "".
+  fs::path SparedSource() const {
+    for (const std::string& word : users_.words) {
+      if (!word.starts_with('-') && IsFile(word) && IsSpared(word)) return word;
     }
     return {};
   }
 
-  // The deciders that take part in a job. It warns of each that is kept out.
-  std::vector<Decider*> DecidersFor(const Plan& plan, size_t index) const {
-    const DriverJob& job = plan.jobs[index];
-    std::vector<Decider*> usable;
-    if (!job.Compiles() || job.level().empty()) return usable;
-    for (const auto& decider : deciders_) {
-      if (!decider->Covers(job)) continue;
-      const auto level = decider->options.find("level");
-      if (level != decider->options.end() && level->second != job.level()) {
-        decider->Warn(job, "is not used, because it is for -" + level->second);
-      } else if (const auto flags = plan.NotUnderstood(index, decider->env->spec); !flags.empty()) {
-        decider->Warn(job, "is not used, because of " + absl::StrJoin(flags, " "));
-      } else {
-        usable.push_back(decider.get());
+  bool IsSpared(const fs::path& source) const {
+    return choices_.CompileFlags(source, "") != choices_.CompileFlags("", "");
+  }
+
+  bool NeedsPlan() const {
+    if (users_.Has("-###") || users_.Has("-E") || users_.Has("-M") || users_.Has("-MM"))
+      return false;
+    const auto may_act = [&](const NamedPolicy& policy) {
+      return !policy.sequences || !policy.sequences->files.empty() ||
+             (users_.Links() && !policy.sequences->link.moves.empty());
+    };
+    return std::ranges::any_of(command_.policies, may_act) || !records_.empty() ||
+           !command_.resolve_into.empty() || !SparedSource().empty();
+  }
+
+  Result<int> RunClang() const {
+    OPTGYM_ASSIGN(const int status, Spawn(CommandFor(SparedSource())));
+    // ccache sets that for the compilers that it runs.
+    if (status == 0 && users_.Has("-E") && !users_.Has("-P") &&
+        std::getenv("CCACHE_DISABLE") != nullptr)
+      OPTGYM_TRY(MarkForCcache(command_, users_));
+    return status;
+  }
+
+  Result<int> RunJobs(Plan& plan) {
+    Policies policies(command_.policies, folder_);
+    bool is_all_clangs = records_.empty() && command_.resolve_into.empty();
+    std::vector<std::vector<Decider*>> deciders(plan.jobs.size());
+    for (size_t i = 0; i < plan.jobs.size(); ++i) {
+      DriverJob& job = plan.jobs[i];
+      is_all_clangs &= !(job.LinksWithLld() && policies.Cover({.is_link = true}));
+      if (!job.Compiles()) continue;
+      if (IsSpared(job.source())) {
+        OPTGYM_ASSIGN(const Plan own, Plan::For(CommandFor(job.source()), folder_));
+        if (own.jobs.size() == plan.jobs.size()) job = own.jobs[i].Into(job.output());
+        is_all_clangs = false;
       }
+      OPTGYM_ASSIGN(deciders[i], DecidersFor(policies, plan, i));
+      is_all_clangs &= deciders[i].empty();
     }
-    return usable;
+    // The driver writes the file of -MJ itself.
+    const auto is_drivers = [](const std::string& word) { return word.starts_with("-MJ"); };
+    if (is_all_clangs || std::ranges::any_of(users_.words, is_drivers)) return RunClang();
+    std::cerr << plan.warnings;
+    int failure = 0;
+    for (size_t i = 0; i < plan.jobs.size(); ++i) {
+      const DriverJob& job = plan.jobs[i];
+      if (failure != 0 && !job.Compiles()) continue;  // The other files' errors are still wanted.
+      OPTGYM_ASSIGN(const int status, job.LinksWithLld() ? Link(policies, job)
+                                      : deciders[i].empty()
+                                          ? Spawn(job.words())
+                                          : CompileFile(policies, deciders[i], job, folder_));
+      if (status != 0) failure = status;
+    }
+    return failure;
   }
 
-  Result<int> Run(const DriverJob& job, const std::vector<Decider*>& deciders) {
-    if (deciders.empty()) return Spawn(job.words());
-    const fs::path bitcode = folder_ / "module.bc";
-    const bool by_clang = deciders.front()->env->spec.stage != Stage::kOptimiser;
-    OPTGYM_ASSIGN(const int status, Spawn(job.Front(bitcode, /*optimise=*/by_clang)));
-    if (status != 0) return status;
-    Options settings;  // Those that the deciders so far have left for the code generator.
-    for (Decider* decider : deciders) {
-      const bool last = Generates(*decider, job, decider == deciders.back());
-      OPTGYM_ASSIGN(
-          const std::string made,
-          Blaming(job.source() + ": " + decider->name,
-                  Play(*decider, job, bitcode, last ? job.product() : "Bitcode", settings)));
-      OPTGYM_TRY(last ? WriteOutput(job.output(), made) : WriteFile(bitcode, made));
-      if (last) return 0;
-    }
-    std::vector<std::string> back = job.Back(bitcode);
-    for (const auto& [name, value] : settings)
-      back.insert(back.end(), {"-mllvm", absl::StrCat("-", name, "=", value)});
-    return Spawn(back);
+  Result<int> Link(Policies& policies, const DriverJob& job) const {
+    if (command_.resolve_into.empty()) return LinkProgram(policies, job, Level(), folder_);
+    OPTGYM_ASSIGN(const std::optional<LtoLink> link,
+                  LtoLink::Resolve(job.words(), folder_, /*optimise=*/false));
+    if (!link || !LtoLink::NotUnderstood(job.words()).empty())
+      return BadFlag(
+          "--resolve-into needs a link of bitcode, as with -flto, that a policy can act on");
+    OPTGYM_TRY(link->Save());
+    return 0;
   }
 
- private:
-  // Whether the decider's environment generates the code, and not clang.
-  static bool Generates(const Decider& decider, const DriverJob& job, bool is_last) {
-    if (decider.env->spec.stage == Stage::kCodeGenerator) return true;
-    if (!decider.SetsCodeByFunction(job)) return false;
-    const std::vector<std::string> flags = job.NotUnderstoodBy({.stage = Stage::kCodeGenerator});
-    if (is_last && flags.empty()) return true;
-    decider.Warn(job,
-                 "is used without its code generator's settings for single functions, because of " +
-                     (is_last ? absl::StrJoin(flags, " ") : "the policy after it"));
-    return false;
+  // The link's own. lld optimises even if there is none.
+  std::string Level() const {
+    std::string level = "O2";
+    for (const std::string& word : users_.With(choices_, "", "").words) {
+      if (word == "-Oz" || word == "-Os" || word == "-O1" || word == "-O2" || word == "-O3")
+        level = word.substr(1);
+    }
+    return level;
   }
 
-  Result<std::string> Play(Decider& decider, const DriverJob& job, const fs::path& bitcode,
-                           const std::string& product, Options& settings) {
-    Options options = decider.options;
-    for (const auto& [name, value] : job.options()) {
-      if (std::ranges::count(decider.env->spec.options, name, &OptionSpec::name) > 0) {
-        options[name] = value;
-      }
-    }
-    for (const auto& [name, value] : settings)
-      absl::StrAppend(&options["settings"], ",", name, "=", value);
-    const Program program{
-        .files = {{.name = job.source(), .path = bitcode, .flags = job.words(), .prepared = true}},
-        .for_build = true};
-    OPTGYM_TRY(backend_->Open(*decider.env, options, program));
-    OPTGYM_TRY(decider.Play(*backend_, job));
-    for (const std::string& notice :
-         std::set(backend_->notices().begin(), backend_->notices().end())) {
-      decider.Warn(job, "was not followed in full: " + notice);
-    }
-    if (product == "Bitcode") {
-      OPTGYM_ASSIGN(const std::string flags, backend_->Product("Flags"));
-      settings.clear();
-      for (const std::string_view flag : absl::StrSplit(flags, ' ', absl::SkipEmpty())) {
-        if (flag != "-mllvm")
-          settings.insert(std::pair<std::string, std::string>(absl::StrSplit(flag.substr(1), '=')));
-      }
-    }
-    return backend_->Product(product);
-  }
-
-  const fs::path folder_;
-  std::unique_ptr<LocalBackend> backend_;
-  std::vector<std::unique_ptr<Decider>> deciders_;
+  const BuildCommand& command_;
+  ClangArguments users_;
+  BuildChoices choices_;
+  fs::path beside_policy_;
+  fs::path records_;  // Empty unless the command is to be recorded.
+  fs::path folder_;
 };
 
 }  // namespace
 
-Result<int> Drive(const BuildCommand& command) {
-  const Installation installation = Installation::OfThisProgram();
-  std::vector<std::string> clang = command.arguments;
-  clang.insert(clang.begin(), installation.Tool(command.cxx ? "clang++" : "clang"));
-  if (command.policies.empty() || std::ranges::count(clang, "-###") > 0) return Spawn(clang);
-
-  std::error_code ignored;
-  OPTGYM_ASSIGN(const auto folder, TempFolder::In(fs::temp_directory_path(ignored)));
-  setenv("TMPDIR", folder->path().c_str(), 1);  // For the objects between its jobs.
-  OPTGYM_ASSIGN(const Plan plan, Plan::For(clang, folder->path()));
-  if (std::ranges::none_of(plan.jobs, &DriverJob::Compiles)) return Spawn(clang);
-
-  Build build(folder->path());
-  OPTGYM_TRY(build.Load(installation, command.policies));
-  std::vector<std::vector<Decider*>> deciders(plan.jobs.size());
-  for (size_t i = 0; i < deciders.size(); ++i) deciders[i] = build.DecidersFor(plan, i);
-  if (std::ranges::all_of(deciders, &std::vector<Decider*>::empty)) return Spawn(clang);
-  std::cerr << plan.warnings;
-  int failure = 0;
-  for (size_t i = 0; i < deciders.size(); ++i) {
-    const DriverJob& job = plan.jobs[i];
-    if (failure != 0 && !job.Compiles()) continue;  // The other files' errors are still wanted.
-    OPTGYM_ASSIGN(const int status, build.Run(job, deciders[i]));
-    if (status != 0) failure = status;
-  }
-  return failure;
-}
+Result<int> Drive(const BuildCommand& command) { return Build(command).Run(); }
 
 }  // namespace optgym

@@ -4,18 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "service/base/error.h"
+#include "client/cc/policies.h"
 
 namespace optgym {
 
 // A command line of `optgym cc` or `optgym c++`.
 struct BuildCommand {
-  struct Policy {
-    bool server = false;
-    std::string where;  // A file, a shipped model's name, or an address.
-  };
   bool cxx = false;
-  std::vector<Policy> policies;
+  std::vector<NamedPolicy> policies;
+  // If set, a link stops once lld has made one module of its bitcode, and saves that LtoLink here.
+  fs::path resolve_into;
   std::vector<std::string> arguments;  // clang's.
 };
 

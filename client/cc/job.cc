@@ -6,8 +6,10 @@
 #include <span>
 #include <sstream>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "client/cc/understood_flags.h"
+#include "service/backends/llvm/clang/platforms.h"
 
 namespace optgym {
 namespace {
@@ -21,13 +23,17 @@ constexpr std::array kFullDebugInfo = {"-debug-info-kind=constructor", "-debug-i
                                        "-debug-info-kind=standalone",
                                        "-debug-info-kind=unused-types"};
 
+// With these flags for LLVM, the user wants to see clang's own passes at work.
+constexpr std::array kReportingFlags = {"-print",        "-debug",      "-stats", "-time-passes",
+                                        "-pass-remarks", "-opt-bisect", "-view"};
+
 bool Among(std::span<const char* const> names, std::string_view word) {
   return std::ranges::count(names, word) > 0;
 }
 
 bool IsBuiltIn(const std::string& triple) {
-  if (triple.starts_with("thumbv"))
-    return triple.ends_with("-none-eabi") || triple.ends_with("-none-eabihf");
+  if (triple.starts_with("thumbv") || triple.starts_with("armv") || triple.starts_with("wasm32"))
+    return IsKnownTarget(triple);
   return Among(kArchitectures, triple.substr(0, triple.find('-'))) &&
          (triple.ends_with("-linux-gnu") || triple.ends_with("-linux-musl") ||
           triple.ends_with("-elf"));
@@ -62,6 +68,22 @@ bool DriverJob::Compiles() const {
          std::ranges::any_of(kOutputFlags, [&](const char* flag) { return Has(flag); });
 }
 
+bool DriverJob::Links() const {
+  const std::string name = fs::path(words_[0]).stem();
+  return name == "ld" || name.ends_with("-ld") || name == "mold" || name == "lld";
+}
+
+bool DriverJob::LinksWithLld() const {
+  const std::string name = fs::path(words_[0]).filename();
+  return Links() && (absl::StrContains(name, "lld") || name == "wasm-ld");
+}
+
+DriverJob DriverJob::Into(const fs::path& output) const {
+  DriverJob job = *this;
+  *(std::find(job.words_.rbegin() + 1, job.words_.rend(), "-o") - 1) = output;
+  return job;
+}
+
 std::string DriverJob::level() const {
   const auto is_level = [](const std::string& word) { return word.starts_with("-O"); };
   const auto found = std::find_if(words_.rbegin(), words_.rend(), is_level);
@@ -93,6 +115,14 @@ std::vector<std::string> DriverJob::OwnTuning() const {
 std::vector<std::string> DriverJob::NotUnderstoodBy(const EnvSpec& env) const {
   std::vector<std::string> flags = NotUnderstood({words_.begin() + 1, words_.end() - 1}, env.stage);
   if (!IsBuiltIn(After("-triple"))) flags.push_back("--target=" + After("-triple"));
+  for (size_t i = 1; i < words_.size(); ++i) {
+    const auto starts = [&](const char* name) {
+      return absl::StrContains(words_[i].substr(0, 16), name);
+    };
+    if (words_[i - 1] == "-mllvm" &&
+        (!words_[i].starts_with('-') || std::ranges::any_of(kReportingFlags, starts)))
+      flags.push_back(words_[i]);
+  }
   if (!Has("-discard-value-names")) flags.emplace_back("-fno-discard-value-names");
   if (const std::string model = After("-mrelocation-model"); model != "pic" && model != "static") {
     flags.push_back("-mrelocation-model " + model);
@@ -126,10 +156,10 @@ Options DriverJob::options() const {
 }
 
 std::vector<std::string> DriverJob::Front(const fs::path& bitcode, bool optimise) const {
-  std::vector<std::string> words = words_;
+  std::vector<std::string> words = Into(bitcode).words_;
+  std::erase(words, "-flto=thin");  // It has a writer of its own, for what is optimised already.
   std::ranges::replace_if(
       words, [](const std::string& word) { return Among(kOutputFlags, word); }, "-emit-llvm-bc");
-  *(std::find(words.rbegin() + 1, words.rend(), "-o") - 1) = bitcode;
   words.emplace_back("-emit-llvm-uselists");
   if (!optimise) words.emplace_back("-disable-llvm-passes");
   return words;

@@ -21,9 +21,18 @@ class DriverJob {
 
   // Whether it turns a source file into an object, assembly or IR.
   bool Compiles() const;
+  bool Assembles() const { return Has("-cc1as"); }
+  bool Links() const;
+  bool LinksWithLld() const;
+  std::string output() const { return After("-o"); }
+  // The same job with another output.
+  DriverJob Into(const fs::path& output) const;
+
   // The methods below are only for a job that compiles.
   const std::string& source() const { return words_.back(); }
-  std::string output() const { return After("-o"); }
+  std::string triple() const { return After("-triple"); }
+  // Whether it leaves the code to the link.
+  bool IsForLto() const { return Has("-flto=full") || Has("-flto=thin"); }
   // As in "Oz". Empty where it does not optimise.
   std::string level() const;
   // The observation that is its output, or "" for IR.

@@ -69,6 +69,12 @@ Result<std::string> LocalBackend::Product(const std::string& name) {
   return std::string(Value(std::get<std::string>(std::move(ran.observations[0]))).AsBytes());
 }
 
+Result<bool> LocalBackend::HasWarned() {
+  OPTGYM_ASSIGN(Ran ran, Call<Ran>(*worker_, RunRequest{{}, {kWarningsObservation}}, "observing"));
+  if (const auto* error = std::get_if<Error>(&ran.observations.at(0))) return *error;
+  return Value(std::get<std::string>(std::move(ran.observations[0]))).AsNumber() > 0;
+}
+
 Result<Timestep> LocalBackend::Step(const std::vector<RequestedAction>& actions,
                                     const std::vector<std::string>& observations) {
   Timestep timestep;

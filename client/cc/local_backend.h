@@ -26,6 +26,8 @@ class LocalBackend {
                         const std::vector<std::string>& observations);
   // Any of a worker's observations, as text or data. Only another of them may follow.
   Result<std::string> Product(const std::string& name);
+  // Whether LLVM has had a warning for the user so far in the episode.
+  Result<bool> HasWarned();
   bool done() const { return !state_.decision; }
   // The notices that all the episode's steps have given.
   const std::vector<std::string>& notices() const { return notices_; }

@@ -22,7 +22,7 @@ bool MayBeTheCause(const std::string& word) {
 Result<Plan> Plan::For(std::vector<std::string> command, const fs::path& folder) {
   Plan plan{command, folder};
   command.insert(command.begin() + 1, "-###");
-  OPTGYM_ASSIGN(const int refused, Spawn(command, folder / "jobs"));
+  OPTGYM_ASSIGN(const int refused, Spawn(command, {folder / "jobs", folder / "jobs"}));
   if (refused != 0) return plan;
   OPTGYM_ASSIGN(const std::string text, ReadFile(folder / "jobs"));
   for (const std::string_view line : absl::StrSplit(text, '\n')) {
@@ -44,11 +44,10 @@ std::vector<std::string> Plan::NotUnderstood(size_t job, const EnvSpec& env) con
   }
   for (size_t i = 1; i < command.size() && !flags.empty(); ++i) {
     if (std::ranges::count(flags, command[i]) > 0) {
-      causes.push_back(command[i]);
-      if (command[i] == "-mllvm" && i + 1 < command.size()) causes.push_back(command[++i]);
+      causes.push_back((command[i - 1] == "-mllvm" ? "-mllvm " : "") + command[i]);
       continue;
     }
-    if (!MayBeTheCause(command[i])) continue;
+    if (!MayBeTheCause(command[i]) || command[i] == "-mllvm") continue;
     std::vector<std::string> without = command;
     without.erase(without.begin() + static_cast<ptrdiff_t>(i));
     const Result<Plan> other = For(without, folder);

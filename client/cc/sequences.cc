@@ -5,12 +5,18 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "service/base/files/paths.h"
+#include "service/base/names.h"
 
 namespace optgym {
 namespace {
 
 constexpr const char* kFormat = "optgym-sequences";
 constexpr int kVersion = 2;
+
+Sequences::Entry EntryAt(const nlohmann::json& record, const char* key) {
+  if (!record.contains(key)) return {};
+  return {MovesFromJson(record.at(key).at("actions")), record.at(key).value("digests", Digests())};
+}
 
 }  // namespace
 
@@ -33,13 +39,25 @@ Result<Sequences> Sequences::Parse(std::string_view text) try {
   const nlohmann::json digests = record.value("digests", nlohmann::json::object());
   for (const auto& [file, moves] : record.at("files").get_ref<const nlohmann::json::object_t&>())
     policy.files[file] = {MovesFromJson(moves), digests.value(file, Digests())};
+  policy.build = {record.value("choices", std::set<std::string>()),
+                  record.value("spared", decltype(policy.build.spared)()),
+                  fs::path(record.value("profile", "")).filename()};
+  for (const std::string& name : policy.build.names) {
+    if (std::ranges::count(BuildChoiceTable(), name, &BuildChoice::name) == 0)
+      return Error{Code::kDataLoss, "BAD_RECORD", "it has the unknown choice " + Quote(name)};
+  }
+  policy.link = EntryAt(record, "link");
+  policy.draft = EntryAt(record, "draft");
+  if (record.contains("draft")) policy.draft_choices = record.at("draft").at("choices");
   return policy;
 } catch (const nlohmann::json::exception& error) {
   return Error{Code::kDataLoss, "BAD_RECORD",
                absl::StrCat("it is no policy from `optgym search --save`: ", error.what())};
 }
 
-Status Sequences::Save(const fs::path& path) const {
+Status Sequences::Save(const fs::path& path) const { return ReplaceFile(RealPath(path), Text()); }
+
+std::string Sequences::Text() const {
   nlohmann::ordered_json record = {{"format", kFormat},
                                    {"version", kVersion},
                                    {"env", env},
@@ -51,19 +69,21 @@ Status Sequences::Save(const fs::path& path) const {
     record["files"][file] = MovesAsJson(entry.moves);
     if (!entry.digests.empty()) record["digests"][file] = entry.digests;
   }
-  const std::string text = record.dump(1, ' ', false, nlohmann::json::error_handler_t::replace);
-  return ReplaceFile(RealPath(path), text + "\n");
+  if (!build.names.empty()) record["choices"] = build.names;
+  if (!build.spared.empty()) record["spared"] = build.spared;
+  if (build.Has("profile")) record["profile"] = build.profile;
+  for (const auto& [key, entry] : {std::pair("link", &link), {"draft", &draft}}) {
+    if (!entry->moves.empty())
+      record[key] = {{"actions", MovesAsJson(entry->moves)}, {"digests", entry->digests}};
+  }
+  if (record.contains("draft")) record["draft"]["choices"] = draft_choices;
+  return record.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 const Sequences::Entry* Sequences::Find(const fs::path& source) const {
-  const std::string whole = RealPath(source);
-  for (size_t slash = 0; slash != std::string::npos; slash = whole.find('/', slash + 1)) {
-    const fs::path end = whole.substr(slash + 1);
-    for (const fs::path& name : {end, fs::path(end).replace_extension()}) {
-      if (const auto found = files.find(name); found != files.end()) {
-        return found->second.moves.empty() ? nullptr : &found->second;
-      }
-    }
+  for (const std::string& end : EndsOf(source)) {
+    if (const auto found = files.find(end); found != files.end())
+      return found->second.moves.empty() ? nullptr : &found->second;
   }
   return nullptr;
 }

@@ -6,16 +6,19 @@
 #include <string_view>
 #include <vector>
 
+#include "client/cc/build_choices.h"
 #include "client/cc/move.h"
 #include "service/base/files/files.h"
 #include "service/env/spaces.h"
 
 namespace optgym {
 
-// The policy that `optgym search` saves: a fixed episode for each source file. docs/search.md
-// defines its file. It is a plain value.
+// The policy that `optgym search` and `optgym optimize` save: fixed episodes, for source files and
+// for the link. docs/search.md defines its file. It is a plain value.
 struct Sequences {
   struct Entry {
+    bool operator==(const Entry&) const = default;
+
     Moves moves;
     Digests digests;  // At the start of the episode, of the functions that the moves name.
   };
@@ -24,6 +27,7 @@ struct Sequences {
   static bool IsOne(std::string_view text);
   static Result<Sequences> Parse(std::string_view text);
 
+  std::string Text() const;
   // Writes the whole file or none of it.
   Status Save(const fs::path& path) const;
 
@@ -31,11 +35,18 @@ struct Sequences {
   // empty one leaves the file to clang, and gives null too.
   const Entry* Find(const fs::path& source) const;
 
+  bool operator==(const Sequences&) const = default;
+
   std::string env;
   Options options;
   std::string compiler_version;
   std::map<std::string, Entry> files;
   std::string reward;  // Of the last search, if that is known.
+  BuildChoices build;
+  Entry link;  // For the module that link-time optimisation makes of a program.
+  // What a search had found for the link when it was last saved. No build uses it.
+  Entry draft;
+  std::set<std::string> draft_choices;
 };
 
 }  // namespace optgym

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "service/backends/llvm/clang/commands.h"
 #include "service/sandbox/installation.h"
@@ -12,26 +11,24 @@
 namespace optgym {
 namespace {
 
-Result<std::shared_ptr<TempFolder>> NewTempFolder() {
-  std::error_code ignored;
-  return TempFolder::In(fs::temp_directory_path(ignored));
-}
-
 // Gives what it printed.
-Result<std::string> RunAsUser(std::vector<std::string> command, const fs::path& folder,
-                              const std::string& failure) {
-  OPTGYM_ASSIGN(const int status, Spawn(std::move(command), folder / "log"));
-  OPTGYM_ASSIGN(std::string printed, ReadFile(folder / "log"));
-  if (status == 0) return printed;
-  return Error{Code::kInvalidArgument, "BAD_FILE",
-               failure + "\n" + std::string(absl::StripAsciiWhitespace(printed))};
+Result<std::string> RunAsUser(std::vector<std::string> command, const std::string& failure) {
+  Result<std::string> printed = OutputOf(std::move(command));
+  if (printed.ok() || printed.error().reason != "BUILD_FAILED") return printed;
+  return Error{Code::kInvalidArgument, "BAD_FILE", failure + "\n" + printed.error().message};
 }
 
 }  // namespace
 
 bool SourceBuild::cxx() const { return LanguageOf(file_.native()) == Language::kCxx; }
 
-std::vector<std::string> SourceBuild::WithArguments(std::vector<std::string> words) const {
+Result<std::vector<std::string>> SourceBuild::Command(std::vector<std::string> words) const {
+  const Installation installation = Installation::OfThisProgram();
+  words.insert(words.begin(), {installation.root / "bin/optgym", cxx() ? "c++" : "cc"});
+  if (!IsHostTarget(target_)) {
+    OPTGYM_ASSIGN(const auto flags, ClangFlagsFor(installation.toolchain, target_, cxx()));
+    words.insert(words.end(), flags.begin(), flags.end());
+  }
   std::ranges::copy_if(flags_, std::back_inserter(words), [&](std::string_view flag) {
     return !flag.starts_with("-std=") || absl::StrContains(flag, "++") == cxx();
   });
@@ -41,14 +38,10 @@ std::vector<std::string> SourceBuild::WithArguments(std::vector<std::string> wor
 }
 
 Result<std::string> SourceBuild::Preprocess() const {
-  const Installation installation = Installation::OfThisProgram();
   OPTGYM_ASSIGN(const auto folder, NewTempFolder());
   const fs::path text = folder->path() / "text";
-  OPTGYM_ASSIGN(std::vector<std::string> words,
-                ClangFlagsFor(installation.toolchain, target_, cxx()));
-  words.insert(words.begin(), {installation.Tool(cxx() ? "clang++" : "clang"), "-E", "-o", text});
-  OPTGYM_TRY(RunAsUser(WithArguments(std::move(words)), folder->path(),
-                       file_.native() + " does not compile; see --cflags"));
+  OPTGYM_ASSIGN(std::vector<std::string> command, Command({"-E", "-o", text}));
+  OPTGYM_TRY(RunAsUser(std::move(command), file_.native() + " does not compile; see --cflags"));
   return ReadFile(text);
 }
 
@@ -56,24 +49,18 @@ Result<SourceBuild::Built> SourceBuild::Build(const std::optional<Sequences>& po
   const Installation installation = Installation::OfThisProgram();
   OPTGYM_ASSIGN(const auto folder, NewTempFolder());
   const fs::path object = folder->path() / "object.o";
-  std::vector<std::string> command = {installation.root / "bin/optgym", cxx() ? "c++" : "cc"};
+  std::vector<std::string> words = {"-c", "-o", object};
   if (policy) {
     OPTGYM_TRY(policy->Save(folder->path() / "policy.json"));
-    command.insert(command.end(), {"--policy", folder->path() / "policy.json"});
+    words.insert(words.begin(), {"--policy", folder->path() / "policy.json"});
   }
-  if (!IsHostTarget(target_)) {
-    OPTGYM_ASSIGN(const auto flags, ClangFlagsFor(installation.toolchain, target_, cxx()));
-    command.insert(command.end(), flags.begin(), flags.end());
-  }
-  command = WithArguments(std::move(command));
-  command.insert(command.end(), {"-c", "-o", object});
+  OPTGYM_ASSIGN(const std::vector<std::string> command, Command(std::move(words)));
 
   Built built;
-  OPTGYM_ASSIGN(built.warnings,
-                RunAsUser(command, folder->path(), file_.native() + " does not build"));
+  OPTGYM_ASSIGN(built.warnings, RunAsUser(command, file_.native() + " does not build"));
   OPTGYM_ASSIGN(
       const std::string table,
-      RunAsUser({installation.Tool("llvm-size"), object}, folder->path(),
+      RunAsUser({installation.Tool("llvm-size"), object},
                 file_.native() + " has no size with these --cflags; leave out any such as -flto"));
   std::istringstream(table.substr(table.find('\n') + 1)) >> built.text >> built.data;
   return built;

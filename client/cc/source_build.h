@@ -32,8 +32,8 @@ class SourceBuild {
 
  private:
   bool cxx() const;
-  // `words`, and then all that the compiler needs but for where to find the target's headers.
-  std::vector<std::string> WithArguments(std::vector<std::string> words) const;
+  // `optgym cc` with `words`, and then all that it needs for the file.
+  Result<std::vector<std::string>> Command(std::vector<std::string> words) const;
 
   fs::path file_;
   std::vector<std::string> flags_;

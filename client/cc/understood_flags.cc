@@ -51,8 +51,7 @@ std::vector<std::string> NotUnderstood(const std::vector<std::string>& flags, St
     const auto row =
         std::ranges::find_if(table, [&](const Row& each) { return each.Matches(flag); });
     if (row == table.end() || !row->Reaches(stage)) unknown.push_back(flag);
-    // What follows -mllvm may look like one of clang's own.
-    if (row == table.end() ? flag == "-mllvm" : row->takes_value) ++i;
+    if (row != table.end() && row->takes_value) ++i;
   }
   return unknown;
 }

@@ -8,6 +8,7 @@ cc_package(
     deps = [
         "//client/cc",
         "//client/connection",
+        "//client/optimize",
         "//client/replay",
         "//client/search",
         "//service/backends/llvm/import",

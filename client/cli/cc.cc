@@ -4,19 +4,31 @@
 #include <cstdlib>
 
 #include "client/cc/driver.h"
+#include "client/cc/record.h"
 #include "client/cli/commands.h"
 
 namespace optgym {
 
 Status CcCommand(const Words& words, bool cxx) {
   BuildCommand command{.cxx = cxx};
+  std::vector<std::pair<bool, std::string>> policies;
   auto word = words.begin();
   for (; word != words.end(); ++word) {
     const std::string flag = word->substr(0, word->find('='));
-    if (flag != "--policy" && flag != "--policy-server") break;
+    if (flag != "--policy" && flag != "--policy-server" && flag != "--resolve-into") break;
     const bool apart = flag == *word;
     if (apart && ++word == words.end()) return BadFlag(flag + " needs a value");
-    command.policies.push_back({flag != "--policy", word->substr(apart ? 0 : flag.size() + 1)});
+    const std::string value = word->substr(apart ? 0 : flag.size() + 1);
+    if (flag == "--resolve-into") {
+      command.resolve_into = value;
+    } else {
+      policies.emplace_back(flag != "--policy", value);
+    }
+  }
+  if (const char* folder = std::getenv(kRecordVariable))
+    policies = {{false, fs::path(folder) / kRecordedPolicy}};
+  for (const auto& [is_server, where] : policies) {
+    OPTGYM_ASSIGN(command.policies.emplace_back(), NamedPolicy::Read(is_server, where));
   }
   command.arguments = {word, words.end()};
   if (std::any_of(word, words.end(),

@@ -147,6 +147,35 @@ void AddSearch(CLI::App& app, SearchFlags& flags) {
   AddConnection(app, flags.connection);
 }
 
+void AddOptimize(CLI::App& app, OptimizeFlags& flags) {
+  optimize::Request& request = flags.request;
+  app.add_option("--build", request.build,
+                 "The shell command that builds the project. It must use $CC and $CXX.")
+      ->required();
+  app.add_option("--binary", request.binary,
+                 "The program, firmware or shared library that it links.")
+      ->required();
+  app.add_option("--test", request.test, "A shell command that must succeed after the build.");
+  app.add_option("--bench", request.bench,
+                 "A shell command that runs the binary. The goal is then to make that quick, and "
+                 "not the binary small.");
+  app.add_option("--seconds", request.seconds,
+                 "How long to search. The real builds and the tests take extra time.");
+  app.add_option("--save", request.save,
+                 "Keeps the result in this file, as a policy for `optgym cc`, and goes on from it.")
+      ->required();
+  app.add_option("--seed", request.seed, "For the search's random choices.");
+  app.add_flag("--json", flags.json, "Prints the result as JSON.");
+  AddConnection(app, flags.connection);
+  app.remove_option(app.get_option("--address"));
+  app.add_option("--address", flags.addresses,
+                 "A running daemon's HOST:PORT or unix:PATH. Give several, with commas or one flag "
+                 "each, to share the work. Without it, a private one is started.")
+      ->envname("OPTGYM_ADDRESS")
+      ->delimiter(',')
+      ->take_all();
+}
+
 void AddShow(CLI::App& app, ShowFlags& flags) {
   app.add_option("--graph", flags.graph, "Programl, ControlFlowGraph or CallGraph.");
   app.add_option("--passes", flags.passes, "A pipeline to run first, as for `opt -passes=`.");
@@ -269,6 +298,10 @@ class CommandLine {
     AddSearch(Add("demo", "[PROGRAM]", "Shrinks a real program, and prints the result beside -Oz.",
                   [this] { return DemoCommand(search_, arguments_); }),
               search_);
+    AddOptimize(Add("optimize", "",
+                    "Makes a project's linked binary smaller or quicker, through its own build.",
+                    [this] { return OptimizeCommand(optimize_); }),
+                optimize_);
     constexpr const char* kCcTakes = "[--policy FILE | --policy-server ADDRESS]... CLANG-ARGUMENTS";
     Add("cc", kCcTakes, "Stands in for clang, with a policy's decisions.", nullptr);
     Add("c++", kCcTakes, "The same for clang++.", nullptr);
@@ -327,6 +360,7 @@ class CommandLine {
   ConnectionFlags connection_;
   bool json_ = false;
   SearchFlags search_;
+  OptimizeFlags optimize_;
   ShowFlags show_;
   DatasetsFlags datasets_;
   Words arguments_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "client/connection/connection.h"
+#include "client/optimize/request.h"
 #include "service/daemon/daemon.h"
 
 namespace optgym {
@@ -52,8 +53,17 @@ struct SearchFlags {
   std::string report;
   bool json = false;
 };
+Status CheckSeconds(double seconds);
 Status SearchCommand(const SearchFlags& flags, const Words& words);
 Status DemoCommand(const SearchFlags& flags, const Words& words);
+
+struct OptimizeFlags {
+  ConnectionFlags connection;
+  Words addresses;
+  optimize::Request request;
+  bool json = false;
+};
+Status OptimizeCommand(OptimizeFlags flags);
 
 // All of `words` but the first flags are clang's.
 Status CcCommand(const Words& words, bool cxx);

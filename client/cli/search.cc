@@ -2,9 +2,6 @@
 
 #include "client/search/search.h"
 
-#include <unistd.h>
-
-#include <csignal>
 #include <deque>
 #include <span>
 
@@ -14,6 +11,7 @@
 #include "client/cc/sequences.h"
 #include "client/cli/commands.h"
 #include "client/search/output.h"
+#include "client/search/progress.h"
 #include "client/search/real_build.h"
 #include "client/search/turns.h"
 #include "service/base/files/paths.h"
@@ -30,42 +28,7 @@ using search::Finding;
 using search::Goal;
 
 constexpr const char* kDemoProgram = "libs-v1/xxhash";  // Of the test split.
-constexpr double kMostSeconds = 1e8;
 constexpr size_t kMostSharingTime = 256;  // Programs. Each keeps its search in memory meanwhile.
-
-std::atomic<bool> interrupted = false;
-
-// The first Ctrl-C ends the search with its best so far, and a second the program.
-void CatchInterrupts() {
-  struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
-// Shows how far a search is: in one line that is rewritten on a terminal, and elsewhere in a line
-// every few seconds. For one thread.
-class SearchProgress {
- public:
-  explicit SearchProgress(std::string label) : label_(std::move(label)) {}
-  SearchProgress(const SearchProgress&) = delete;
-  ~SearchProgress() {
-    if (terminal_) absl::FPrintF(stderr, "\r\33[K");
-  }
-
-  void Show(double seconds, int64_t candidates, double share) {
-    if (!terminal_ && seconds < shown_ + 5) return;
-    shown_ = seconds;
-    absl::FPrintF(stderr, "%s%s: %.0f s, %d candidates, %.3f of the baseline%s",
-                  terminal_ ? "\r\33[K" : "", label_, seconds, candidates, share,
-                  terminal_ ? "" : "\n");
-  }
-
- private:
-  const std::string label_;
-  const bool terminal_ = isatty(STDERR_FILENO) != 0;
-  double shown_ = 0;
-};
 
 Result<Options> ReadOptions(const SearchFlags& flags) {
   OPTGYM_ASSIGN(const auto words, SplitWords(flags.options));
@@ -149,9 +112,8 @@ class SearchRun {
     OPTGYM_ASSIGN(policy_, OpenPolicy(flags_, goal_));
     OPTGYM_TRY(Save());  // A path that can't be written is told at once.
     OPTGYM_TRY(Report());
-    CatchInterrupts();
     const size_t together = settings_.strategy.is_joint() ? kMostSharingTime : 1;
-    for (size_t first = 0; first < programs.size() && !interrupted; first += together) {
+    for (size_t first = 0; first < programs.size() && !settings_.interrupted; first += together) {
       OPTGYM_TRY(
           SearchTogether(programs.subspan(first, std::min(together, programs.size() - first)),
                          programs.size() == 1));
@@ -190,12 +152,12 @@ class SearchRun {
                              saved == policy_.files.end() ? Sequences::Entry() : saved->second);
     }
     search::Turns turns(programs.size(), flags_.seconds);
-    for (auto turn = turns.Next(); turn && !interrupted; turn = turns.Next()) {
+    for (auto turn = turns.Next(); turn && !settings_.interrupted; turn = turns.Next()) {
       const search::Program& program = programs[turn->program];
       const Result<Finding> finding = [&] {
-        SearchProgress progress(program.label);
+        search::Progress progress(program.label);
         return searchers[turn->program].Turn(turn->seconds,
-                                             std::bind_front(&SearchProgress::Show, &progress));
+                                             std::bind_front(&search::Progress::Show, &progress));
       }();
       if (!finding.ok()) {
         if (alone || finding.error().code == Code::kUnavailable) return finding.error();
@@ -238,17 +200,6 @@ Result<Goal> ChooseGoal(const SearchFlags& flags, const Connection& connection,
   return Goal::For(connection, goal.hints.stock_env(), goal.reward, options);
 }
 
-// Other settings are worth trying on a target that only --cflags names.
-Status SuitSettings(const Connection& connection, const search::Inputs& inputs, Goal& goal) {
-  Options options = goal.options;
-  const std::string target = TargetOf(inputs.cflags);
-  if (!goal.has_parts() || target.empty() || !options.emplace("target", target).second) return {};
-  OPTGYM_ASSIGN(const Goal other, Goal::For(connection, goal.env.name(), goal.reward, options));
-  *goal.hints.mutable_setting_trials() = other.hints.setting_trials();
-  goal.hints.set_usual_settings(other.hints.usual_settings());
-  return {};
-}
-
 Result<const search::StrategyEntry*> ChooseStrategy(const SearchFlags& flags, const Goal& goal) {
   const std::string name = !flags.strategy.empty()         ? flags.strategy
                            : goal.hints.strategy().empty() ? "evolve"
@@ -265,15 +216,19 @@ Result<const search::StrategyEntry*> ChooseStrategy(const SearchFlags& flags, co
 
 }  // namespace
 
+Status CheckSeconds(double seconds) {
+  constexpr double kMost = 1e8;
+  if (seconds > 0 && seconds < kMost) return {};
+  return BadFlag("--seconds must be above 0, and under three years");
+}
+
 Status SearchCommand(const SearchFlags& flags, const Words& words) {
-  const double seconds = flags.seconds;
-  if (!(seconds > 0 && seconds < kMostSeconds))
-    return BadFlag("--seconds must be above 0, and under three years");
+  OPTGYM_TRY(CheckSeconds(flags.seconds));
   OPTGYM_ASSIGN(const Options options, ReadOptions(flags));
   OPTGYM_ASSIGN(const search::Inputs inputs, ReadInputs(flags));
   OPTGYM_ASSIGN(const Connection connection, Connection::Open(flags.connection));
   OPTGYM_ASSIGN(Goal goal, ChooseGoal(flags, connection, options));
-  OPTGYM_TRY(SuitSettings(connection, inputs, goal));
+  OPTGYM_TRY(goal.SuitSettingsTo(connection, TargetOf(inputs.cflags)));
   OPTGYM_ASSIGN(const search::StrategyEntry* strategy, ChooseStrategy(flags, goal));
   OPTGYM_ASSIGN(auto learned, search::LoadLearned(goal, flags.sequences));
   if (flags.strategy == "learned" && learned.empty()) {
@@ -299,7 +254,7 @@ Status SearchCommand(const SearchFlags& flags, const Words& words) {
     programs.insert(programs.end(), found.begin(), found.end());
   }
   search::Settings settings{*strategy, flags.seed, std::move(learned), !flags.report.empty(),
-                            interrupted};
+                            search::CatchInterrupts()};
   // A dataset's programs are taken for the files of one build only if a policy is saved for them.
   if (strategy->is_joint() && (programs.front().build || !flags.save.empty()))
     settings.shared = search::SharedFunctions(connection, goal, programs);

@@ -28,6 +28,15 @@ Result<Goal> Goal::For(const Connection& connection, const std::string& env,
   return goal;
 }
 
+Status Goal::SuitSettingsTo(const Connection& connection, const std::string& target) {
+  Options with = options;
+  if (!has_parts() || target.empty() || !with.emplace("target", target).second) return {};
+  OPTGYM_ASSIGN(const Goal other, For(connection, env.name(), reward, with));
+  *hints.mutable_setting_trials() = other.hints.setting_trials();
+  hints.set_usual_settings(other.hints.usual_settings());
+  return {};
+}
+
 const v1::Setting* Goal::SettingNamed(const std::string& name) const {
   const auto found = std::ranges::find(env.settings(), name, &v1::Setting::name);
   return found == env.settings().end() ? nullptr : &*found;

@@ -18,6 +18,9 @@ struct Goal {
   static Result<Goal> For(const Connection& connection, const std::string& env,
                           const std::string& reward, const Options& options);
 
+  // Other settings are worth trying on `target`, a triple that no option names. It may be empty.
+  Status SuitSettingsTo(const Connection& connection, const std::string& target);
+
   bool Offers(const std::string& observation) const;
   bool has_pipelines() const { return env.takes_pipelines(); }
   bool has_default() const {

@@ -16,11 +16,15 @@ constexpr double kGoodSlice = 0.005;  // As a share of the cost.
 
 Result<Weighed> JointSearch::Weigh(Choices choices) {
   OPTGYM_ASSIGN(Parts parts, setup_.judge.Weigh(choices.AsMoves(setup_.judge.goal())));
-  ChargeShared(parts);
+  ChargeAsLinked(parts);
   return Weighed{std::move(choices), std::move(parts)};
 }
 
-void JointSearch::ChargeShared(Parts& parts) const {
+void JointSearch::ChargeAsLinked(Parts& parts) const {
+  for (const std::string& name : setup_.dropped) {
+    parts.cost -= parts.Of(name);
+    parts.functions.erase(name);
+  }
   for (const auto& [name, cost] : shared_costs_) {
     if (parts.functions.contains(name)) continue;
     parts.elsewhere.emplace(name, cost);
@@ -34,6 +38,9 @@ Status JointSearch::Begin() {
     return Error{Code::kFailedPrecondition, "BAD_PROGRAM", setup_.judge.Failures().second};
   for (const auto& function : sound_.parts.functions) {
     if (setup_.shared.contains(function.first)) shared_costs_.insert(function);
+  }
+  if (setup_.link) {
+    OPTGYM_ASSIGN(sound_.parts.linked, setup_.link(sound_.choices.AsMoves(setup_.judge.goal())));
   }
   least_ = first_cost_ = std::max(sound_.parts.cost, 1.0);
   if (setup_.saved.empty()) return StartFrom(sound_);
@@ -117,7 +124,7 @@ Status JointSearch::Try(const Stage& stage, Stage::Trial& trial, Lanes* lanes) {
   const Moves moves = trial.choices.AsMoves(setup_.judge.goal());
   const auto weigh = [&] { return setup_.judge.Weigh(moves, began + setup_.patience); };
   OPTGYM_ASSIGN(Parts parts, lanes != nullptr ? lanes->Unlocked(weigh) : weigh());
-  ChargeShared(parts);
+  ChargeAsLinked(parts);
   const double seconds = SecondsSince(began);
   ++compilations_;
   Effort& effort = efforts_.of(trial.kind);
@@ -125,27 +132,35 @@ Status JointSearch::Try(const Stage& stage, Stage::Trial& trial, Lanes* lanes) {
   effort.seconds += seconds;
   // A gain is checked now and then, so that little is built on a wrong program. Once there has been
   // one, every gain is checked.
-  const bool checks = setup_.checks && parts.cost < stage.best().parts.cost &&
-                      (!rejected_.empty() || Clock::now() >= check_at_);
+  const bool checks = (setup_.checks || (setup_.link && parts.cost < sound_.parts.cost)) &&
+                      parts.cost < stage.best().parts.cost && (wary_ || Clock::now() >= check_at_);
   if (checks) {
-    OPTGYM_ASSIGN(const bool sound, Check(moves, lanes));
+    OPTGYM_ASSIGN(const bool sound, Check(moves, parts, lanes));
     if (!sound) parts = Parts();
   }
   const double cost = parts.cost;
   trial.learn(std::move(parts), seconds);
-  if (checks && cost < sound_.parts.cost && stage.best().parts.cost == cost) sound_ = stage.best();
+  if (checks && cost < sound_.parts.cost && stage.best().parts.cost == cost &&
+      stage.best().parts.linked <= sound_.parts.linked)
+    sound_ = stage.best();
   return {};
 }
 
-Result<bool> JointSearch::Check(const Moves& moves, Lanes* lanes) {
+Result<bool> JointSearch::Check(const Moves& moves, Parts& parts, Lanes* lanes) {
   const Clock::time_point began = Clock::now();
   check_at_ = Clock::time_point::max();
-  const auto check = [&] { return IsSound(setup_.judge, moves); };
+  const bool links = setup_.link && parts.cost <= sound_.parts.cost;
+  const auto check = [&]() -> Result<bool> {
+    if (links) {
+      OPTGYM_ASSIGN(parts.linked, setup_.link(moves));
+    }
+    return setup_.checks ? IsSound(setup_.judge, moves) : true;
+  };
   OPTGYM_ASSIGN(const bool sound, lanes != nullptr ? lanes->Unlocked(check) : check());
   check_at_ = Clock::now() + kTimeBetweenChecks * (Clock::now() - began);
-  if (sound) return true;
-  in_doubt_ |= rejected_.empty();
-  rejected_.push_back(moves);
+  if (sound && (!links || parts.linked <= sound_.parts.linked)) return true;
+  in_doubt_ |= !std::exchange(wary_, true);
+  if (!sound) rejected_.push_back(moves);
   return false;
 }
 
@@ -155,9 +170,10 @@ Status JointSearch::Settle() {
     if (std::pair(each->parts.cost, each->choices.count()) >=
         std::pair(sound_.parts.cost, sound_.choices.count()))
       continue;
-    const Moves moves = each->choices.AsMoves(setup_.judge.goal());
-    OPTGYM_ASSIGN(const bool sound, setup_.checks ? Check(moves, nullptr) : true);
-    if (sound) sound_ = *each;
+    Weighed checked = *each;
+    OPTGYM_ASSIGN(const bool sound,
+                  Check(each->choices.AsMoves(setup_.judge.goal()), checked.parts, nullptr));
+    if (sound) sound_ = std::move(checked);
     went_wrong |= !sound;
   }
   in_doubt_ = false;

@@ -29,6 +29,10 @@ class JointSearch {
     bool checks;               // Whether the program can be run, to check its output.
     Moves saved;               // Choices to go on from. May be empty.
     const FunctionSet& shared;
+    // For a cost that is no sum over functions: that of the linked program, which is infinite if it
+    // does not link. Gains then count only where this bears them out. May be null.
+    std::function<Result<double>(const Moves&)> link;
+    FunctionSet dropped;  // The link drops these, so they cost nothing.
   };
 
   explicit JointSearch(Setup setup) : setup_(std::move(setup)), chance_(setup_.seed) {}
@@ -48,14 +52,15 @@ class JointSearch {
 
  private:
   Result<Weighed> Weigh(Choices choices);
-  // Adds the cost of the shared functions that the baseline has and `parts` lacks.
-  void ChargeShared(Parts& parts) const;
+  // Adds the cost of the shared functions that the baseline has and `parts` lacks, and takes out
+  // that of the dropped ones.
+  void ChargeAsLinked(Parts& parts) const;
   Status StartFrom(const Weighed& weighed);
   Status RunFileStage(const Budget& budget, const std::function<void()>& show);
   Status RunStage(Stage& stage, const Budget& budget, const std::function<void()>& show);
   // With `lanes`, these two wait for the daemon outside its lock.
   Status Try(const Stage& stage, Stage::Trial& trial, Lanes* lanes);
-  Result<bool> Check(const Moves& moves, Lanes* lanes);
+  Result<bool> Check(const Moves& moves, Parts& parts, Lanes* lanes);
   // Keeps the best of the stages' choices that passes the check.
   Status Settle();
 
@@ -72,6 +77,7 @@ class JointSearch {
   ByKind<Effort> efforts_{};
   std::vector<Moves> rejected_;
   Clock::time_point check_at_ = Clock::now() + std::chrono::seconds(2);
+  bool wary_ = false;      // A check has failed, so every gain is checked.
   bool in_doubt_ = false;  // The stages may hold wrong choices, so they wait for Settle.
 };
 

@@ -62,8 +62,19 @@ Result<v1::EvaluateResponse> Judge::Evaluate(const Moves& moves, v1::EvaluateReq
   request.set_benchmark(benchmark_);
   request.mutable_options()->insert(goal_.options.begin(), goal_.options.end());
   Write(moves, *request.add_candidates()->mutable_actions());
+  if (group_ == nullptr) return Ask(connection_, request, deadline);
+  v1::EvaluateResponse result;
+  OPTGYM_TRY(group_->Share([&](const Connection& daemon) -> Status {
+    OPTGYM_ASSIGN(result, Ask(daemon, request, deadline));
+    return {};
+  }));
+  return result;
+}
+
+Result<v1::EvaluateResponse> Judge::Ask(const Connection& daemon,
+                                        const v1::EvaluateRequest& request, Deadline deadline) {
   grpc::ClientContext context;
-  connection_.Prepare(context);
+  daemon.Prepare(context);
   if (deadline) {
     context.set_deadline(std::chrono::system_clock::now() + (*deadline - Clock::now()));
     const absl::MutexLock lock(mutex_);
@@ -73,7 +84,7 @@ Result<v1::EvaluateResponse> Judge::Evaluate(const Moves& moves, v1::EvaluateReq
     const absl::MutexLock lock(mutex_);
     calls_.erase(&context);
   };
-  const auto results = connection_.stub().Evaluate(&context, request);
+  const auto results = daemon.stub().Evaluate(&context, request);
   v1::EvaluateResponse result;
   for (v1::EvaluateResponse next; results->Read(&next);) result = next;
   OPTGYM_TRY(FromStatus(results->Finish()));

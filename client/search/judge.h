@@ -6,6 +6,7 @@
 #include <set>
 
 #include "absl/synchronization/mutex.h"
+#include "client/connection/daemon_group.h"
 #include "client/search/candidate.h"
 #include "client/search/goal.h"
 #include "service/base/statistics.h"
@@ -25,20 +26,23 @@ struct Parts {
   }
 
   double cost = INFINITY;
+  double linked = INFINITY;  // The linked program's own cost, if that has been measured.
   std::map<std::string, double> functions;  // Those that cost anything.
   // Those that have gone from this file, but that others bring to the link. They count in `cost`.
   std::map<std::string, double> elsewhere;
   Candidate pipelines;  // Those of the plain moves that had an effect.
 };
 
-// Asks the daemon about candidates for one program. It borrows the connection and the goal.
-// Thread-safe; its methods block.
+// Asks the daemon about candidates for one program. It borrows the connection or the group, and the
+// goal. Thread-safe; its methods block.
 class Judge {
  public:
   using Deadline = std::optional<Clock::time_point>;
 
   Judge(const Connection& connection, const Goal& goal, std::string benchmark)
       : connection_(connection), goal_(goal), benchmark_(std::move(benchmark)) {}
+  Judge(DaemonGroup& group, const Goal& goal, std::string benchmark)
+      : connection_(group.first()), group_(&group), goal_(goal), benchmark_(std::move(benchmark)) {}
 
   const Goal& goal() const { return goal_; }
 
@@ -79,9 +83,12 @@ class Judge {
   void Write(const Moves& moves, google::protobuf::RepeatedPtrField<v1::Action>& out) const;
   Result<v1::EvaluateResponse> Evaluate(const Moves& moves, v1::EvaluateRequest request,
                                         Deadline deadline);
+  Result<v1::EvaluateResponse> Ask(const Connection& daemon, const v1::EvaluateRequest& request,
+                                   Deadline deadline);
   bool WasTimed(const Candidate& candidate, Deadline deadline);
 
   const Connection& connection_;
+  DaemonGroup* const group_ = nullptr;
   const Goal& goal_;
   const std::string benchmark_;
   absl::Mutex mutex_;

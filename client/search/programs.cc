@@ -9,6 +9,7 @@
 #include "service/base/names.h"
 #include "service/datasets/catalog/benchmark.h"
 #include "service/datasets/catalog/compiler_flags.h"
+#include "service/datasets/catalog/link_flags.h"
 
 namespace optgym::search {
 namespace {
@@ -31,7 +32,9 @@ bool IsForDaemon(const std::string& flag) {
   const bool kind = flag.starts_with("-f") || flag.starts_with("-m") || flag.starts_with("-std=") ||
                     flag.starts_with("-l") || flag.starts_with("-Wno-") ||
                     flag.starts_with("--target=");
-  return kind && ReadCompilerFlags({flag}).ok();
+  std::vector<std::string> flags = {flag};
+  if (flag.starts_with("-Wl,")) return TakeLinkFlags(flags).ok();
+  return kind && ReadCompilerFlags(flags).ok();
 }
 
 // Bitcode keeps its names end to end, so there it is only a guess. A wrong one fails to link.

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "client/search/minimise.h"
 #include "client/search/real_build.h"
 #include "service/datasets/catalog/record.h"
@@ -21,7 +22,8 @@ constexpr int kFinalRuns = 41;
 
 bool IsPlain(const Moves& moves) { return std::ranges::all_of(moves, &Move::is_plain); }
 
-// Leaves out each function that earlier moves have removed, as they may in a file that has changed.
+}  // namespace
+
 Result<Moves> WithoutRemoved(Judge& judge, const Moves& moves) {
   Moves kept;
   for (Move move : moves) {
@@ -35,8 +37,6 @@ Result<Moves> WithoutRemoved(Judge& judge, const Moves& moves) {
   }
   return kept;
 }
-
-}  // namespace
 
 Searcher::Searcher(const Connection& connection, const Goal& goal, const Program& program,
                    const Settings& settings, Sequences::Entry saved)
@@ -98,10 +98,29 @@ Status Searcher::Prepare() {
   }
   OPTGYM_TRY(TakeUpSaved());
   if (!is_joint) return {};
-  joint_ = std::make_unique<JointSearch>(
-      JointSearch::Setup{judge_, *space_, settings_.seed, patience_, finding_.checked,
-                         finding_.actions.value_or(Moves()), settings_.shared});
+  JointSearch::Setup setup{judge_,          *space_,          settings_.seed,
+                           patience_,       finding_.checked, finding_.actions.value_or(Moves()),
+                           settings_.shared};
+  if (!goal_.hints.survivors().empty()) OPTGYM_TRY(JudgeByLink(setup));
+  joint_ = std::make_unique<JointSearch>(std::move(setup));
   return joint_->Begin();
+}
+
+Status Searcher::JudgeByLink(JointSearch::Setup& setup) {
+  const Moves baseline = PlainMoves(first_.candidate);
+  OPTGYM_ASSIGN(const auto end, judge_.Observe(baseline, {goal_.hints.survivors()}));
+  const FunctionSet survivors = absl::StrSplit(
+      end.observations().at(goal_.hints.survivors()).text(), '\n', absl::SkipEmpty());
+  OPTGYM_ASSIGN(const Parts parts, judge_.Weigh(baseline));
+  for (const auto& [name, cost] : parts.functions) {
+    // A program that is stripped has no symbols at all.
+    if (!survivors.empty() && !survivors.contains(name)) setup.dropped.insert(name);
+  }
+  setup.link = [this](const Moves& moves) -> Result<double> {
+    const Result<double> cost = judge_.Measure(moves, goal_.hints.cost());
+    return cost.ok() || cost.error().reason == "RPC_FAILED" ? cost : INFINITY;
+  };
+  return {};
 }
 
 Status Searcher::TakeUpSaved() {

@@ -81,6 +81,7 @@ class Searcher {
   Status FindOutIfCheckable();
   // Makes the saved result the one to beat, if it still works and gains.
   Status TakeUpSaved();
+  Status JudgeByLink(JointSearch::Setup& setup);
   Status RunJoint(double seconds, const Show& show);
   Status ConcludeJoint();
   Status RunStrategy(double seconds, const Show& show);
@@ -102,6 +103,9 @@ class Searcher {
   std::optional<Built> stock_;  // Where the program can be built here.
   Clock::duration patience_{};
 };
+
+// Leaves out each function that earlier moves have removed, as they may in a file that has changed.
+Result<Moves> WithoutRemoved(Judge& judge, const Moves& moves);
 
 // The sequences in `path`, or with "" the shipped ones, that suit `goal`.
 Result<std::vector<Candidate>> LoadLearned(const Goal& goal, const std::string& path);

@@ -16,6 +16,9 @@ struct BuildPlan {
   // At the start of a command's word, this stands for the plan's own folder: a new, empty one, and
   // the only one that commands may write to.
   static constexpr const char* kFolder = "${FOLDER}/";
+  // These two are whole words of `emulator`.
+  static constexpr const char* kProgram = "${PROGRAM}";
+  static constexpr const char* kArguments = "${ARGUMENTS}";
 
   // Files to put into that folder first, by their names, which have no slash.
   std::map<std::string, std::string> files;
@@ -25,6 +28,13 @@ struct BuildPlan {
   std::vector<std::vector<std::string>> commands;
   // The file in the folder that is the result. Empty for what the last command prints.
   std::string output;
+  // For an integer: how many of the first whole numbers in the result are added up.
+  int32_t summands = 1;
+  // For a link whose program is for another machine: the command that runs it, which starts with
+  // one of EnvSpec::emulators. The program's arguments follow, unless kArguments takes them as one
+  // word.
+  std::vector<std::string> emulator;
+  int64_t emulator_bytes = 0;  // The addresses that it reserves, besides the memory that it uses.
 
   // Run the commands in the benchmark's folder, which they may then read, and not in the plan's.
   bool in_sources = false;

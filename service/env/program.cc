@@ -31,6 +31,10 @@ std::string TargetOf(const std::vector<std::string>& flags) {
     if (flag.starts_with("-march=armv8") || flag.starts_with("-march=armv9")) {
       implied = "aarch64-linux-gnu";
     }
+    if (flag.starts_with("-mcpu=cortex-m") ||
+        (flag.starts_with("-march=armv") && flag.find("-m", 1) != std::string::npos)) {
+      implied = "arm-none-eabi";
+    }
   }
   return named.empty() ? implied : named;
 }

@@ -27,7 +27,13 @@ struct Program {
   std::vector<std::string> libraries;  // Names, as for -l.
   bool runs = false;                   // It is a whole program, with a way to run it.
   bool for_build = false;              // It is one file of a user's build, under `optgym cc`.
+  // Its own arguments for the linker, with paths that start in the benchmark's folder. With
+  // -nostdlib among them, they are all of the link's, and kProgramObject may say where its object
+  // goes.
+  std::vector<std::string> link;
 };
+
+inline constexpr const char* kProgramObject = "program.o";
 
 // The kinds of file that datasets and uploads know. A backend may take others.
 enum class Language : uint8_t { kIr, kC, kCxx };

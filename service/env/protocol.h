@@ -125,8 +125,8 @@ OPTGYM_WIRE_FIELDS(Data, bytes);
 OPTGYM_WIRE_FIELDS(Ints, shape, values);
 OPTGYM_WIRE_FIELDS(Floats, shape, values);
 OPTGYM_WIRE_FIELDS(Graph, num_nodes, edge_index, nodes, edges, names);
-OPTGYM_WIRE_FIELDS(BuildPlan, files, input, commands, output, in_sources, may_fork, environment,
-                   activity, failure, out_of_memory);
+OPTGYM_WIRE_FIELDS(BuildPlan, files, input, commands, output, summands, emulator, emulator_bytes,
+                   in_sources, may_fork, environment, activity, failure, out_of_memory);
 OPTGYM_WIRE_FIELDS(OptionSpec, name, description, default_value, choices, range);
 OPTGYM_WIRE_FIELDS(SettingSpec, name, description, choices, range, trust, for_code, by_function);
 OPTGYM_WIRE_FIELDS(ActionSpec, name, pipeline, trust, trust_reason, refusal, parameters);
@@ -136,17 +136,18 @@ OPTGYM_WIRE_FIELDS(RewardSpec, name, description, cost, scale, baseline, at_end)
 OPTGYM_WIRE_FIELDS(EnvSpec, name, description, compiler_version, endings, generators, tools,
                    options, actions, takes_pipelines, max_decision_size, phases, stage,
                    observations, rewards, recipe_prologue, recipe_separator, fingerprint,
-                   load_command, settings, takes_functions);
+                   load_command, emulators, settings, takes_functions);
 OPTGYM_WIRE_FIELDS(SearchHints, options, cost, timed, baseline, baseline_actions, rival, check,
                    check_meaning, checkable, caveat, recipe, recipe_command, idle_action,
                    compiler_flags, function_table, function_unit, learned_set, starts,
                    extra_actions, variants, expansions, setting_trials, usual_settings, parts,
-                   function_actions, sites, pipelines, digests, stock_env, flags, strategy);
+                   function_actions, sites, pipelines, digests, stock_env, flags, strategy,
+                   survivors);
 OPTGYM_WIRE_FIELDS(Action, kind, index, text, parameters, functions, settings);
 OPTGYM_WIRE_FIELDS(Decision, phase, size, legal, default_index);
 OPTGYM_WIRE_FIELDS(State, key, look, outcome, decision, done_reason, forfeit, notices);
 OPTGYM_WIRE_FIELDS(Program::File, name, path, flags, generated, prepared);
-OPTGYM_WIRE_FIELDS(Program, files, name, libraries, runs, for_build);
+OPTGYM_WIRE_FIELDS(Program, files, name, libraries, runs, for_build, link);
 OPTGYM_WIRE_FIELDS(Hello, protocol);
 OPTGYM_WIRE_FIELDS(PrepareRequest, env, options, program);
 OPTGYM_WIRE_FIELDS(Prepared, plans);

@@ -48,6 +48,7 @@ struct SearchHints {
   std::string stock_env;
   std::string flags;
   std::string strategy;
+  std::string survivors;
 };
 
 }  // namespace optgym

@@ -69,7 +69,7 @@ enum class Source : uint8_t {
   // for an integer the first whole number in it.
   kPlan,
   // The daemon gets the rest by linking, and running, the object file that is the observation `of`.
-  kRunnable,       // Only here is `of` no object file, but 1 if the code suits this machine.
+  kRunnable,       // Only here is `of` no object file, but 1 if the code can be linked to run.
   kBuildTime,      // `of` gives the seconds that making the object took.
   kCheck,          // Also honours the option `sanitizer`.
   kCountedCost,    // The program writes it to kCostFile, as eight bytes.
@@ -81,6 +81,8 @@ enum class Source : uint8_t {
 // The object file that is built and run, unless a spec's `of` names another. Its own `baseline`
 // gives the unoptimised program, against which runs are checked.
 inline constexpr const char* kObjectObservation = "Object";
+// For `optgym cc`: how many warnings the compiler would have printed so far.
+inline constexpr const char* kWarningsObservation = "Warnings";
 inline constexpr const char* kCostFile = ".optgym-cost";
 // A regular expression for the parts of a program's output that are not compared.
 inline constexpr const char* kIgnoreOutputOption = "ignore_output";
@@ -153,6 +155,9 @@ struct EnvSpec {
   std::vector<std::string> generators;
   // The programs that its plans run. Each is looked for in the toolchain, and then on PATH.
   std::vector<std::string> tools;
+  // The same for BuildPlan::emulator, but one that is not installed only keeps programs from
+  // running.
+  std::vector<std::string> emulators;
 
   std::vector<OptionSpec> options;
   std::vector<ActionSpec> actions;  // With default options. Their positions are their indices.

@@ -9,7 +9,8 @@ namespace optgym {
 inline constexpr int kLaunchFd = 3;
 
 struct LaunchLimits {
-  int64_t memory_bytes = 0;  // 0 for none.
+  int64_t memory_bytes = 0;    // 0 for none.
+  int64_t reserved_bytes = 0;  // Addresses that it may take besides, but not make writable.
   int64_t file_bytes = 0;
   int64_t processes = 0;  // 0 for no limit. It does not bind root.
   int32_t core = -1;      // The one to run on, or -1 for any.

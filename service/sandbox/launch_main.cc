@@ -52,7 +52,9 @@ bool Confine(const LaunchLimits& limits) {
   return Limit(RLIMIT_CORE, 0) && Limit(RLIMIT_FSIZE, limits.file_bytes) &&
          (limits.processes == 0 || Limit(RLIMIT_NPROC, limits.processes)) &&
          (limits.may_fork || seccomp_load(NoNewProcesses()) == 0) &&
-         (limits.memory_bytes == 0 || Limit(RLIMIT_AS, limits.memory_bytes));
+         (limits.reserved_bytes == 0 || Limit(RLIMIT_DATA, limits.memory_bytes)) &&
+         (limits.memory_bytes == 0 ||
+          Limit(RLIMIT_AS, limits.memory_bytes + limits.reserved_bytes));
 }
 
 double Seconds(timeval time) {

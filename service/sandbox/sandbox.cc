@@ -1,5 +1,6 @@
 #include "service/sandbox/sandbox.h"
 
+#include <array>
 #include <cstring>
 
 #include "absl/strings/ascii.h"
@@ -7,6 +8,18 @@
 #include "service/sandbox/process.h"
 
 namespace optgym {
+namespace {
+
+// The last three are where packages for other targets keep theirs.
+constexpr std::array kSystemLibraries = {"/lib",
+                                         "/lib64",
+                                         "/usr/lib",
+                                         "/usr/lib64",
+                                         "/usr/arm-linux-gnueabihf",
+                                         "/usr/include/wasm32-wasi",
+                                         "/usr/share/nodejs"};
+
+}  // namespace
 
 std::string Outcome::Describe() const {
   switch (end) {
@@ -53,8 +66,7 @@ std::vector<std::string> Sandbox::Wrap(const Command& command) const {
     const auto mount = [&](const char* how, const fs::path& path) {
       argv.insert(argv.end(), {how, path, path});
     };
-    for (const char* path : {"/lib", "/lib64", "/usr/lib", "/usr/lib64"})
-      mount("--ro-bind-try", path);
+    for (const char* path : kSystemLibraries) mount("--ro-bind-try", path);
     for (const char* path : {"/dev/null", "/dev/zero", "/dev/urandom"}) mount("--dev-bind", path);
     for (const fs::path& path : {installation_.toolchain, launcher}) mount("--ro-bind", path);
     for (const fs::path& path : command.readable) mount("--ro-bind", path);

@@ -7,6 +7,7 @@ cc_package(
         "//client/cc:__pkg__",
         "//client/cli:__pkg__",
         "//client/connection:__pkg__",
+        "//client/optimize:__pkg__",
         "//client/search:__pkg__",
         "//service/backends/llvm/import:__pkg__",
         "//service/daemon/api/compilergym:__pkg__",

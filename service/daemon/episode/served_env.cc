@@ -13,6 +13,9 @@ constexpr std::string_view kSeeDescribe = "Describe lists them";
 Result<ServedEnv> Serve(const EnvSpec& spec, Backend& backend, const Installation& installation) {
   OPTGYM_TRY(CheckSpec(spec));
   OPTGYM_ASSIGN(Tools tools, FindTools(installation, spec.tools));
+  for (const std::string& name : spec.emulators) {
+    if (Result<Tools> found = FindTools(installation, {name}); found.ok()) tools.merge(*found);
+  }
   return ServedEnv{spec, &backend, std::make_shared<ActionList>(spec.actions, spec),
                    std::move(tools)};
 }

@@ -31,8 +31,10 @@ std::string StampsOf(const Tools& tools) {
 Result<std::shared_ptr<const Program>> Builder::SourcesOf(const Benchmark& benchmark,
                                                           const std::stop_token& stop) const {
   const auto held = std::make_shared<HeldProgram>();
-  held->program = {
-      .name = benchmark.name, .libraries = benchmark.libraries, .runs = benchmark.run.has_value()};
+  held->program = {.name = benchmark.name,
+                   .libraries = benchmark.libraries,
+                   .runs = benchmark.run.has_value(),
+                   .link = benchmark.link};
   for (const SourceFile& source : benchmark.sources) {
     held->program.files.push_back({source.path, benchmark.root / source.path, source.flags});
   }

@@ -2,20 +2,44 @@
 
 #include <elf.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <span>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "service/base/files/paths.h"
 #include "service/env/spaces.h"
 
 namespace optgym {
 namespace {
 
+constexpr int64_t kMostReserved = int64_t{12} << 30;
+
 bool IsForThisMachine(const fs::path& program) {
   Elf64_Ehdr header{};
   std::ifstream(program, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
   return header.e_machine == EM_X86_64;
+}
+
+void Emulate(const Executable& program, const Job& job, Command& command) {
+  command.argv = *program.emulator;
+  if (std::ranges::count(command.argv, BuildPlan::kArguments) == 0)
+    command.argv.insert(command.argv.end(), job.args.begin(), job.args.end());
+  for (std::string& word : std::span(command.argv).first(program.emulator->size())) {
+    if (word == BuildPlan::kProgram) {
+      // An emulator may show the path to the program, and that of the file differs between runs.
+      word = "../program";
+    } else if (word == BuildPlan::kArguments) {
+      word = absl::StrJoin(job.args, " ");
+    }
+  }
+  command.readable = {command.argv[0], command.directory.parent_path() / "program"};
+  command.limits.plain_name = false;
+  command.limits.reserved_bytes = std::clamp<int64_t>(program.emulator_bytes, 1, kMostReserved);
+  command.needs_proc = true;
 }
 
 // Digests what a program left in `folder`, and takes the count out. Links are not followed.
@@ -41,9 +65,11 @@ Status Collect(const fs::path& folder, Run& run) {
 
 Result<Run> Executor::Execute(const Executable& program, const Job& job,
                               const std::stop_token& stop) const {
-  if (!IsForThisMachine(program.file.path)) {
+  OPTGYM_TRY(Result(program.emulator));
+  if (program.emulator->empty() && !IsForThisMachine(program.file.path)) {
     return Error{Code::kFailedPrecondition, "NOT_RUNNABLE",
-                 "only programs for x86-64 Linux can be run; leave the option target out"};
+                 "the program is for another machine, and no C library is installed for that; "
+                 "docs/targets.md names the packages"};
   }
   OPTGYM_ASSIGN(const auto scratch, scratch_.NewFolder());
   const fs::path folder = scratch->path() / "run";
@@ -64,6 +90,10 @@ Result<Run> Executor::Execute(const Executable& program, const Job& job,
       .trusted = program.trusted};
   OPTGYM_TRY(WriteFile(command.input, job.input));
   command.argv.insert(command.argv.end(), job.args.begin(), job.args.end());
+  if (!program.emulator->empty()) {
+    OPTGYM_TRY(CopyFile(program.file.path, scratch->path() / "program"));
+    Emulate(program, job, command);
+  }
   if (program.sanitized) {
     // A sanitizer reserves terabytes of addresses, and so must watch the memory itself.
     const std::string options =

@@ -19,6 +19,9 @@ struct Executable {
   MadeFile file;
   bool sanitized = false;
   bool trusted = false;  // See Command.
+  // See BuildPlan. Its first word is a path. An error if it is not installed.
+  Result<std::vector<std::string>> emulator;
+  int64_t emulator_bytes = 0;
 };
 
 // How to run a program.

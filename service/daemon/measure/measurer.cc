@@ -56,8 +56,22 @@ Task<Result<Value>> UnoptimisedObject(Subject& subject, Options rival) {
   co_return co_await subject.AtStart(object, changes);
 }
 
+// The plan's, with the path of its tool.
+Result<std::vector<std::string>> EmulatorFor(const Subject& subject, const BuildPlan& link) {
+  std::vector<std::string> argv = link.emulator;
+  if (argv.empty()) return argv;
+  const auto tool = subject.facts.tools.find(argv[0]);
+  if (tool == subject.facts.tools.end()) {
+    return Error{Code::kFailedPrecondition, "NOT_RUNNABLE",
+                 "the program is for another machine, and the emulator " + Quote(argv[0]) +
+                     " was not on PATH when the daemon started"};
+  }
+  argv[0] = tool->second;
+  return argv;
+}
+
 // See Source::kPlan.
-Result<Observation> ReadResult(const fs::path& path, const ObservationSpec& spec) {
+Result<Observation> ReadResult(const fs::path& path, const ObservationSpec& spec, int summands) {
   std::error_code ignored;
   if (fs::file_size(path, ignored) > kLargestObservation) {
     return Error{Code::kResourceExhausted, "LIMIT",
@@ -66,13 +80,19 @@ Result<Observation> ReadResult(const fs::path& path, const ObservationSpec& spec
   OPTGYM_ASSIGN(std::string bytes, ReadFile(path));
   if (spec.type == ObservationType::kData) return {Data{std::move(bytes)}};
   if (spec.type == ObservationType::kText) return {std::move(bytes)};
-  size_t first = std::min(bytes.find_first_of("0123456789"), bytes.size());
-  if (first > 0 && bytes[first - 1] == '-') --first;
-  int64_t number = 0;
-  if (std::from_chars(bytes.data() + first, bytes.data() + bytes.size(), number).ec == std::errc())
-    return {number};
-  return Error{Code::kInternal, "BAD_BACKEND",
-               "the plan for " + spec.name + " gave no number, but " + Quote(bytes)};
+  int64_t sum = 0;
+  for (size_t at = 0; summands > 0; --summands) {
+    at = std::min(bytes.find_first_of("0123456789", at), bytes.size());
+    if (at > 0 && bytes[at - 1] == '-') --at;
+    int64_t number = 0;
+    const auto read = std::from_chars(bytes.data() + at, bytes.data() + bytes.size(), number);
+    if (read.ec != std::errc() || __builtin_add_overflow(sum, number, &sum)) {
+      return Error{Code::kInternal, "BAD_BACKEND",
+                   "the plan for " + spec.name + " gave no number, but " + Quote(bytes)};
+    }
+    at = read.ptr - bytes.data();
+  }
+  return {sum};
 }
 
 }  // namespace
@@ -107,7 +127,7 @@ Task<Result<Observation>> Measurer::FollowPlan(Subject& subject, const Observati
     const Builder::Order order{subject.facts.tools, subject.facts.benchmark, stop};
     OPTGYM_ASSIGN(const MadeFile made,
                   spec.deterministic ? builder_.RunOnce(plan, order) : builder_.Run(plan, order));
-    return ReadResult(made.path, spec);
+    return ReadResult(made.path, spec, plan.summands);
   };
   co_return co_await Blocking(subject, follow);
 }
@@ -116,7 +136,10 @@ Task<Result<Observation>> Measurer::Compute(Subject& subject, const ObservationS
   if (spec.source == Source::kRunnable) {
     if (!JobFor(subject).ok()) co_return Observation(int64_t{0});
     OPTGYM_CO_ASSIGN(const Value host, co_await subject.Get(SpecOf(subject, spec.of)));
-    co_return host.Decode();
+    if (host.AsNumber() == 0) co_return host.Decode();
+    OPTGYM_CO_ASSIGN(const Value link, co_await subject.Get(SpecOf(
+                                           subject, SpecOf(subject, kObjectObservation).link)));
+    co_return Observation(int64_t{EmulatorFor(subject, link.As<BuildPlan>()).ok()});
   }
   if (spec.source == Source::kBuildTime) co_return co_await BuildTime(subject, spec);
   OPTGYM_CO_TRY(JobFor(subject));
@@ -163,6 +186,10 @@ Task<Result<Timings>> Measurer::Time(Subject& subject, const ObservationSpec& sp
   Contender own;
   OPTGYM_CO_ASSIGN(own.reference, co_await FindReference(subject));
   OPTGYM_CO_ASSIGN(own.program, co_await Link(subject, object, co_await subject.Get(object)));
+  if (!own.program.emulator->empty()) {
+    co_return Error{Code::kFailedPrecondition, "NOT_RUNNABLE",
+                    "an emulator's time says nothing of the target's; use ExecutedCost"};
+  }
   std::optional<Contender> baseline;
   if (std::ranges::any_of(subject.facts.wanted, NeedsBaseline)) {
     OPTGYM_CO_ASSIGN(baseline.emplace().reference, co_await FindReference(subject, spec.baseline));
@@ -221,15 +248,17 @@ Task<Result<Executable>> Measurer::Link(Subject& subject, const ObservationSpec&
                                         Result<Value> bytes) {
   OPTGYM_CO_TRY(Result<Value>(bytes));
   OPTGYM_CO_ASSIGN(const Value planned, co_await subject.Get(SpecOf(subject, object.link)));
+  auto plan = planned.As<BuildPlan>();
   const Benchmark* benchmark = subject.facts.benchmark;
   const auto link = [&](const std::stop_token& stop) {
-    auto plan = planned.As<BuildPlan>();
     plan.files[plan.input] = bytes->AsBytes();
     return builder_.Run(plan, {subject.facts.tools, benchmark, stop});
   };
   OPTGYM_CO_ASSIGN(MadeFile program, co_await Blocking(subject, link));
   co_return Executable{.file = std::move(program),
-                       .trusted = benchmark != nullptr && benchmark->trusted};
+                       .trusted = benchmark != nullptr && benchmark->trusted,
+                       .emulator = EmulatorFor(subject, plan),
+                       .emulator_bytes = plan.emulator_bytes};
 }
 
 Result<Job> Measurer::JobFor(const Subject& subject) const {

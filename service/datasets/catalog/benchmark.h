@@ -35,6 +35,7 @@ struct Benchmark {
   std::filesystem::path root;
   std::vector<SourceFile> sources;
   std::vector<std::string> libraries;  // Names, as for -l.
+  std::vector<std::string> link;       // See Program.
   std::optional<RunConfig> run;
   std::string project;
   std::string split;

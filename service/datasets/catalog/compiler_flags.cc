@@ -17,7 +17,7 @@ using Names = std::initializer_list<std::string_view>;
 // Their value may follow as an argument of its own.
 constexpr Names kTakePath = {"-I", "-isystem", "-iquote", "-idirafter", "-include"};
 constexpr Names kTakeText = {"-D", "-U", "-l"};
-constexpr Names kPlain = {"-pthread", "-ansi"};
+constexpr Names kPlain = {"-pthread", "-ansi", "-nostdlibinc"};
 constexpr Names kDropped = {"-c", "-w", "-pipe", "-pedantic", "-pedantic-errors"};
 // Each as -fNAME, -fno-NAME or -fNAME=WORD.
 constexpr Names kFeatures = {"asynchronous-unwind-tables",
@@ -52,6 +52,7 @@ constexpr Names kFeatures = {"asynchronous-unwind-tables",
                              "rtti",
                              "semantic-interposition",
                              "short-enums",
+                             "short-wchar",
                              "signed-char",
                              "sized-deallocation",
                              "stack-clash-protection",
@@ -95,7 +96,8 @@ bool IsAllowed(std::string_view flag) {
     return true;
   if (absl::ConsumePrefix(&flag, "-m")) {
     // `native` would give each machine another program.
-    const bool names_cpu = Has({"arch", "cpu", "tune", "abi", "cmodel", "branch-protection"},
+    const bool names_cpu = Has({"arch", "cpu", "tune", "abi", "cmodel", "branch-protection",
+                                "float-abi", "fpu", "small-data-limit"},
                                flag.substr(0, flag.find('=')));
     return names_cpu
                ? !flag.ends_with("native")

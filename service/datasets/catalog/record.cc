@@ -19,6 +19,7 @@ Error Damaged(std::string_view what, std::string_view why) {
 
 Result<Benchmark> FromRecord(const json& record) try {
   Benchmark benchmark{.libraries = record.value("libraries", Strings()),
+                      .link = record.value("link", Strings()),
                       .project = record.value("project", ""),
                       .split = record.value("split", "")};
   const Strings flags = record.value("flags", Strings());
@@ -52,6 +53,7 @@ json ToRecord(const Benchmark& benchmark) {
                                     : json{{"path", source.path}, {"flags", source.flags}});
   }
   if (!benchmark.libraries.empty()) record["libraries"] = benchmark.libraries;
+  if (!benchmark.link.empty()) record["link"] = benchmark.link;
   if (!benchmark.project.empty()) record["project"] = benchmark.project;
   if (!benchmark.split.empty()) record["split"] = benchmark.split;
   if (const std::optional<RunConfig>& run = benchmark.run) {

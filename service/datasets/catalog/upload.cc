@@ -11,12 +11,15 @@
 #include "nlohmann/json.hpp"
 #include "service/base/names.h"
 #include "service/datasets/catalog/compiler_flags.h"
+#include "service/datasets/catalog/link_flags.h"
 #include "service/datasets/catalog/record.h"
 
 namespace optgym {
 namespace {
 
-constexpr int kUploadVersion = 1;
+// Version 2 adds `link`. An upload without that is written as version 1, so its name stays the
+// same.
+constexpr int kUploadVersion = 2;
 constexpr size_t kDigestLength = 32;
 constexpr size_t kLongestFileName = 255;
 
@@ -47,8 +50,10 @@ Result<Files> CheckFiles(const Upload& upload) {
 }
 
 Result<Benchmark> Describe(const Upload& upload, const Files& files) {
-  OPTGYM_ASSIGN(const CompilerFlags flags, ReadCompilerFlags(upload.flags));
-  Benchmark benchmark{.libraries = flags.libraries, .run = upload.run};
+  std::vector<std::string> given = upload.flags;
+  OPTGYM_ASSIGN(const std::vector<std::string> link, TakeLinkFlags(given));
+  OPTGYM_ASSIGN(const CompilerFlags flags, ReadCompilerFlags(given));
+  Benchmark benchmark{.libraries = flags.libraries, .link = link, .run = upload.run};
   const bool compiled = std::ranges::any_of(
       files, [](const auto& file) { return LanguageOf(file.first).has_value(); });
   for (const auto& [name, bytes] : files) {
@@ -85,7 +90,7 @@ Result<StagedUpload> UploadStore::Stage(const Upload& upload) const {
   OPTGYM_ASSIGN(const Files files, CheckFiles(upload));
   OPTGYM_ASSIGN(Benchmark benchmark, Describe(upload, files));
   nlohmann::json record = ToRecord(benchmark);
-  record["version"] = kUploadVersion;
+  record["version"] = benchmark.link.empty() ? 1 : kUploadVersion;
   for (const auto& [name, bytes] : files) record["sha256"][name] = Sha256(bytes);
   const std::string text = record.dump();
   const std::string digest = Sha256(text).substr(0, kDigestLength);

@@ -4,7 +4,9 @@ load("//bazel:package.bzl", "cc_package")
 cc_package(
     name = "import",
     visibility = [
+        "//client/cc:__pkg__",
         "//client/cli:__pkg__",
+        "//client/optimize:__pkg__",
         "//tests/fuzz:__pkg__",
     ],
     deps = [

@@ -88,8 +88,8 @@ std::vector<Item> ItemsOf(const InstallContext& install, std::vector<Unit> units
     } else if (!recipe.foreign.empty()) {
       unit.failure =
           Quote(recipe.foreign) +
-          " makes it a program for a target that optgym lacks; there are x86-64, AArch64 "
-          "and RISC-V";
+          " makes it a program for a target that optgym lacks; there are x86-64, AArch64, "
+          "Arm, RISC-V and WebAssembly";
       recipe.dropped.clear();
     } else if (!IsPrintable(unit.label)) {
       unit.failure = "its name must be UTF-8, without control characters";

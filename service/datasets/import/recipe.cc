@@ -35,7 +35,7 @@ constexpr Names kForeignCompilers = {"armcc", "armcl", "cc65",   "ccrl",   "ccrx
                                      "cl430", "cl6x",  "icc430", "iccarm", "iccavr", "iccriscv",
                                      "iccrx", "sdcc",  "tiarm",  "xc16",   "xc32",   "xc8"};
 // With these, a compiler makes code for another target than its name says.
-constexpr Names kOtherTargets = {"-m16", "-m32", "-mx32", "-mthumb", "-marm", "-mbig-endian"};
+constexpr Names kOtherTargets = {"-m16", "-m32", "-mx32", "-mbig-endian"};
 
 struct Option {
   std::string name;
@@ -105,6 +105,10 @@ void AddTarget(const Unit& unit, const std::vector<Option>& options, Recipe& rec
     if (std::ranges::count(kOtherTargets, name) > 0) recipe.foreign = name;
     if (name == "-arch " && value != "x86_64") recipe.foreign = name + value;
   }
+  if (target.empty() && TargetOf(recipe.flags) == "arm-none-eabi") target = "arm-none-eabi";
+  for (const char* flag : {"-mthumb", "-marm"}) {
+    if (target.empty() && std::ranges::count(recipe.flags, flag) > 0) recipe.foreign = flag;
+  }
   const auto is_named = [&](auto each) { return unit.compiler.starts_with(each); };
   if (target.empty() && std::ranges::any_of(kForeignCompilers, is_named)) recipe.foreign = cause;
   if (target.starts_with("riscv")) {  // One compiler serves both widths.
@@ -116,6 +120,22 @@ void AddTarget(const Unit& unit, const std::vector<Option>& options, Recipe& rec
   if (IsHostTarget(target)) return;
   recipe.target_cause = cause;
   recipe.flags.push_back("--target=" + target);
+}
+
+// The headers of another target's --sysroot take the place of those that optgym has for it.
+void UseSysroot(const Unit& unit, const std::vector<Option>& options, Recipe& recipe) {
+  const std::string target = TargetOf(recipe.flags);
+  const auto names_it = [](const Option& each) { return each.name.starts_with("--sysroot"); };
+  const auto given = std::find_if(options.rbegin(), options.rend(), names_it);
+  if (given == options.rend() || IsHostTarget(target)) return;
+  const std::string word = given->name + given->value;
+  const fs::path root = RealPath(unit.directory / word.substr(word.find_first_of("= ") + 1));
+  for (const fs::path& folder : {root / "usr/include" / target, root / "usr/include",
+                                 root / "include" / target, root / "include"}) {
+    if (IsFolder(folder)) recipe.includes.push_back({"-idirafter", folder});
+  }
+  recipe.flags.emplace_back("-nostdlibinc");
+  std::erase(recipe.dropped, word);
 }
 
 Recipe::Include IncludeOf(const Option& option, const fs::path& directory) {
@@ -157,6 +177,7 @@ Recipe RecipeOf(const Unit& unit) {
     }
   }
   AddTarget(unit, options, recipe);
+  UseSysroot(unit, options, recipe);
   // The toolchain's -isystem comes first, and its libraries would hide a project's own copies.
   const auto system = std::ranges::stable_partition(
       recipe.includes, [](const Recipe::Include& each) { return each.option != "-isystem"; });

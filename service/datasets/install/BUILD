@@ -5,6 +5,7 @@ cc_package(
     name = "install",
     visibility = [
         "//client/cli:__pkg__",
+        "//client/optimize:__pkg__",
         "//service/backends/llvm/import:__pkg__",
         "//service/datasets/import:__pkg__",
     ],

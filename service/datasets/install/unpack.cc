@@ -117,7 +117,7 @@ Status MakeLinks(std::map<fs::path, fs::path> links, const fs::path& folder) {
 }  // namespace
 
 Status Unpack(const fs::path& archive, const fs::path& folder, int64_t max_bytes,
-              const std::function<bool(const std::string&)>& wanted) {
+              const std::function<bool(const std::string&)>& wanted, bool show_progress) {
   Reader reader(archive, max_bytes);
   OPTGYM_TRY(reader.Open({archive_read_support_format_tar, archive_read_support_format_zip,
                           archive_read_support_format_7zip, archive_read_support_format_ar}));
@@ -128,7 +128,8 @@ Status Unpack(const fs::path& archive, const fs::path& folder, int64_t max_bytes
   std::map<fs::path, fs::path> links;
   while (true) {
     OPTGYM_ASSIGN(archive_entry* const entry, reader.Next());
-    progress.Update(entry == nullptr ? size : std::min(size, reader.position()), size);
+    if (show_progress)
+      progress.Update(entry == nullptr ? size : std::min(size, reader.position()), size);
     if (entry == nullptr) return MakeLinks(std::move(links), folder);
     const fs::path name = fs::path(archive_entry_pathname(entry)).lexically_normal();
     if (!StaysInside(name.native())) {

@@ -14,7 +14,8 @@ namespace optgym {
 // `max_bytes` in all. It makes only folders and plain files: a link to another member becomes that
 // file, and any other is left out.
 Status Unpack(const fs::path& archive, const fs::path& folder, int64_t max_bytes,
-              const std::function<bool(const std::string&)>& wanted = nullptr);
+              const std::function<bool(const std::string&)>& wanted = nullptr,
+              bool show_progress = true);
 
 // The folder that an archive wraps all its members in, or `folder` itself if there is none.
 fs::path TopFolder(const fs::path& folder);

@@ -1,8 +1,8 @@
 #include "service/backends/llvm/clang/commands.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "service/backends/llvm/clang/platforms.h"
 #include "service/base/names.h"
 
 namespace optgym {
@@ -23,25 +23,18 @@ Result<std::vector<std::string>> ClangFlagsFor(const std::string& toolchain,
   // The map keeps __FILE__ in library headers, and so sizes, the same on every machine.
   std::vector<std::string> flags = {"-fmacro-prefix-map=" + toolchain + "/="};
   if (IsHostTarget(target)) return flags;
-  const std::string arch = target.substr(0, target.find('-'));
-  const std::vector<std::string> arches = {"x86_64", "aarch64", "riscv64", "riscv32"};
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) || c == '_' || c == '-' || c == '.';
-  };
-  const bool elf = (Mentions(target, "-linux") && !target.ends_with("32")) ||
-                   target.ends_with("-elf") || target.ends_with("-none");
-  const bool thumb = arch.starts_with("thumbv") &&
-                     (target.ends_with("-none-eabi") || target.ends_with("-none-eabihf"));
-  if (!(thumb || (std::ranges::count(arches, arch) > 0 && elf)) ||
-      !std::ranges::all_of(target, plain)) {
+  if (!IsKnownTarget(target)) {
     return Error{Code::kInvalidArgument, "BAD_TARGET",
                  "unknown target " + Quote(target) +
-                     "; give a triple such as \"x86_64-linux-gnu\", \"aarch64-linux-gnu\", "
-                     "\"riscv64-linux-gnu\" or \"thumbv7em-none-eabi\""};
+                     "; give a triple such as \"aarch64-linux-gnu\", \"thumbv7em-none-eabi\", "
+                     "\"armv7a-linux-gnueabihf\", \"riscv32-unknown-elf\" or \"wasm32-wasi\""};
   }
-  flags.insert(flags.end(), {"--no-default-config", "--target=" + target,
-                             "--sysroot=" + toolchain + "/" + arch + "-conda-linux-gnu/sysroot",
-                             "-isystem", toolchain + "/include"});
+  flags.insert(flags.end(),
+               {"--no-default-config", "--target=" + target,
+                "--sysroot=" + SysrootOf(toolchain, target), "-isystem", toolchain + "/include"});
+  // Debian's headers have the target's older name, of which clang warns.
+  if (target.starts_with("wasm32") && Mentions(target, "-wasi"))
+    flags.insert(flags.end(), {"-Wno-deprecated", "-idirafter", "/usr/include/wasm32-wasi"});
   if (cxx) {
     const std::string headers = toolchain + kCxxHeaders;
     flags.insert(flags.end(),
@@ -81,33 +74,6 @@ Result<std::optional<BuildPlan>> CompilePlan(const std::string& toolchain,
                 .activity = "compiling " + file.name,
                 .failure = {Code::kInvalidArgument, "BAD_PROGRAM", file.name + " does not compile"},
                 .out_of_memory = "LLVM ERROR: out of memory"}};
-}
-
-BuildPlan LinkPlan(const LinkSettings& settings, const std::string& sanitizer) {
-  std::vector<std::string> argv = {"ld.lld", "program.o", "--threads=1", "--entry=0",
-                                   "--unresolved-symbols=ignore-all"};
-  if (settings.for_host) {
-    argv = {settings.cxx ? "clang++" : "clang", "program.o"};
-    for (const std::string& library : settings.libraries) argv.push_back("-l" + library);
-    if (!settings.complete) argv.emplace_back("-Wl,--unresolved-symbols=ignore-all");
-    if (!sanitizer.empty()) argv.push_back("-fsanitize=" + sanitizer);
-  }
-  argv.insert(argv.end(), {settings.position_independent ? "-pie" : "-no-pie", "-o", "program"});
-  return {
-      .input = "program.o",
-      .commands = {argv},
-      .output = "program",
-      .activity = "linking",
-      .failure = {Code::kFailedPrecondition, "LINK_FAILED",
-                  "the program does not link; it may lack `main`, or a library in its flags, as "
-                  "in -lm. The linker says"}};
-}
-
-BuildPlan LinkedSizePlan(const LinkSettings& settings) {
-  BuildPlan plan = LinkPlan(settings, "");
-  plan.commands.push_back({"llvm-size", plan.output});
-  plan.output.clear();
-  return plan;
 }
 
 CodegenFlags CodegenFlags::Of(const std::vector<std::string>& flags) {

@@ -22,20 +22,6 @@ Result<std::vector<std::string>> ClangFlagsFor(const std::string& toolchain,
 Result<std::optional<BuildPlan>> CompilePlan(const std::string& toolchain,
                                              const Program::File& file, const Options& options);
 
-struct LinkSettings {
-  std::vector<std::string> libraries;
-  bool cxx = false;
-  bool complete = false;  // Otherwise symbols may stay undefined, as in a library.
-  bool for_host = true;   // An object for another machine is linked alone, without any library.
-  bool position_independent = true;
-};
-
-// Links an object file as stock clang does. `sanitizer` is the one that it has, or "".
-BuildPlan LinkPlan(const LinkSettings& settings, const std::string& sanitizer);
-
-// The same, but the result starts with the `text` column of llvm-size.
-BuildPlan LinkedSizePlan(const LinkSettings& settings);
-
 // What a file's flags ask of the code generator, where its IR does not record that.
 struct CodegenFlags {
   // Reads those of the clang driver, and those of `clang -cc1`.

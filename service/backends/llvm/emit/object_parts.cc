@@ -4,6 +4,7 @@
 #include "llvm/DebugInfo/DWARF/DWARFDataExtractor.h"
 #include "llvm/DebugInfo/DWARF/DWARFDebugFrame.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Object/Wasm.h"
 #include "service/base/hash.h"
 
 namespace optgym {
@@ -77,6 +78,13 @@ Result<ObjectParts> ObjectParts::Of(const std::string& object) {
   const llvm::object::ObjectFile& file = **opened;
   ObjectParts parts{.word_bytes = file.getBytesInAddress()};
   OPTGYM_ASSIGN(parts.sizes, MeasureObject(object));
+  if (const auto* wasm = llvm::dyn_cast<llvm::object::WasmObjectFile>(&file)) {
+    for (const llvm::object::SymbolRef& symbol : wasm->symbols()) {
+      const llvm::object::WasmSymbol& known = wasm->getWasmSymbol(symbol);
+      if (known.isTypeFunction() && known.isDefined())
+        parts.symbols[known.Info.Name].bytes = wasm->getSymbolSize(symbol);
+    }
+  }
   if (!file.isELF()) return parts;
   for (const llvm::object::ELFSymbolRef symbol : file.symbols()) {
     if (symbol.getSize() == 0) continue;

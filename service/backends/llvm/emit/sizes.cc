@@ -93,6 +93,12 @@ class SparingRun final : public EmitWatcher {
         sizes.functions[entry.name] = std::move(made->footprint);
       }
     }
+    if (!recorder_) {
+      for (const auto& symbol : parts.symbols) {
+        Footprint& footprint = sizes.functions[symbol.first().str()];
+        footprint.code = footprint.own_text = symbol.second.bytes;
+      }
+    }
     if (realigned_ && compiled < sizes.functions.size()) {
       return Error{Code::kInternal, "SHORTCUT_WRONG",
                    "the code generator has aligned a variable further, so the size is no sum over "

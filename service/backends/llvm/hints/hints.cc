@@ -61,13 +61,14 @@ void AddPipelineHints(const std::string& level, SearchHints& hints) {
 }
 
 void AddJointHints(const EnvSpec& spec, SearchHints& hints) {
-  const bool for_bytes =
-      hints.cost == "CodeSize" || hints.cost == "ObjectSize" || hints.cost == "ObjectTextSizeBytes";
+  const bool for_bytes = hints.cost == "CodeSize" || hints.cost == "ObjectSize" ||
+                         hints.cost == "LinkedSize" || hints.cost == "ObjectTextSizeBytes";
   // Experimental passes can delete code, which only a reward notices.
   if (!(for_bytes || hints.cost.ends_with("IrInstructionCount")) ||
       OptionOf(hints, kExperimentalOption) == "true" || !OptionOf(hints, "actions").empty())
     return;
   hints.parts = for_bytes ? "CodeSizeParts" : "FunctionInstCount";
+  if (hints.cost == "LinkedSize") hints.survivors = "LinkedSymbols";
   AddSettingTrials(for_bytes, OptionOf(hints, "target"), hints);
   if (for_bytes || !spec.takes_functions) hints.strategy = "joint";
   if (!spec.takes_functions) return;
@@ -84,7 +85,7 @@ void AddLlvmHints(const EnvSpec& spec, const RewardSpec& reward, SearchHints& hi
   ChooseOptions(spec, hints);
   const std::string level = hints.options.at("level");
   hints.compiler_flags = {"-" + level};
-  if (hints.cost == "CodeSize")
+  if (hints.cost == "CodeSize" || hints.cost == "LinkedSize")
     hints.compiler_flags.insert(hints.compiler_flags.end(),
                                 {"-ffunction-sections", "-fdata-sections"});
   hints.check = "OutputCheck";

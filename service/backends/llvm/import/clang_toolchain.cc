@@ -92,9 +92,13 @@ Result<bool> ClangToolchain::Link(const InstallContext& install, const std::vect
                       InstallContext::Complaint(linked) + "; choose among them with --link-files");
   }
   OPTGYM_ASSIGN(const Outcome symbols, run({ToolOf(install, "llvm-nm"), "-gUj", "all.bc"}));
-  if (!absl::StrContains("\n" + symbols.output, "\nmain\n")) return false;
+  const auto defines = [&](const char* name) {
+    return absl::StrContains("\n" + symbols.output, absl::StrCat("\n", name, "\n"));
+  };
+  if (!defines("main") && !defines("__main_argc_argv"))
+    return false;  // The latter is WebAssembly's.
   if (!for_host) {
-    Note("note: the program is for another target, so it can be optimised but not run");
+    Note("note: the program is for another target, so it runs only where that has an emulator");
     return true;
   }
 

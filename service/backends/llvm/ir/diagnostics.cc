@@ -26,8 +26,11 @@ void CatchFatalErrors() {
 
 namespace {
 
+int64_t warnings_given = 0;
+
 struct ErrorKeeper final : llvm::DiagnosticHandler {
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
+    if (info.getSeverity() == llvm::DS_Warning) ++warnings_given;
     if (info.getSeverity() == llvm::DS_Error && first.empty()) {
       llvm::raw_string_ostream stream(first);
       llvm::DiagnosticPrinterRawOStream printer(stream);
@@ -44,6 +47,8 @@ struct ErrorKeeper final : llvm::DiagnosticHandler {
 void KeepErrors(llvm::LLVMContext& context) {
   context.setDiagnosticHandler(std::make_unique<ErrorKeeper>(), /*RespectFilters=*/true);
 }
+
+int64_t WarningsGiven() { return warnings_given; }
 
 std::string TakeError(llvm::LLVMContext& context) {
   return std::exchange(static_cast<const ErrorKeeper*>(context.getDiagHandlerPtr())->first, "");

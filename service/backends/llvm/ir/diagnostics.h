@@ -16,6 +16,9 @@ void KeepErrors(llvm::LLVMContext& context);
 // The first error since the last call, or "".
 std::string TakeError(llvm::LLVMContext& context);
 
+// How many warnings such contexts have had in this process. They are not printed.
+int64_t WarningsGiven();
+
 }  // namespace optgym
 
 #endif  // OPTGYM_SERVICE_BACKENDS_LLVM_IR_DIAGNOSTICS_H_

@@ -62,6 +62,14 @@ Result<std::unique_ptr<llvm::Module>> Parse(const Program::File& file, llvm::LLV
   return module;
 }
 
+// -mcpu and -mthumb choose between Arm's two instruction sets, whichever the triple names.
+bool IsSameTarget(const llvm::Triple& a, const llvm::Triple& b) {
+  const auto arch = [](const llvm::Triple& triple) {
+    return triple.getArch() == llvm::Triple::thumb ? llvm::Triple::arm : triple.getArch();
+  };
+  return arch(a) == arch(b) && (a.getOS() == b.getOS() || (a.isOSWASI() && b.isOSWASI()));
+}
+
 Status SetTarget(llvm::Module& module, const std::string& target) {
   if (target.empty()) return {};
   const llvm::Triple wanted(llvm::Triple::normalize(target));
@@ -70,7 +78,7 @@ Status SetTarget(llvm::Module& module, const std::string& target) {
     OPTGYM_ASSIGN(const auto machine, OptMachine(wanted));
     module.setTargetTriple(wanted);
     if (module.getDataLayoutStr().empty()) module.setDataLayout(machine->createDataLayout());
-  } else if (own.getArch() != wanted.getArch() || own.getOS() != wanted.getOS()) {
+  } else if (!IsSameTarget(own, wanted)) {
     return Error{Code::kInvalidArgument, "BAD_TARGET",
                  "the program is IR for " + own.str() + ", and can't be compiled for " +
                      Quote(target) + "; leave the option out, or add the program as source"};
@@ -104,6 +112,45 @@ bool UsesCxxRuntime(const Program& program, const llvm::Module& module) {
     return name.starts_with("_Z") || name.starts_with("__cxa_") || name.starts_with("__gxx_");
   };
   return llvm::any_of(program.files, is_cxx) || llvm::any_of(module.global_values(), is_mangled);
+}
+
+Processor ProcessorOf(const llvm::Module& module) {
+  Processor processor{module.getTargetTriple().str()};
+  for (const llvm::Function& function : module) {
+    if (processor.features.empty())
+      processor.features = function.getFnAttribute("target-features").getValueAsString();
+  }
+  if (const auto* abi = llvm::dyn_cast_or_null<llvm::MDString>(module.getModuleFlag("target-abi")))
+    processor.abi = abi->getString();
+  return processor;
+}
+
+// Whether it is a whole program as a linker has resolved it, with that linker's command line.
+bool IsResolved(const Program& program) {
+  return llvm::is_contained(program.link, "-nostdlib") &&
+         LanguageOf(program.files.front().name) == Language::kIr;
+}
+
+void ReadCodeSettings(const Program& program, const llvm::Module& module, CodeSettings& code) {
+  // Files with different flags are one module, so the first file's hold for all.
+  if (program.all_prepared()) code.flags = CodegenFlags::Of(program.files.front().flags);
+  const llvm::Function* main = module.getFunction("main");
+  if (main == nullptr && module.getTargetTriple().isWasm())
+    main = module.getFunction(
+        module.getFunction("__main_argc_argv") != nullptr ? "__main_argc_argv" : "__original_main");
+  code.link = {.libraries = program.libraries,
+               .flags = program.link,
+               .cxx = UsesCxxRuntime(program, module),
+               .complete = program.runs,
+               .has_main = main != nullptr && !main->isDeclaration(),
+               .for_host = IsForHost(module.getTargetTriple()),
+               .processor = ProcessorOf(module)};
+  code.position_independent = IsPositionIndependent(module);
+  if (IsResolved(program)) {  // As lld generates code.
+    code.position_independent = code.link.Has("-pie") || code.link.Has("-shared");
+    code.flags.function_sections = code.flags.data_sections = true;
+  }
+  code.link.position_independent = code.position_independent;
 }
 
 bool HasOpeningWork(const llvm::Function& function) {
@@ -164,19 +211,20 @@ Result<LoadedProgram> LoadProgram(const Program& program, const Options& options
     OPTGYM_ASSIGN(loaded.code.settings,
                   ReadSettings(option(kSettingsOption), option(kExperimentalOption) == "true"));
   }
+  // A flag that this program lacks is for a part of clang that it does not replace. A linker has
+  // such flags for its code generator too.
+  if (program.for_build)
+    OPTGYM_TRY(PinUsersFlags(program.files.front().flags, /*must_know=*/IsResolved(program)));
   PutInForce(loaded.code.settings);
-  // Files with different flags are one module, so the first file's hold for all.
-  if (program.all_prepared()) loaded.code.flags = CodegenFlags::Of(program.files.front().flags);
   std::string bitcode;
   {
     llvm::LLVMContext first_context;
     OPTGYM_ASSIGN(const auto module, Link(program, first_context));
     OPTGYM_TRY(SetTarget(*module, option("target")));
-    loaded.code.position_independent = IsPositionIndependent(*module);
-    loaded.code.link = {program.libraries, UsesCxxRuntime(program, *module), program.runs,
-                        IsForHost(module->getTargetTriple()), loaded.code.position_independent};
+    ReadCodeSettings(program, *module, loaded.code);
     if (option("strip") == "true") Strip(*module);
-    if (!program.for_build && (!program.all_prepared() || option(kExperimentalOption) == "true")) {
+    const bool as_built = program.for_build || IsResolved(program);
+    if (!as_built && (!program.all_prepared() || option(kExperimentalOption) == "true")) {
       AllowOptimisation(*module);
     } else if (option(kBaselineOption).empty() || option(kBaselineOption) == "O0") {
       OPTGYM_TRY(KeepInlineDefinitions(*module, option("level")));

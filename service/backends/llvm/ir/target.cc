@@ -14,9 +14,9 @@ Result<const llvm::Target*> FindTarget(const llvm::Triple& triple) {
   if (const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, ignored)) {
     return target;
   }
-  return Error{
-      Code::kInvalidArgument, "BAD_TARGET",
-      "target " + Quote(triple.str()) + " is not built in; use x86-64, AArch64, Arm or RISC-V"};
+  return Error{Code::kInvalidArgument, "BAD_TARGET",
+               "target " + Quote(triple.str()) +
+                   " is not built in; use x86-64, AArch64, Arm, RISC-V or WebAssembly"};
 }
 
 llvm::CodeGenOptLevel CodeGenLevel(std::string_view level) {
@@ -38,6 +38,7 @@ void InitializeTargets() {
   OPTGYM_INITIALIZE(AArch64);
   OPTGYM_INITIALIZE(ARM);
   OPTGYM_INITIALIZE(RISCV);
+  OPTGYM_INITIALIZE(WebAssembly);
 #undef OPTGYM_INITIALIZE
 }
 
@@ -83,7 +84,7 @@ Result<std::unique_ptr<llvm::TargetMachine>> ClangMachine(const llvm::Module& mo
     }
   }
   for (const llvm::Function& function : module) {
-    if (!cpu.empty() || !(triple.isARM() || triple.isThumb())) break;
+    if (!cpu.empty() || !(triple.isARM() || triple.isThumb() || triple.isWasm())) break;
     cpu = function.getFnAttribute("target-cpu").getValueAsString();
     features = function.getFnAttribute("target-features").getValueAsString();
   }

@@ -8,6 +8,7 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Triple.h"
 #include "service/backends/llvm/clang/commands.h"
+#include "service/backends/llvm/clang/link_plans.h"
 #include "service/backends/llvm/settings/settings.h"
 #include "service/base/error.h"
 #include "service/env/compilation_session.h"

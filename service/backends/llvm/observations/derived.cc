@@ -3,16 +3,18 @@
 #include <algorithm>
 #include <array>
 
+#include "service/backends/llvm/clang/commands.h"
 #include "service/backends/llvm/hints/hints.h"
+#include "service/backends/llvm/ir/diagnostics.h"
 #include "service/backends/llvm/ir/load.h"
 
 namespace optgym {
 namespace {
 
 // Each size, and the stem of the names that derive from it.
-constexpr std::array kSizes = {std::pair("ObjectSize", "ObjectSize"),
-                               std::pair("ObjectTextSizeBytes", "ObjectTextSize"),
-                               std::pair("TextSizeBytes", "TextSize")};
+constexpr std::array kSizes = {
+    std::pair("ObjectSize", "ObjectSize"), std::pair("ObjectTextSizeBytes", "ObjectTextSize"),
+    std::pair("TextSizeBytes", "TextSize"), std::pair("LinkedSize", "LinkedSize")};
 
 Options BaselineAt(const std::string& level) {
   return {{"level", level}, {kBaselineOption, level}};
@@ -80,9 +82,23 @@ void AddRuns(EnvSpec& spec, const Rival& rival, const std::string& level) {
   AddCount(spec, "TextSizeBytes", "llvm-size's text column for the linked program.", Source::kPlan,
            kObjectObservation);
   AddLink(spec, kObjectObservation, kLink);
-  spec.observations.push_back({.name = kIsForHost, .internal = true});
+  const bool in_sections =
+      std::ranges::count(spec.observations, kLinkedObject, &ObservationSpec::name) > 0;
+  const char* linked = in_sections ? kLinkedObject : kObjectObservation;
+  AddCount(spec, "LinkedSize",
+           "llvm-size's text plus data for the program, linked with its own flags and script or, "
+           "if it has none, with --gc-sections.",
+           Source::kPlan, linked);
+  spec.observations.push_back({.name = "LinkedSymbols",
+                               .description = "A line for each symbol that survives that link.",
+                               .type = ObservationType::kText,
+                               .source = Source::kPlan,
+                               .of = linked});
+  spec.observations.push_back({.name = kCanRun, .internal = true});
+  spec.observations.push_back(
+      {.name = kWarningsObservation, .deterministic = false, .internal = true});
   AddCount(spec, "IsRunnable", "1 if the program has a way to run here, and otherwise 0.",
-           Source::kRunnable, kIsForHost);
+           Source::kRunnable, kCanRun);
   AddCount(spec, "OutputCheck",
            "1 if the program does what it does unoptimised, and otherwise an error.",
            Source::kCheck, kObjectObservation);
@@ -113,14 +129,18 @@ std::optional<Observation> ObserveLinking(std::string_view name, const LinkSetti
                                           const Options& options) {
   if (name == kLink) return LinkPlan(settings, "");
   if (name == kCheckingLink) return LinkPlan(settings, options.at("sanitizer"));
-  if (name == "TextSizeBytes") return LinkedSizePlan(settings);
-  if (name == kIsForHost) return int64_t{settings.for_host};
+  if (name == "TextSizeBytes") return TextSizePlan(settings);
+  if (name == "LinkedSize") return LinkedSizePlan(settings);
+  if (name == "LinkedSymbols") return LinkedSymbolsPlan(settings);
+  if (name == kCanRun) return int64_t{CanRun(settings)};
+  if (name == kWarningsObservation) return WarningsGiven();
   return std::nullopt;
 }
 
 Environment WithClang(Environment environment) {
   environment.spec.endings = {".ll", ".bc", ".c", ".cc", ".cpp", ".cxx", ".c++"};
-  environment.spec.tools = {"clang", "clang++", "ld.lld", "llvm-size"};
+  environment.spec.tools = {"clang", "clang++", "ld.lld", "wasm-ld", "llvm-size", "llvm-nm"};
+  environment.spec.emulators = EmulatorNames();
   environment.spec.load_command = "opt -disable-output";
   environment.prepare = [](const Program::File& file, const Options& options) {
     return CompilePlan(ToolchainFolder(), file, options);

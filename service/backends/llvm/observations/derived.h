@@ -1,7 +1,7 @@
 #ifndef OPTGYM_SERVICE_BACKENDS_LLVM_OBSERVATIONS_DERIVED_H_
 #define OPTGYM_SERVICE_BACKENDS_LLVM_OBSERVATIONS_DERIVED_H_
 
-#include "service/backends/llvm/clang/commands.h"
+#include "service/backends/llvm/clang/link_plans.h"
 #include "service/env/compilation_session.h"
 #include "service/env/spaces.h"
 
@@ -15,14 +15,16 @@ inline constexpr const char* kBuildNotesDescription =
     "A line for each thing that shapes Object besides the IR, such as the finishing passes.";
 
 // The internal observations that they rest on.
-inline constexpr const char* kIsForHost = "IsForHost";
+inline constexpr const char* kCanRun = "CanRun";
+inline constexpr const char* kLinkedObject = "LinkedObject";
 inline constexpr const char* kLink = "Link";
 inline constexpr const char* kCheckingLink = "CheckingLink";
 inline constexpr const char* kCodegenSeconds = "CodegenSeconds";
 inline constexpr const char* kCheckingObject = "CheckingObject";
 inline constexpr const char* kCountingObject = "CountingObject";
 
-// The answer of a session for the observations that are plans for the linker, and for no others.
+// The answer of a session for the observations that are plans for the linker, and for
+// kWarningsObservation.
 std::optional<Observation> ObserveLinking(std::string_view name, const LinkSettings& settings,
                                           const Options& options);
 

@@ -87,6 +87,13 @@ Value Object(ModuleView& view) {
   return {Data{std::move(object)}};
 }
 
+Value LinkedObject(ModuleView& view) {
+  CodeSettings code = view.code();
+  if (code.link.flags.empty()) code.flags.function_sections = code.flags.data_sections = true;
+  OPTGYM_ASSIGN(std::string object, Emit(view.module(), code, llvm::CodeGenFileType::ObjectFile));
+  return {Data{std::move(object)}};
+}
+
 Value Assembly(ModuleView& view) {
   OPTGYM_ASSIGN(std::string text,
                 Emit(view.module(), view.code(), llvm::CodeGenFileType::AssemblyFile));
@@ -232,6 +239,8 @@ std::vector<Entry> OfTheCode() {
       {Scratch(kBuildNotes, kBuildNotesDescription, kText), BuildNotes},
       {Internal(kCodegenSeconds, Source::kScratch, /*deterministic=*/false),
        Finished<CodegenSeconds>},
+      {{.name = kLinkedObject, .type = kData, .source = Source::kScratch, .internal = true},
+       Finished<LinkedObject>},
       {Internal(kCheckingObject, Source::kScratch), Finished<CheckingObject>},
       {Internal(kCountingObject, Source::kScratch), Finished<CountingObject>},
   };

@@ -1,8 +1,10 @@
 #include "service/backends/llvm/settings/settings.h"
 
 #include <algorithm>
+#include <array>
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CommandLine.h"
 #include "service/base/check.h"
 #include "service/base/names.h"
@@ -29,6 +31,11 @@ llvm::cl::Option& OptionNamed(const std::string& name) {
   llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
   OPTGYM_CHECK(option != nullptr);
   return *option;
+}
+
+llvm::StringSet<>& Pinned() {
+  static auto* const names = new llvm::StringSet<>;
+  return *names;
 }
 
 bool IsSwitch(const SettingSpec& row) {
@@ -120,12 +127,30 @@ Settings Changed(Settings base, const Settings& changes) {
 void PutInForce(const Settings& settings) {
   static Settings& in_force = *new Settings;
   if (settings == in_force) return;
-  for (const auto& [name, value] : in_force) OptionNamed(name).reset();
+  for (const auto& [name, value] : in_force) {
+    if (!Pinned().contains(name)) OptionNamed(name).reset();
+  }
   for (const auto& [name, value] : settings) {
+    if (Pinned().contains(name)) continue;
     const bool refused = OptionNamed(name).addOccurrence(0, name, value);
     OPTGYM_CHECK(!refused);
   }
   in_force = settings;
+}
+
+Status PinUsersFlags(const std::vector<std::string>& flags, bool must_know) {
+  for (size_t i = 1; i < flags.size(); ++i) {
+    if (flags[i - 1] != "-mllvm") continue;
+    const llvm::StringRef name = llvm::StringRef(flags[i]).ltrim('-').split('=').first;
+    const bool known = llvm::cl::getRegisteredOptions().contains(name);
+    if (!known && !must_know) continue;
+    const std::array<const char*, 2> words = {"optgym", flags[i].c_str()};
+    if (!known ||
+        !llvm::cl::ParseCommandLineOptions(words.size(), words.data(), "", &llvm::nulls()))
+      return Error{Code::kInvalidArgument, "BAD_FLAG", "-mllvm " + flags[i]};
+    Pinned().insert(name);
+  }
+  return {};
 }
 
 std::string AsFlags(const Settings& settings, std::string_view before) {

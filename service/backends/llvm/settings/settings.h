@@ -40,6 +40,11 @@ void PutInForce(const Settings& settings);
 // As in "-mllvm -disable-lsr=true", with `before` in front of each and spaces between.
 std::string AsFlags(const Settings& settings, std::string_view before = "-mllvm ");
 
+// Gives LLVM what follows each -mllvm in `flags`, for the rest of this process's life. No setting
+// overrides those. It is only for a user's own build, since such flags can do anything. One that
+// this program lacks is left out, unless `must_know` makes it an error.
+Status PinUsersFlags(const std::vector<std::string>& flags, bool must_know);
+
 }  // namespace optgym
 
 #endif  // OPTGYM_SERVICE_BACKENDS_LLVM_SETTINGS_SETTINGS_H_

@@ -270,6 +270,7 @@ void Write(const SearchHints& hints, v1::SearchHints& out) {
   out.set_stock_env(hints.stock_env);
   out.set_flags(hints.flags);
   out.set_strategy(hints.strategy);
+  out.set_survivors(hints.survivors);
   WriteAll(hints.setting_trials, *out.mutable_setting_trials());
   WriteAll(hints.function_actions, *out.mutable_function_actions());
   WriteAll(hints.baseline_actions, *out.mutable_baseline_actions());

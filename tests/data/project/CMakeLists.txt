@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(report C)
+add_library(shapes STATIC lib/shapes.c lib/digest.c)
+target_include_directories(shapes PUBLIC lib)
+add_executable(report app/report.c)
+target_link_libraries(report shapes)
