@@ -99,8 +99,8 @@ def measure_speed(project: Project, work: Path, seconds: float) -> Row:
 
 
 def report_sizes(projects: list[Project], work: Path, seconds: float) -> None:
-    print("| project | best clang | best GCC | optgym | clang over ours | GCC over ours | time |")
-    print("| --- | --- | --- | --- | --- | --- | --- |")
+    heads = "project, best clang, best GCC, our flags alone, ours, clang over ours, GCC over ours, time"
+    print(f"| {heads.replace(',', ' |')} |\n{'| --- ' * 8}|")
     over_clang, over_gcc = [], []
     for project in projects:
         stem = f"{project.name}-{seconds:g}s"
@@ -111,12 +111,12 @@ def report_sizes(projects: list[Project], work: Path, seconds: float) -> None:
         over_gcc.append(gcc["bytes"] / ours["bytes"])
         print(
             f"| {project.name} {project.cpu} | {clang['bytes']:,} | {gcc['bytes']:,} "
-            f"| {ours['bytes']:,} | {over_clang[-1]:.3f} | {over_gcc[-1]:.3f} "
+            f"| {ours['stock']:,} | {ours['bytes']:,} | {over_clang[-1]:.3f} | {over_gcc[-1]:.3f} "
             f"| {ours['wall']:.0f} s |",
             flush=True,
         )
     means = f"{geometric_mean(over_clang):.3f} | {geometric_mean(over_gcc):.3f}"
-    print(f"| geometric mean | | | | {means} | |")
+    print(f"| geometric mean | | | | | {means} | |")
 
 
 def report_speeds(projects: list[Project], work: Path, seconds: float) -> None:

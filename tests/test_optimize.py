@@ -48,6 +48,12 @@ def optimize(command):
     return lambda *more, **fields: json.loads(run(*command("--json", *more, **fields)))
 
 
+def linked_size(daemon, found):
+    actions = [each if isinstance(each, dict) else {"pipeline": each} for each in found["actions"]]
+    [end] = daemon.evaluate([actions], found["benchmark"], observations=["LinkedSize"])
+    return value(end, "LinkedSize")
+
+
 def best_stock_size(*sources):
     sizes = []
     for flags in ("-Oz", "-Os", "-Oz -flto", "-Os -flto"):
@@ -88,19 +94,12 @@ def test_it_beats_stock_clang_and_its_line_builds_the_same_binary(
 
 def test_the_linked_module_is_a_benchmark_with_the_binarys_size(project, optimize, daemon):
     found = optimize()
-    [end] = daemon.evaluate(
-        [[each if isinstance(each, dict) else {"pipeline": each} for each in found["actions"]]],
-        found["benchmark"],
-        observations=["LinkedSize"],
-    )
-    assert value(end, "LinkedSize") == found["best"] or "outliner" in found["choices"]
+    assert linked_size(daemon, found) == found["best"] or "outliner" in found["choices"]
     for env in ("llvm-passes", "llvm-inlining", "llvm-flags", "llvm-regalloc", "llvm-eviction"):
-        replies, _ = daemon.play_out(
-            daemon.reset(found["benchmark"], env), lambda at: at.decision.default_index, steps=0
-        )
+        start = daemon.reset(found["benchmark"], env)
         if env != "llvm-passes":
-            daemon.play_out(replies[0], lambda at: at.decision.default_index)
-        symbols = daemon.get(replies[0].session, "LinkedSymbols").split()
+            daemon.play_out(start, lambda at: at.decision.default_index)
+        symbols = daemon.get(start.session, "LinkedSymbols").split()
         assert "main" in symbols
         assert "never_called" not in symbols
 
@@ -199,8 +198,20 @@ def test_a_table_that_only_the_hardware_reads_stays_in_the_binary(project, optim
     assert "would lose vectors" in found["rejected"][0]["because"]
 
 
-def test_the_firmware_example_shrinks_and_still_runs(tmp_path, monkeypatch, optimize):
+def test_cxx_loses_no_choice_to_its_aliases_and_cold_sections(project, optimize):
+    (project / "a.cc").write_text(
+        "struct A { virtual ~A(); virtual int f() = 0; }; A::~A() {}\n"
+        "struct B : A { int f() override { throw 1; } };\n"
+        "int main() { try { B().f(); } catch (int) { return 0; } return 1; }"
+    )
+    found = optimize("--test", "./a.out", build="$CXX -O2 a.cc", binary="a.out", seconds=1)
+    assert found["rejected"] == []
+    assert {"lto", "gc-sections"} <= set(found["choices"]) | set(found["stock_choices"])
+
+
+def test_the_firmware_example_shrinks_and_still_runs(tmp_path, monkeypatch, optimize, daemon):
     copy_of("examples/firmware", tmp_path / "my firmware", monkeypatch)
     found = optimize("--test", "make test", build="make", binary="logger.elf", seconds=3)
     assert found["best"] == object_size("logger.elf") < found["stock"] < found["baseline"]
+    assert linked_size(daemon, found) == found["best"]
     assert (found["checked"], found["rejected"]) == (True, [])

@@ -72,7 +72,10 @@ def test_a_result_is_run_and_a_wrong_one_is_caught(daemon, flags):
     end = end_of(daemon, hosted(daemon, flags), "llvm-passes", names)
     assert value(end, "IsRunnable") == value(end, "OutputCheck") == 1
     assert value(end, "LinkedSize") < value(end, "LinkedSizeO0")
-    assert value(end, "ExecutedCost") > 0
+    if "linux" in flags:
+        assert value(end, "ExecutedCost") > 0
+    else:
+        assert end.errors["ExecutedCost"].reason == "NOT_RUNNABLE"
     assert end.errors["Runtime"].reason == "NOT_RUNNABLE"
     for wrong in (hosted(daemon, flags, prints=2), hosted(daemon, flags, status=3)):
         end = end_of(daemon, wrong, "llvm-passes", ["OutputCheck"])
@@ -110,8 +113,9 @@ def test_linked_size_is_that_of_the_programs_own_script_and_flags(daemon, tmp_pa
 def test_linked_size_pays_nothing_for_code_that_the_link_drops(daemon):
     benchmark = daemon.add({"a.c": FREESTANDING + "int main(int n, char** v) { return steps(n); }"})
     session = daemon.reset(benchmark, rewards=["LinkedSize", "CodeSize"]).session
-    dropped = daemon.step(session, {"pipeline": "sroa", "functions": ["mix"]}).rewards
-    kept = daemon.step(session, {"pipeline": "sroa", "functions": ["steps"]}).rewards
+    simplify = "function(function-simplification<Oz>)"
+    dropped = daemon.step(session, {"pipeline": simplify, "functions": ["mix"]}).rewards
+    kept = daemon.step(session, {"pipeline": simplify, "functions": ["steps"]}).rewards
     assert dropped["LinkedSize"] == 0 < dropped["CodeSize"]
     assert kept["LinkedSize"] > 0
 

@@ -21,6 +21,9 @@ constexpr auto kBuildChoices = std::to_array<BuildChoice>({
     {"merge-strings", "", "-Wl,-O2"},
     {"lto", "-flto=full", "-flto=full"},
     {"no-lto", "-fno-lto", ""},
+    // On x86-64, a function with a frame pointer needs no unwind rule for each push and pop.
+    {"frame-pointers", "-fno-omit-frame-pointer -momit-leaf-frame-pointer", ""},
+    {"all-frame-pointers", "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer", ""},
     {"outliner", "-mllvm -enable-machine-outliner=always",
      "-Xlinker -mllvm -Xlinker -enable-machine-outliner=always"},
     {"no-outliner", "-mllvm -enable-machine-outliner=never",

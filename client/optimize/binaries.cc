@@ -24,13 +24,18 @@ Result<std::string> Inspect(const char* tool, std::vector<std::string> words) {
   return OutputOf(std::move(words));
 }
 
-bool IsPlaced(std::string_view symbol, std::string_view section) {
+// An alias is in the section of the symbol that it stands for, which is among `all`.
+bool IsPlaced(std::string_view symbol, std::string_view section, const std::set<std::string>& all) {
   if (section.empty() || symbol.starts_with('.') || symbol.starts_with('$') ||
       section.starts_with(".gcc_except_table") || section.starts_with(".rodata.str") ||
       section.starts_with(".rodata.cst"))
     return false;
-  absl::ConsumeSuffix(&section, "." + std::string(symbol));
-  return std::ranges::count(kUsualSections, section) == 0;
+  return std::ranges::none_of(kUsualSections, [&](std::string_view usual) {
+    std::string_view rest = section;
+    return absl::ConsumePrefix(&rest, usual) &&
+           (rest.empty() || rest == "." ||
+            (rest[0] == '.' && all.contains(std::string(rest.substr(1)))));
+  });
 }
 
 }  // namespace
@@ -52,11 +57,12 @@ Result<std::set<std::string>> SymbolsOf(const fs::path& file) {
 Result<std::set<std::string>> PlacedSymbolsOf(const fs::path& object) {
   OPTGYM_ASSIGN(const std::string table,
                 Inspect("llvm-nm", {"--defined-only", "--quiet", "--format=sysv", object}));
+  OPTGYM_ASSIGN(const std::set<std::string> all, SymbolsOf(object));
   std::set<std::string> placed;
   for (const std::string_view line : absl::StrSplit(table, '\n')) {
     const std::vector<std::string_view> fields = absl::StrSplit(line, '|');
     const std::string_view symbol = absl::StripAsciiWhitespace(fields.front());
-    if (fields.size() > 1 && IsPlaced(symbol, absl::StripAsciiWhitespace(fields.back())))
+    if (fields.size() > 1 && IsPlaced(symbol, absl::StripAsciiWhitespace(fields.back()), all))
       placed.emplace(symbol);
   }
   return placed;

@@ -29,6 +29,7 @@ Status AddLink(const fs::path& folder, const std::string& object,
     if (std::ranges::any_of(kFlagsLeftOut, [&](auto flag) { return line.starts_with(flag); }))
       continue;
     OPTGYM_ASSIGN(std::vector<std::string> words, SplitWords(std::string(line)));
+    if (words.size() == 2 && words[0] == "-L" && !IsFolder(folder / words[1])) continue;
     for (std::string& word : words) {
       // A script such as libc.so names files by absolute paths. lld looks for those under the
       // sysroot only if the script's own path starts with that.

@@ -233,8 +233,7 @@ Result<double> Project::Time(const fs::path& binary,
                              const std::map<std::string, std::string>& environment) {
   built_.reset();
   OPTGYM_TRY(RemoveIf(binary_, IsCompiled));
-  std::error_code error;
-  if (!fs::copy_file(binary, binary_, error)) return FileError("write", binary_, error);
+  OPTGYM_TRY(CopyFile(binary, binary_));
   const Clock::time_point began = Clock::now();
   OPTGYM_ASSIGN(const auto failure, Run(request_.bench, environment, bench_patience_));
   const double seconds = SecondsSince(began);

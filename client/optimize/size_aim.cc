@@ -44,10 +44,6 @@ class Smallness final : public Aim {
     OPTGYM_ASSIGN(const Tried lto, Try(Plus(common, {"Oz", "lto"})));
     OPTGYM_TRY(Try(Plus(common, {"Os", "lto"})));
     OPTGYM_TRY(Try(Plus(common, {"Os", "no-lto"})));
-    const Names without = best_.policy.build.names;
-    for (const char* name : {"outliner", "no-outliner"}) {
-      if (!without.empty()) OPTGYM_TRY(Try(Plus(without, {name})));
-    }
     // With a policy for the link, LTO wins even where its stock pipeline loses.
     const auto has_lto = [&](const Replay::Unit& unit) {
       return lto.policy.build.Reaches("lto", unit.path());
@@ -55,6 +51,11 @@ class Smallness final : public Aim {
     if (2 * std::ranges::count_if(bench_.replay.units(), has_lto) >=
         std::ssize(bench_.replay.units()))
       base = lto;
+    OPTGYM_ASSIGN(base, TryFramePointers(base));
+    const Names without = best_.policy.build.names;
+    for (const char* name : {"outliner", "no-outliner"}) {
+      if (!without.empty()) OPTGYM_TRY(Try(Plus(without, {name})));
+    }
     return Stock{best_.policy, base.policy};
   }
 
@@ -120,6 +121,21 @@ class Smallness final : public Aim {
       if (more.size != kNoBinary) working = std::move(more);
     }
     return working;
+  }
+
+  // Gives the best of `base` and its forms with more frame pointers.
+  Result<Tried> TryFramePointers(const Tried& base) {
+    const auto gains = [](const Replay::Unit& unit) {
+      return unit.source->triple.starts_with("x86_64") &&
+             std::ranges::count(unit.record->arguments, "-fno-omit-frame-pointer") == 0;
+    };
+    Tried best = base;
+    if (!std::ranges::all_of(bench_.replay.units(), gains)) return best;
+    for (const char* name : {"frame-pointers", "all-frame-pointers"}) {
+      OPTGYM_ASSIGN(Tried more, Try(Plus(base.policy.build.names, {name})));
+      if (more.size < best.size) best = std::move(more);
+    }
+    return best;
   }
 
   // Tries the choices that act before the link, each with the first of LinkStarts after it.

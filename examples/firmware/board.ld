@@ -7,7 +7,8 @@ MEMORY {
 ENTRY(_start)
 SECTIONS {
   .text : {
-    KEEP(*(.text.init.enter .data.init.enter .init .init.*))
+    KEEP(*(.text.init.enter .data.init.enter))
+    KEEP(*(.init .init.*))
     *(.text .text.*)
     *(.rodata .rodata.*)
     . = ALIGN(4);

@@ -59,7 +59,11 @@ Result<std::vector<std::string>> FilesUnder(const fs::path& folder) {
 
 Status CopyFile(const fs::path& from, const fs::path& to) {
   OPTGYM_ASSIGN(const std::string bytes, ReadFile(from));
-  return WriteFile(to, bytes);
+  OPTGYM_TRY(WriteFile(to, bytes));
+  std::error_code error;
+  const fs::perms execute = fs::status(from, error).permissions() & fs::perms::owner_exec;
+  if (!error) fs::permissions(to, execute, fs::perm_options::add, error);
+  return error ? FileError("write", to, error) : Status();
 }
 
 Status MovePath(const fs::path& from, const fs::path& to) {

@@ -188,7 +188,7 @@ Task<Result<Timings>> Measurer::Time(Subject& subject, const ObservationSpec& sp
   OPTGYM_CO_ASSIGN(own.program, co_await Link(subject, object, co_await subject.Get(object)));
   if (!own.program.emulator->empty()) {
     co_return Error{Code::kFailedPrecondition, "NOT_RUNNABLE",
-                    "an emulator's time says nothing of the target's; use ExecutedCost"};
+                    "an emulator's time says nothing of the target's; for Linux, use ExecutedCost"};
   }
   std::optional<Contender> baseline;
   if (std::ranges::any_of(subject.facts.wanted, NeedsBaseline)) {

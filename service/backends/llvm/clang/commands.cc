@@ -32,6 +32,9 @@ Result<std::vector<std::string>> ClangFlagsFor(const std::string& toolchain,
   flags.insert(flags.end(),
                {"--no-default-config", "--target=" + target,
                 "--sysroot=" + SysrootOf(toolchain, target), "-isystem", toolchain + "/include"});
+  // On a bare RISC-V board, clang would look in a folder for the processor's variant.
+  if (target.starts_with("riscv32"))
+    flags.insert(flags.end(), {"-idirafter", SysrootOf(toolchain, target) + "/include"});
   // Debian's headers have the target's older name, of which clang warns.
   if (target.starts_with("wasm32") && Mentions(target, "-wasi"))
     flags.insert(flags.end(), {"-Wno-deprecated", "-idirafter", "/usr/include/wasm32-wasi"});

@@ -23,7 +23,7 @@ MEMORY { code : ORIGIN = __code, LENGTH = 4M  ram : ORIGIN = __ram, LENGTH = 16M
 ENTRY(_start)
 SECTIONS {
   .text : {
-    KEEP(*(.text.init.enter .data.init.enter .init .init.*)) *(.text .text.*)
+    KEEP(*(.text.init.enter .data.init.enter)) KEEP(*(.init .init.*)) *(.text .text.*)
     *(.rodata .rodata.* .srodata .srodata.* .data.rel.ro .data.rel.ro.* .got)
     . = ALIGN(4);
     __init_array_start = .;
@@ -44,7 +44,7 @@ SECTIONS {
   } > ram
   __bss_size = __heap_start - __bss_start;
   __data_start = __ram; __data_source = __ram; __data_size = 0;
-  __arm32_tls_tcb_offset = 8;
+  __arm32_tls_tcb_offset = 8; __exidx_start = 0; __exidx_end = 0;
   __stack = __ram + 0x1000000; __heap_end = __stack - 0x100000;
   /DISCARD/ : { *(.ARM.exidx* .ARM.extab* .eh_frame) }
 }
@@ -149,7 +149,8 @@ Platform OnCortexM(const Processor& processor) {
     board.code = "0x10000000";
     board.ram = "0x80000000";
   }
-  board.emulator = {"qemu-system-arm", "-M", machine};
+  // Without a network of its own, which leads nowhere, qemu warns.
+  board.emulator = {"qemu-system-arm", "-M", machine, "-nic", "user,restrict=on"};
   return OnBoard(processor, std::move(board));
 }
 

@@ -45,14 +45,14 @@ void WriteAtExit(llvm::Module& module, llvm::GlobalVariable* counter) {
                                         llvm::GlobalValue::InternalLinkage, "optgym.write", module);
   builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", writer));
   llvm::Type* const i32 = builder.getInt32Ty();
-  llvm::Type* const i64 = builder.getInt64Ty();
+  llvm::Type* const size = builder.getIntPtrTy(module.getDataLayout());
   llvm::Value* file = builder.CreateCall(
       module.getOrInsertFunction("__open64",
                                  llvm::FunctionType::get(i32, {builder.getPtrTy(), i32}, true)),
       {builder.CreateGlobalString(kCostFile), builder.getInt32(O_WRONLY | O_CREAT),
        builder.getInt32(0600)});
-  builder.CreateCall(module.getOrInsertFunction("__write", i64, i32, builder.getPtrTy(), i64),
-                     {file, counter, builder.getInt64(sizeof(int64_t))});
+  builder.CreateCall(module.getOrInsertFunction("__write", size, i32, builder.getPtrTy(), size),
+                     {file, counter, llvm::ConstantInt::get(size, sizeof(int64_t))});
   builder.CreateRetVoid();
   llvm::appendToGlobalDtors(module, writer, /*Priority=*/101);  // After the program's own.
 }
@@ -60,6 +60,9 @@ void WriteAtExit(llvm::Module& module, llvm::GlobalVariable* counter) {
 }  // namespace
 
 Status AddCostCounter(llvm::Module& module, const CodeSettings& settings) {
+  if (!module.getTargetTriple().isOSLinux())
+    return Error{Code::kFailedPrecondition, "NOT_RUNNABLE",
+                 "ExecutedCost needs a program for Linux"};
   OPTGYM_ASSIGN(const auto machine, ClangMachine(module, settings));
   llvm::IRBuilder<> builder(module.getContext());
   llvm::Type* const i64 = builder.getInt64Ty();
