@@ -173,6 +173,7 @@ def test_with_a_bench_it_claims_only_what_fresh_runs_show(project, optimize):
         ([], {"build": f"{MAKE} CC=/usr/bin/gcc"}, "compiled nothing with $CC"),
         ([], {"binary": "reprot"}, 'did not make "reprot"; it linked report'),
         ([], {"binary": "expected"}, '"expected" was not linked by $CC'),
+        ([], {"build": f"[ -e kept ] || {{ {MAKE}; cp report kept; }}; cp kept report"}, "clean"),
         (["--test", "false"], {}, "--test fails before anything has been changed"),
         (["--bench", "false"], {}, "--bench fails"),
     ],
@@ -188,6 +189,15 @@ def test_a_file_that_is_no_policy_is_not_overwritten(project, command, tmp_path)
     done = subprocess.run(command(), capture_output=True, text=True)
     assert "is there already" in done.stderr
     assert (tmp_path / "my policy.json").read_text() == "notes"
+
+
+def test_a_library_with_a_member_from_elsewhere_is_not_removed(project, optimize):
+    run("/usr/bin/gcc", "-c", "lib/digest.c", "-o", "vendor.o")
+    run("ar", "rc", "libshapes.a", "vendor.o")
+    (project / "vendor.o").unlink()
+    build = "$CC -O2 -c lib/shapes.c && ar r libshapes.a shapes.o"
+    optimize(build=f"{build} && $CC -O2 -Ilib app/report.c libshapes.a -o report", seconds=0.1)
+    assert run("ar", "t", "libshapes.a").split() == [b"vendor.o", b"shapes.o"]
 
 
 def test_a_table_that_only_the_hardware_reads_stays_in_the_binary(project, optimize):

@@ -91,6 +91,10 @@ bool IsCompiled(std::string_view bytes) {
          bytes.starts_with(std::string_view("\0asm", 4));
 }
 
+bool IsArchive(std::string_view bytes) {
+  return bytes.starts_with("!<arch>\n") || bytes.starts_with("!<thin>\n");
+}
+
 std::vector<std::string> WithPlainInputs(const std::vector<std::string>& words) {
   std::vector<std::string> plain;
   for (size_t i = 0; i < words.size(); ++i) {
@@ -125,7 +129,7 @@ Result<std::vector<LinkInput>> FindLinkInputs(const std::vector<std::string>& wo
                                               : fs::path(word)};
     if (!IsFile(input.path)) continue;
     const std::string start = FirstBytes(input.path);
-    input.is_archive = start.starts_with("!<arch>\n") || start.starts_with("!<thin>\n");
+    input.is_archive = IsArchive(start);
     if (input.is_archive) {
       OPTGYM_ASSIGN(input.members,
                     start[2] == 't' ? ReadThinArchive(input.path) : ReadArchive(input.path));

@@ -38,6 +38,8 @@ Result<fs::path> WriteLinkInput(const LinkInput& input, const fs::path& folder);
 
 // Whether `bytes` start as an object file or a linked program does.
 bool IsCompiled(std::string_view bytes);
+// The same for a static library.
+bool IsArchive(std::string_view bytes);
 
 }  // namespace optgym
 

@@ -13,7 +13,7 @@ namespace optgym {
 
 OPTGYM_WIRE_FIELDS(Record::Source, word, level, triple, beyond_lto, object, digest);
 OPTGYM_WIRE_FIELDS(Record::Member, name, digest);
-OPTGYM_WIRE_FIELDS(Record::Input, position, name, is_archive, members);
+OPTGYM_WIRE_FIELDS(Record::Input, position, path, is_archive, is_all_ours, members);
 OPTGYM_WIRE_FIELDS(Record, cxx, directory, arguments, sources, linked, linker, inputs);
 
 namespace {
@@ -25,10 +25,16 @@ Result<std::string> KeepCopy(const fs::path& folder, const std::string& bytes) {
   return digest;
 }
 
+// There is such a file for each object that the build has compiled itself.
+fs::path MarkOf(const fs::path& folder, const std::string& digest) {
+  return folder / "made" / digest;
+}
+
 Result<Record::Source> SourceOf(const DriverJob& job, const fs::path& folder) {
   Record::Source source{.object = RealPath(job.output())};
   OPTGYM_ASSIGN(const std::string bytes, ReadFile(source.object));
   OPTGYM_ASSIGN(source.digest, KeepCopy(folder, bytes));
+  OPTGYM_TRY(ReplaceFile(MarkOf(folder, source.digest), ""));
   if (!job.Compiles() || job.source() == "-") return source;
   source.word = job.source();
   source.level = job.level();
@@ -42,12 +48,13 @@ Result<Record::Source> SourceOf(const DriverJob& job, const fs::path& folder) {
 Status AddInputs(const fs::path& folder, Record& record) {
   OPTGYM_ASSIGN(const std::vector<LinkInput> inputs, FindLinkInputs(record.arguments));
   const auto is_ours = [&](const LinkInput::Member& member) {
-    return IsFile(Record::CopyOf(folder, Sha256(member.bytes)));
+    return IsFile(MarkOf(folder, Sha256(member.bytes)));
   };
   for (const LinkInput& input : inputs) {
     if (std::ranges::none_of(input.members, is_ours)) continue;
-    Record::Input& kept =
-        record.inputs.emplace_back(input.position, input.path.filename(), input.is_archive);
+    Record::Input& kept = record.inputs.emplace_back(
+        input.position, RealPath(input.path.parent_path() / ".") / input.path.filename(),
+        input.is_archive, std::ranges::all_of(input.members, is_ours));
     for (const LinkInput::Member& member : input.members) {
       OPTGYM_ASSIGN(std::string digest, KeepCopy(folder, member.bytes));
       kept.members.emplace_back(member.name, std::move(digest));
@@ -60,6 +67,15 @@ Status AddInputs(const fs::path& folder, Record& record) {
 
 fs::path Record::CopyOf(const fs::path& folder, const std::string& digest) {
   return folder / "objects" / digest;
+}
+
+std::set<std::string> Record::Digests() const {
+  std::set<std::string> digests;
+  for (const Source& source : sources) digests.insert(source.digest);
+  for (const Input& input : inputs) {
+    for (const Member& member : input.members) digests.insert(member.digest);
+  }
+  return digests;
 }
 
 Status Record::Write(const fs::path& folder, bool cxx, const ClangArguments& arguments,

@@ -34,8 +34,9 @@ struct Record {
   // An input of its link that has an object from this build.
   struct Input {
     size_t position = 0;  // Among `arguments`.
-    std::string name;
+    std::string path;
     bool is_archive = false;
+    bool is_all_ours = false;  // Otherwise some members were not made by this build.
     std::vector<Member> members;
   };
 
@@ -45,6 +46,9 @@ struct Record {
   // In the order in which the commands ended.
   static Result<std::vector<Record>> ReadAll(const fs::path& folder);
   static fs::path CopyOf(const fs::path& folder, const std::string& digest);
+
+  // Those of the objects that its link has.
+  std::set<std::string> Digests() const;
 
   bool cxx = false;
   std::string directory;

@@ -28,8 +28,8 @@ bool IsNamedIn(const std::string& scripts, const Record& link, const Record::Sou
     for (const Record::Member& member : input.members) {
       if (member.digest != source.digest) continue;
       const std::string stem = member.name.substr(0, member.name.find('.'));
-      if (absl::StrContains(scripts, input.name) || absl::StrContains(scripts, member.name) ||
-          absl::StrContains(scripts, "*" + stem + "*") ||
+      if (absl::StrContains(scripts, fs::path(input.path).filename().native()) ||
+          absl::StrContains(scripts, member.name) || absl::StrContains(scripts, "*" + stem + "*") ||
           absl::StrContains(scripts, "*" + stem + ".*"))
         return true;
     }
@@ -64,10 +64,7 @@ Result<Hazards> Hazards::Of(const Project& project, Replay& replay, const Sequen
       spare("lto", "the linker script names its object");
     }
   }
-  for (const Record::Source& source : link.sources) files.emplace(source.digest, "");
-  for (const Record::Input& input : link.inputs) {
-    for (const Record::Member& member : input.members) files.emplace(member.digest, "");
-  }
+  for (const std::string& digest : link.Digests()) files.emplace(digest, "");
   OPTGYM_ASSIGN(const fs::path binary, replay.Binary(blank));
   OPTGYM_ASSIGN(const std::set<std::string> linked, SymbolsOf(binary));
   for (const auto& [digest, file] : files) {

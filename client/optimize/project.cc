@@ -62,8 +62,25 @@ Status RemoveIf(const fs::path& path, bool (*is_ours)(std::string_view)) {
   return error ? FileError("remove", path, error) : Status();
 }
 
+bool IsCompiledOrLibrary(std::string_view bytes) { return IsCompiled(bytes) || IsArchive(bytes); }
+
+// The source files that `records` compile, or those of them whose objects `link` has.
+std::set<std::string> SourcesOf(const std::vector<Record>& records, const Record* link = nullptr) {
+  const std::set<std::string> linked = link != nullptr ? link->Digests() : std::set<std::string>();
+  std::set<std::string> paths;
+  for (const Record& record : records) {
+    for (const Record::Source& source : record.sources) {
+      if (!source.word.empty() && (link == nullptr || linked.contains(source.digest)))
+        paths.insert(RealPath(fs::path(record.directory) / source.word));
+    }
+  }
+  return paths;
+}
+
 bool IsLibtools(std::string_view bytes) {
-  return bytes.substr(0, bytes.find('\n')).ends_with(".lo - a libtool object file");
+  const std::string_view first = bytes.substr(0, bytes.find('\n'));
+  return first.ends_with(" - a libtool object file") ||
+         first.ends_with(" - a libtool library file");
 }
 
 }  // namespace
@@ -185,6 +202,10 @@ Status Project::RememberOutputs(const fs::path& records) {
   for (const Record& record : all) {
     if (!record.linked.empty()) outputs_.insert(record.linked);
     for (const Record::Source& source : record.sources) outputs_.insert(source.object);
+    // make may not miss the objects of a library that is up to date.
+    for (const Record::Input& input : record.inputs) {
+      if (input.is_archive && input.is_all_ours) outputs_.insert(input.path);
+    }
   }
   std::erase_if(outputs_, [](const std::string& path) { return !IsFile(path); });
   return ReplaceFile(list_of_outputs_, absl::StrJoin(outputs_, std::string(1, '\0')));
@@ -192,12 +213,13 @@ Status Project::RememberOutputs(const fs::path& records) {
 
 Status Project::RemoveOutputs() const {
   for (const fs::path path : outputs_) {
-    OPTGYM_TRY(RemoveIf(path, IsCompiled));
-    // make knows only this file of libtool's, and not the objects that it stands for.
+    OPTGYM_TRY(RemoveIf(path, IsCompiledOrLibrary));
+    // make knows only these files of libtool's, and not those that they stand for.
     const fs::path folder = path.parent_path().filename() == ".libs"
                                 ? path.parent_path().parent_path()
                                 : path.parent_path();
-    OPTGYM_TRY(RemoveIf(folder / path.filename().replace_extension(".lo"), IsLibtools));
+    for (const char* ending : {".lo", ".la"})
+      OPTGYM_TRY(RemoveIf(folder / path.filename().replace_extension(ending), IsLibtools));
   }
   return {};
 }
@@ -209,6 +231,18 @@ Status Project::Write(const Sequences& policy, const fs::path& path) const {
   return policy.Save(path);
 }
 
+Status Project::CheckRebuilt(const fs::path& records) const {
+  OPTGYM_ASSIGN(const std::vector<Record> all, Record::ReadAll(records));
+  const std::set<std::string> again = SourcesOf(all);
+  for (const std::string& source : SourcesOf(records_, &link())) {
+    if (again.contains(source) || !IsFile(source)) continue;
+    return BadBuild("NOT_REBUILT", "the build did not compile " + NameOf(source) +
+                                       " again when its object was gone; start --build with a step "
+                                       "that cleans, as in 'make clean && make'");
+  }
+  return {};
+}
+
 Result<std::optional<std::string>> Project::Try(const Sequences& policy) {
   built_.reset();
   OPTGYM_TRY(RemoveOutputs());
@@ -218,6 +252,7 @@ Result<std::optional<std::string>> Project::Try(const Sequences& policy) {
   OPTGYM_ASSIGN(auto failure, Run(request_.build, environment, patience_));
   const char* what = "the build fails: ";
   if (!failure && !IsFile(binary_)) failure = "it does not make " + Quote(request_.binary);
+  if (!failure) OPTGYM_TRY(CheckRebuilt(records->path()));
   if (!failure && !request_.test.empty()) {
     what = "--test fails: ";
     OPTGYM_ASSIGN(failure, Run(request_.test, environment, patience_));

@@ -12,8 +12,8 @@
 namespace optgym::optimize {
 
 // The user's own build and tests, in the folder that the command was given in. To have something
-// built again, it removes what the compiler has made, and nothing else. It borrows the request; the
-// caller keeps `folder`, which is for scratch files. For one thread.
+// built again, it removes what the compiler has made and the libraries of that, and nothing else.
+// It borrows the request; the caller keeps `folder`, which is for scratch files. For one thread.
 class Project {
  public:
   Project(const Request& request, fs::path folder);
@@ -56,6 +56,7 @@ class Project {
                                          double limit) const;
   std::map<std::string, std::string> EnvironmentFor(const fs::path& records) const;
   Status FindLink();
+  Status CheckRebuilt(const fs::path& records) const;
   Status RememberOutputs(const fs::path& records);
   Status RemoveOutputs() const;
 

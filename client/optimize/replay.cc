@@ -53,11 +53,7 @@ Arguments WithoutSideEffects(const Arguments& words) {
 
 Replay::Replay(const Project& project, fs::path folder)
     : project_(project), folder_(std::move(folder)) {
-  std::set<std::string> wanted;
-  for (const Record::Source& source : project.link().sources) wanted.insert(source.digest);
-  for (const Record::Input& input : project.link().inputs) {
-    for (const Record::Member& member : input.members) wanted.insert(member.digest);
-  }
+  std::set<std::string> wanted = project.link().Digests();
   const auto add = [&](const Record& record) {
     for (const Record::Source& source : record.sources) {
       Unit unit{&record, &source};
@@ -140,7 +136,7 @@ Result<std::vector<std::string>> Replay::LinkArguments(const Sequences& policy,
   const Record& link = project_.link();
   Arguments arguments = link.arguments;
   for (const Record::Input& input : link.inputs) {
-    LinkInput made{.path = input.name, .is_archive = input.is_archive};
+    LinkInput made{.path = input.path, .is_archive = input.is_archive};
     for (const Record::Member& member : input.members) {
       OPTGYM_ASSIGN(std::string bytes, ReadFile(file_of(member.digest)));
       made.members.push_back({member.name, std::move(bytes)});

@@ -24,7 +24,12 @@ std::vector<search::Candidate> LinkStarts() {
   return {{"lto<Oz>", "mergefunc"},
           {"default<Oz>", "mergefunc"},
           {"lto<Oz>", "default<Oz>", "mergefunc"},
-          {"default<Oz>", "default<Oz>", "mergefunc"}};
+          {"default<Oz>", "default<Oz>", "mergefunc"},
+          // The inliner takes every function that has one caller, which can cost much in C++. This
+          // inlines only the calls that search marks.
+          {"always-inline", "globalopt", "ipsccp", "deadargelim", "globaldce",
+           "cgscc(function-attrs,function(function-simplification<Oz>))", "globalopt", "constmerge",
+           "mergefunc"}};
 }
 
 Names Plus(Names names, const Names& more) {
