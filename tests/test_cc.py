@@ -192,7 +192,8 @@ def test_optnone_is_honoured(folder):
     "arguments", ["--version", "-E regex.c", "-O0 -c regex.c -o-", "-MM regex.c"]
 )
 def test_the_rest_is_clangs(folder, arguments):
-    assert run(OPTGYM, "cc", SIZE, *arguments.split()) == run("clang", *arguments.split())
+    words = arguments.split()
+    assert run(OPTGYM, "cc", SIZE, *words) == run("clang", *STOCK_CLANG, *words)
 
 
 def test_errors_are_clangs_or_name_the_policy(folder):

@@ -3,6 +3,7 @@
 import base64
 import json
 import shutil
+import subprocess
 import tarfile
 import zipfile
 from pathlib import Path
@@ -271,9 +272,9 @@ def test_a_bad_database_installs_nothing(datasets, tmp_path, text, advice):
     assert "mine" not in datasets.table()
 
 
-def import_entry(datasets, folder, command):
+def import_entry(datasets, folder, command, source=ONE):
     entry = {"directory": str(folder), "file": "a.c", "command": f"{command} -c a.c"}
-    write(folder, {"a.c": ONE, "compile_commands.json": json.dumps([entry])})
+    write(folder, {"a.c": source, "compile_commands.json": json.dumps([entry])})
     return datasets.attempt("import", "mine", folder / "compile_commands.json")
 
 
@@ -286,7 +287,7 @@ def import_entry(datasets, folder, command):
         ("clang -target riscv64-linux-gnu", "riscv64"),
         ("clang --target=aarch64-linux-gnu", "aarch64"),
         ("x86_64-linux-gnu-gcc-12", "x86_64"),
-        ("arm-linux-gnueabihf-gcc", "armv7-unknown-linux-gnueabihf"),
+        ("arm-linux-gnueabihf-gcc", "armv6kz-unknown-linux-gnueabihf"),
         ("arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb", "thumbv6m-unknown-none-eabi"),
         ("arm-none-eabi-gcc -mcpu=cortex-m33 -mfloat-abi=hard", "thumbv8m.main-unknown-none-eabihf"),
         ("clang --target=wasm32", "wasm32"),
@@ -320,3 +321,20 @@ def test_an_entry_for_a_target_that_is_not_offered_is_refused(datasets, tmp_path
     assert done.returncode != 0
     assert cause in done.stderr
     assert "a target that optgym lacks" in done.stderr
+
+
+@pytest.mark.parametrize(("flag", "size"), [("-mthumb-interwork", 1), ("-fno-short-enums", 4)])
+def test_an_entry_of_arms_gcc_keeps_its_enums(datasets, tmp_path, flag, size):
+    source = f'enum E {{ A }}; _Static_assert(sizeof(enum E) == {size}, "");\n{ONE}'
+    command = f"arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb {flag}"
+    done = import_entry(datasets, tmp_path, command, source)
+    assert done.returncode == 0, done.stderr
+    subprocess.run([*command.split(), "-c", "a.c"], cwd=tmp_path, check=True)
+
+
+def test_an_entry_keeps_the_headers_of_its_sysroot(datasets, own_daemon, tmp_path):
+    write(tmp_path, {"sdk/include/stdio.h": "#define ANSWER 4242\n"})
+    source = "#include <stdio.h>\nint f(void) { return ANSWER; }"
+    done = import_entry(datasets, tmp_path, "arm-none-eabi-gcc -mcpu=cortex-m0 --sysroot=sdk", source)
+    assert done.returncode == 0, done.stderr
+    assert "ret i32 4242" in ir(own_daemon, "mine/a")

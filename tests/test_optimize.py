@@ -174,14 +174,16 @@ def test_with_a_bench_it_claims_only_what_fresh_runs_show(project, optimize):
         ([], {"binary": "reprot"}, 'did not make "reprot"; it linked report'),
         ([], {"binary": "expected"}, '"expected" was not linked by $CC'),
         ([], {"build": f"[ -e kept ] || {{ {MAKE}; cp report kept; }}; cp kept report"}, "clean"),
+        ([], {"build": f"rm ../*.json; {MAKE}"}, "keep the policy in another folder"),
         (["--test", "false"], {}, "--test fails before anything has been changed"),
         (["--bench", "false"], {}, "--bench fails"),
     ],
 )
-def test_a_fault_of_the_users_commands_is_named(project, command, more, fields, message):
+def test_a_fault_of_the_users_commands_is_named(project, command, tmp_path, more, fields, message):
     done = subprocess.run(command(*more, **fields), capture_output=True, text=True)
     assert done.returncode != 0
     assert message in done.stderr
+    assert not (tmp_path / "my policy.json").exists()
 
 
 def test_a_file_that_is_no_policy_is_not_overwritten(project, command, tmp_path):
@@ -198,6 +200,32 @@ def test_a_library_with_a_member_from_elsewhere_is_not_removed(project, optimize
     build = "$CC -O2 -c lib/shapes.c && ar r libshapes.a shapes.o"
     optimize(build=f"{build} && $CC -O2 -Ilib app/report.c libshapes.a -o report", seconds=0.1)
     assert run("ar", "t", "libshapes.a").split() == [b"vendor.o", b"shapes.o"]
+
+
+def test_another_builds_outputs_in_the_folder_stay(project, optimize, tmp_path):
+    (project / "boot.c").write_text("int main(void) { return 0; }")
+    optimize(build="$CC -O2 -c boot.c && $CC boot.o -o boot", binary="boot", seconds=0.1)
+    (tmp_path / "my policy.json").unlink()
+    optimize(build=f"./boot && {MAKE}", seconds=0.1)
+    assert (project / "boot.o").exists()
+
+
+def test_webassembly_shrinks_and_is_a_benchmark(project, optimize, daemon):
+    flags = "--target=wasm32 -O2 -nostdlib -Wl,--no-entry,--export=sort_shapes,--export=outline"
+    found = optimize(build=f"$CC {flags} lib/shapes.c -o a.wasm", binary="a.wasm", seconds=1)
+    assert found["best"] == object_size("a.wasm") < found["baseline"]
+    assert daemon.get(daemon.reset(found["benchmark"]).session, "LinkedSize") > 0
+
+
+@pytest.mark.parametrize(("keep", "collects"), [("", False), ("KEEP", True)])
+def test_a_section_with_no_symbol_stays_in_the_binary(project, optimize, keep, collects):
+    (project / "table.S").write_text('.section .table,"a"\n.ascii "only the hardware reads this"')
+    table = "KEEP(*(.table))" if keep else "*(.table)"
+    (project / "a.ld").write_text(f"ENTRY(area) SECTIONS {{ .text : {{ {table} *(.text*) }} }}")
+    flags = "--target=thumbv7m-none-eabi -O2 -nostdlib -Ta.ld"
+    found = optimize(build=f"$CC {flags} table.S lib/shapes.c", binary="a.out", seconds=0.1)
+    assert b"only the hardware" in (project / "a.out").read_bytes()
+    assert ("gc-sections" in found["choices"]) == collects
 
 
 def test_a_table_that_only_the_hardware_reads_stays_in_the_binary(project, optimize):

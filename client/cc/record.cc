@@ -30,7 +30,8 @@ fs::path MarkOf(const fs::path& folder, const std::string& digest) {
   return folder / "made" / digest;
 }
 
-Result<Record::Source> SourceOf(const DriverJob& job, const fs::path& folder) {
+Result<Record::Source> SourceOf(const Plan& plan, size_t index, const fs::path& folder) {
+  const DriverJob& job = plan.jobs[index];
   Record::Source source{.object = RealPath(job.output())};
   OPTGYM_ASSIGN(const std::string bytes, ReadFile(source.object));
   OPTGYM_ASSIGN(source.digest, KeepCopy(folder, bytes));
@@ -40,7 +41,8 @@ Result<Record::Source> SourceOf(const DriverJob& job, const fs::path& folder) {
   source.level = job.level();
   source.triple = job.triple();
   if (job.IsForLto()) return source;
-  source.beyond_lto = job.NotUnderstoodBy({.stage = Stage::kCodeGenerator});
+  source.beyond_lto = plan.NotUnderstood(index, {.stage = Stage::kCodeGenerator});
+  std::erase_if(source.beyond_lto, [](const std::string& flag) { return flag.starts_with("-MJ"); });
   if (std::ranges::count(job.words(), "-mllvm") > 0) source.beyond_lto.emplace_back("-mllvm");
   return source;
 }
@@ -88,7 +90,7 @@ Status Record::Write(const fs::path& folder, bool cxx, const ClangArguments& arg
       record.linker = fs::path(job.words()[0]).filename();
       OPTGYM_TRY(AddInputs(folder, record));
     } else if (job.Assembles() || (job.Compiles() && !arguments.Has("-S"))) {
-      OPTGYM_ASSIGN(record.sources.emplace_back(), SourceOf(job, folder));
+      OPTGYM_ASSIGN(record.sources.emplace_back(), SourceOf(plan, &job - plan.jobs.data(), folder));
     }
   }
   const auto now = std::chrono::steady_clock::now().time_since_epoch().count();

@@ -14,10 +14,13 @@ namespace optgym::optimize {
 namespace {
 
 // A compiler uses these by itself, alone or with a dot and the symbol's name after them.
-constexpr std::array kUsualSections = {".text",    ".text.startup", ".text.unlikely", ".text.hot",
-                                       ".data",    ".data.rel.ro",  ".rodata",        ".bss",
-                                       ".tdata",   ".tbss",         ".sdata",         ".sbss",
-                                       ".srodata", "*COM*",         "*ABS*"};
+constexpr std::array kUsualSections = {
+    ".text", ".text.startup", ".text.unlikely", ".text.hot", ".data", ".data.rel.ro", ".rodata",
+    ".bss",  ".tdata",        ".tbss",          ".sdata",    ".sbss", ".srodata"};
+
+// The linker knows when the sections that start like this are needed.
+constexpr std::array kKnownTables = {".eh_frame", ".gcc_except_table", ".ARM.ex", ".note", ".init",
+                                     ".fini",     ".preinit_array",    ".ctors",  ".dtors"};
 
 Result<std::string> Inspect(const char* tool, std::vector<std::string> words) {
   words.insert(words.begin(), Installation::OfThisProgram().Tool(tool));
@@ -25,9 +28,8 @@ Result<std::string> Inspect(const char* tool, std::vector<std::string> words) {
 }
 
 // An alias is in the section of the symbol that it stands for, which is among `all`.
-bool IsPlaced(std::string_view symbol, std::string_view section, const std::set<std::string>& all) {
-  if (section.empty() || symbol.starts_with('.') || symbol.starts_with('$') ||
-      section.starts_with(".gcc_except_table") || section.starts_with(".rodata.str") ||
+bool IsPlaced(std::string_view section, const std::set<std::string>& all) {
+  if (section.starts_with(".gcc_except_table") || section.starts_with(".rodata.str") ||
       section.starts_with(".rodata.cst"))
     return false;
   return std::ranges::none_of(kUsualSections, [&](std::string_view usual) {
@@ -36,6 +38,20 @@ bool IsPlaced(std::string_view symbol, std::string_view section, const std::set<
            (rest.empty() || rest == "." ||
             (rest[0] == '.' && all.contains(std::string(rest.substr(1)))));
   });
+}
+
+// Those that have code or data.
+Result<std::set<std::string>> LoadedSectionsOf(const fs::path& object) {
+  Result<std::string> table = Inspect("llvm-objdump", {"--section-headers", object});
+  if (!table.ok()) table = std::string();  // Bitcode has none yet.
+  std::set<std::string> names;
+  for (const std::string_view line : absl::StrSplit(*table, '\n')) {
+    const std::vector<std::string> fields = absl::StrSplit(line, ' ', absl::SkipEmpty());
+    if (fields.size() == 5 && (fields[4] == "TEXT" || fields[4] == "DATA") &&
+        fields[2].find_first_not_of('0') != std::string::npos)
+      names.insert(fields[1]);
+  }
+  return names;
 }
 
 }  // namespace
@@ -54,16 +70,26 @@ Result<std::set<std::string>> SymbolsOf(const fs::path& file) {
   return std::set<std::string>(absl::StrSplit(lines, '\n', absl::SkipEmpty()));
 }
 
-Result<std::set<std::string>> PlacedSymbolsOf(const fs::path& object) {
+Result<Placed> PlacedIn(const fs::path& object, bool all_by_name) {
   OPTGYM_ASSIGN(const std::string table,
                 Inspect("llvm-nm", {"--defined-only", "--quiet", "--format=sysv", object}));
   OPTGYM_ASSIGN(const std::set<std::string> all, SymbolsOf(object));
-  std::set<std::string> placed;
+  Placed placed;
+  OPTGYM_ASSIGN(placed.bare_sections, LoadedSectionsOf(object));
+  std::erase_if(placed.bare_sections, [&](const std::string& name) {
+    const auto starts = [&](const char* prefix) { return name.starts_with(prefix); };
+    return std::ranges::any_of(kKnownTables, starts) ||
+           (!all_by_name && std::ranges::any_of(kUsualSections, starts));
+  });
   for (const std::string_view line : absl::StrSplit(table, '\n')) {
     const std::vector<std::string_view> fields = absl::StrSplit(line, '|');
     const std::string_view symbol = absl::StripAsciiWhitespace(fields.front());
-    if (fields.size() > 1 && IsPlaced(symbol, absl::StripAsciiWhitespace(fields.back()), all))
-      placed.emplace(symbol);
+    const std::string section(absl::StripAsciiWhitespace(fields.back()));
+    if (fields.size() == 1 || section.empty() || section.starts_with('*') ||
+        symbol.starts_with('.') || symbol.starts_with('$'))
+      continue;
+    placed.bare_sections.erase(section);
+    if (all_by_name || IsPlaced(section, all)) placed.symbols.emplace(symbol);
   }
   return placed;
 }

@@ -16,8 +16,13 @@ Result<int64_t> SizeOf(const fs::path& file);
 // The symbols that it defines. None if it is stripped.
 Result<std::set<std::string>> SymbolsOf(const fs::path& file);
 
-// Those of them that their source has put into a section by name, as a table of interrupts is.
-Result<std::set<std::string>> PlacedSymbolsOf(const fs::path& object);
+// What an object's source has put into a section by name, as a table of interrupts is. With
+// `all_by_name`, as for assembly code, that holds for `.text` and its like too.
+struct Placed {
+  std::set<std::string> symbols;
+  std::set<std::string> bare_sections;  // They have no symbol.
+};
+Result<Placed> PlacedIn(const fs::path& object, bool all_by_name);
 
 }  // namespace optgym::optimize
 

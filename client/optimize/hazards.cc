@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "client/optimize/binaries.h"
 #include "service/base/files/paths.h"
 
@@ -20,6 +21,18 @@ std::string ScriptsOf(const Record& link) {
       text += *script;
   }
   return text;
+}
+
+bool IsKeptBy(const std::string& scripts, const std::string& section) {
+  for (size_t at = scripts.find("KEEP"); at != std::string::npos;
+       at = scripts.find("KEEP", at + 1)) {
+    const std::vector<std::string_view> words =
+        absl::StrSplit(std::string_view(scripts).substr(at, scripts.find(')', at) - at),
+                       absl::ByAnyChar("( \t\r\n"));
+    if (std::ranges::count(words, section) + std::ranges::count(words, section + "*") > 0)
+      return true;
+  }
+  return false;
 }
 
 // Link-time optimisation puts all code into one object of another name.
@@ -68,11 +81,17 @@ Result<Hazards> Hazards::Of(const Project& project, Replay& replay, const Sequen
   OPTGYM_ASSIGN(const fs::path binary, replay.Binary(blank));
   OPTGYM_ASSIGN(const std::set<std::string> linked, SymbolsOf(binary));
   for (const auto& [digest, file] : files) {
-    const Result<std::set<std::string>> placed = link.linker == "wasm-ld"
-                                                     ? std::set<std::string>()
-                                                     : PlacedSymbolsOf(project.CopyOf(digest));
-    for (const std::string& symbol : placed.ok() ? *placed : std::set<std::string>()) {
+    if (link.linker == "wasm-ld") break;
+    // A script may name any section of a file that is written in assembly code.
+    const Result<Placed> placed =
+        PlacedIn(project.CopyOf(digest), file.empty() && !scripts.empty());
+    if (!placed.ok()) continue;
+    for (const std::string& symbol : placed->symbols) {
       if (linked.contains(symbol)) hazards.placed_.emplace(symbol, file);
+    }
+    for (const std::string& section : placed->bare_sections) {
+      if (!IsKeptBy(scripts, section) && std::ranges::count(link.arguments, "--gc-sections") == 0)
+        hazards.bare_section_ = section;
     }
   }
   return hazards;
@@ -83,6 +102,13 @@ void Hazards::SpareFiles(BuildChoices& choices) const {
     choices.spared[file].insert("lto");
     if (choice == "optimisation") choices.spared[file].insert({"Oz", "Os", "O2", "O3"});
   }
+}
+
+std::optional<Dropped> Hazards::Ban() const {
+  if (bare_section_.empty()) return std::nullopt;
+  return Dropped{"", "gc-sections",
+                 "the binary could lose the section " + bare_section_ +
+                     ", which has no symbol and no KEEP in a linker script"};
 }
 
 Result<std::optional<Hazards::Loss>> Hazards::FindLoss(const fs::path& binary) const {

@@ -20,6 +20,9 @@ class Hazards {
   // Spares the files whose own flags ask for something that a choice would undo.
   void SpareFiles(BuildChoices& choices) const;
 
+  // A choice that no file can have.
+  std::optional<Dropped> Ban() const;
+
   // A symbol that the source has placed in a section, and that `binary` has lost. Only a linker
   // script or the hardware may refer to such a one. Nothing if there is none.
   struct Loss {
@@ -34,6 +37,7 @@ class Hazards {
  private:
   std::vector<Dropped> spared_;
   std::map<std::string, std::string> placed_;  // Those in the first binary, with their files.
+  std::string bare_section_;
 };
 
 }  // namespace optgym::optimize

@@ -24,12 +24,16 @@ Status AddLink(const fs::path& folder, const std::string& object,
                v1::AddBenchmarkRequest& request) {
   OPTGYM_ASSIGN(const std::string text, ReadFile(folder / "response.txt"));
   request.add_flags("-nostdlib");
-  request.add_flags("-Wl,--sysroot=.");
+  if (text.starts_with("--chroot")) request.add_flags("-Wl,--sysroot=.");
   for (const std::string_view line : absl::StrSplit(text, '\n')) {
     if (std::ranges::any_of(kFlagsLeftOut, [&](auto flag) { return line.starts_with(flag); }))
       continue;
     OPTGYM_ASSIGN(std::vector<std::string> words, SplitWords(std::string(line)));
-    if (words.size() == 2 && words[0] == "-L" && !IsFolder(folder / words[1])) continue;
+    if (line.starts_with("-L") && words.size() == 1) words = {"-L", words[0].substr(2)};
+    if (line.starts_with("-L")) {  // WebAssembly's linker leaves these absolute.
+      words[1] = fs::path(words[1]).relative_path().lexically_normal();
+      if (!IsFolder(folder / words[1])) continue;
+    }
     for (std::string& word : words) {
       // A script such as libc.so names files by absolute paths. lld looks for those under the
       // sysroot only if the script's own path starts with that.

@@ -24,10 +24,7 @@ Result<Sequences> OpenSaved(const Request& request, const Sequences& blank,
   if (path.empty() || IsFolder(path))
     return BadFlag("--save: " + Quote(path) + " is no name for a file");
   OPTGYM_ASSIGN(const std::string text, IsFile(path) ? ReadFile(path) : std::string());
-  if (text.empty()) {
-    OPTGYM_TRY(blank.Save(path));  // A path that can't be written is told at once.
-    return blank;
-  }
+  if (text.empty()) return blank;
   Result<Sequences> saved = Sequences::Parse(text);
   if (!saved.ok() && saved.error().reason == "NEWER_FORMAT") return saved;
   if (!saved.ok() || saved->env != blank.env || saved->options != blank.options) {
@@ -41,6 +38,25 @@ Result<Sequences> OpenSaved(const Request& request, const Sequences& blank,
   saved->reward = blank.reward;
   saved->compiler_version = blank.compiler_version;
   return saved;
+}
+
+// The first build, with a check that --save names a file that can be written and that lasts. No
+// such file is left that was not there before.
+Status Learn(const Request& request, Project& project, const Sequences& blank,
+             const Sequences& saved) {
+  const fs::path path = RealPath(request.save);
+  const bool was_there = IsFile(path);
+  if (!was_there) OPTGYM_TRY(blank.Save(path));
+  Say(request.test.empty() ? "building the project as it is"
+                           : "building and testing the project as it is");
+  const Status learned = project.Learn(blank);
+  const bool lasted = IsFile(path);
+  std::error_code ignored;
+  if (!was_there) fs::remove(path, ignored);
+  if (lasted) return learned;
+  if (was_there) OPTGYM_TRY(project.Write(saved, path));
+  return BadFlag("--save: the build removes " + Quote(request.save) +
+                 "; keep the policy in another folder");
 }
 
 // The steps after the first build. It borrows the workbench. For one thread.
@@ -164,9 +180,7 @@ Result<Report> Optimize(const Request& request, DaemonGroup& daemons) {
   Project project(request, folder->path());
   OPTGYM_ASSIGN(Sequences saved, OpenSaved(request, blank, project));
   const std::atomic<bool>& interrupted = search::CatchInterrupts();
-  Say(request.test.empty() ? "building the project as it is"
-                           : "building and testing the project as it is");
-  const Status learned = project.Learn(blank);
+  const Status learned = Learn(request, project, blank, saved);
   const Error too_early{Code::kCancelled, "CANCELLED", "interrupted before anything was tried"};
   if (!learned.ok()) return interrupted ? too_early : learned.error();
   Replay replay(project, folder->path() / "replay");
@@ -188,6 +202,10 @@ Result<Report> Optimize(const Request& request, DaemonGroup& daemons) {
                 .command = project.BuildLine()};
   Workbench bench{request, project,     replay, *hazards,       daemons,
                   goal,    interrupted, report, folder->path(), blank};
+  if (const std::optional<Dropped> ban = hazards->Ban()) {
+    bench.banned.insert(ban->choice);
+    report.dropped.push_back(*ban);
+  }
   OPTGYM_TRY(Optimizer(bench, std::move(saved)).Run());
   return report;
 }

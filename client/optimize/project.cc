@@ -62,6 +62,33 @@ Status RemoveIf(const fs::path& path, bool (*is_ours)(std::string_view)) {
   return error ? FileError("remove", path, error) : Status();
 }
 
+fs::path ListFor(const Request& request, std::vector<std::string> key) {
+  key.push_back(RealPath("."));
+  return fs::path(request.data_dir) / "outputs" / Sha256(absl::StrJoin(key, std::string(1, '\0')));
+}
+
+Status WriteList(const fs::path& list, const std::set<std::string>& paths) {
+  return ReplaceFile(list, absl::StrJoin(paths, std::string(1, '\0')));
+}
+
+// What the commands have made. With `link`, only what has gone into that.
+std::set<std::string> OutputsOf(const std::vector<Record>& records, const Record* link = nullptr) {
+  const std::set<std::string> linked = link != nullptr ? link->Digests() : std::set<std::string>();
+  std::set<std::string> paths;
+  for (const Record& record : records) {
+    for (const Record::Source& source : record.sources) {
+      if (link == nullptr || linked.contains(source.digest)) paths.insert(source.object);
+    }
+    if (record.linked.empty() || (link != nullptr && link != &record)) continue;
+    paths.insert(record.linked);
+    // make may not miss the objects of a library that is up to date.
+    for (const Record::Input& input : record.inputs) {
+      if (input.is_archive && input.is_all_ours) paths.insert(input.path);
+    }
+  }
+  return paths;
+}
+
 bool IsCompiledOrLibrary(std::string_view bytes) { return IsCompiled(bytes) || IsArchive(bytes); }
 
 // The source files that `records` compile, or those of them whose objects `link` has.
@@ -89,7 +116,8 @@ Project::Project(const Request& request, fs::path folder)
     : request_(request),
       folder_(std::move(folder)),
       binary_(RealPath(request.binary)),
-      list_of_outputs_(fs::path(request.data_dir) / "outputs" / Sha256(RealPath(".").native())) {}
+      list_for_commands_(ListFor(request, {request.build, request.test})),
+      list_for_binary_(ListFor(request, {binary_})) {}
 
 std::string Project::NameOf(const fs::path& source) {
   const fs::path whole = RealPath(source);
@@ -134,8 +162,10 @@ Result<std::optional<std::string>> Project::Run(const std::string& command,
 }
 
 Status Project::Learn(const Sequences& blank) {
-  if (const Result<std::string> list = ReadFile(list_of_outputs_); list.ok())
-    outputs_ = absl::StrSplit(*list, '\0', absl::SkipEmpty());
+  for (const fs::path& path : {list_for_commands_, list_for_binary_}) {
+    if (const Result<std::string> list = ReadFile(path); list.ok())
+      outputs_.merge(std::set<std::string>(absl::StrSplit(*list, '\0', absl::SkipEmpty())));
+  }
   OPTGYM_TRY(RemoveOutputs());
   const fs::path records = folder_ / "first";
   OPTGYM_TRY(blank.Save(records / kRecordedPolicy));
@@ -194,21 +224,16 @@ Status Project::FindLink() {
                     "no object of " + Quote(request_.binary) +
                         " was compiled with $CC or $CXX in this build; clean it first");
   outputs_.insert(binary_);
-  return {};
+  std::set<std::string> own = OutputsOf(records_, &link());
+  own.insert(binary_);
+  return WriteList(list_for_binary_, own);
 }
 
 Status Project::RememberOutputs(const fs::path& records) {
   OPTGYM_ASSIGN(const std::vector<Record> all, Record::ReadAll(records));
-  for (const Record& record : all) {
-    if (!record.linked.empty()) outputs_.insert(record.linked);
-    for (const Record::Source& source : record.sources) outputs_.insert(source.object);
-    // make may not miss the objects of a library that is up to date.
-    for (const Record::Input& input : record.inputs) {
-      if (input.is_archive && input.is_all_ours) outputs_.insert(input.path);
-    }
-  }
+  outputs_.merge(OutputsOf(all));
   std::erase_if(outputs_, [](const std::string& path) { return !IsFile(path); });
-  return ReplaceFile(list_of_outputs_, absl::StrJoin(outputs_, std::string(1, '\0')));
+  return WriteList(list_for_commands_, outputs_);
 }
 
 Status Project::RemoveOutputs() const {

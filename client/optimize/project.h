@@ -63,7 +63,10 @@ class Project {
   const Request& request_;
   const fs::path folder_;
   const fs::path binary_;
-  const fs::path list_of_outputs_;  // It outlasts this run, so that the next can build again.
+  // These outlast the run, so that a later one can remove what it is sure to build again: all that
+  // the same commands have made, and all that went into the same binary.
+  const fs::path list_for_commands_;
+  const fs::path list_for_binary_;
   std::set<std::string> outputs_;
   std::vector<Record> records_;
   size_t link_ = 0;

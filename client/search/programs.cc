@@ -126,7 +126,9 @@ std::vector<std::string> IgnoredFlags(const Goal& goal, const Inputs& inputs) {
   std::ranges::copy_if(inputs.cflags, std::back_inserter(ignored), [&](const std::string& flag) {
     const bool shapes_code =
         flag.size() > 1 && flag[0] == '-' && absl::StrContains("fmOtX-", flag[1]);
-    if (flag.starts_with("-fdiagnostics") || absl::StrContains(flag, "-prefix-map=")) return false;
+    if (flag.starts_with("-fdiagnostics") || flag.starts_with("--sysroot") ||
+        absl::StrContains(flag, "-prefix-map="))
+      return false;
     return shapes_code && !IsForDaemon(flag) &&
            std::ranges::count(goal.hints.compiler_flags(), flag) == 0;
   });

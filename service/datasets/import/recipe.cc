@@ -37,6 +37,22 @@ constexpr Names kForeignCompilers = {"armcc", "armcl", "cc65",   "ccrl",   "ccrx
 // With these, a compiler makes code for another target than its name says.
 constexpr Names kOtherTargets = {"-m16", "-m32", "-mx32", "-mbig-endian"};
 
+// GCC's flags that look like a processor's features, and that clang refuses.
+constexpr Names kOnlyGccs = {"-mthumb-interwork",
+                             "-mno-thumb-interwork",
+                             "-mapcs",
+                             "-mapcs-frame",
+                             "-mno-apcs-frame",
+                             "-mno-sched-prolog",
+                             "-masm-syntax-unified",
+                             "-mslow-flash-data",
+                             "-mword-relocations",
+                             "-mdiv",
+                             "-mfdiv",
+                             "-mexplicit-relocs",
+                             "-mno-explicit-relocs",
+                             "-mriscv-attribute"};
+
 struct Option {
   std::string name;
   std::string value;
@@ -118,6 +134,9 @@ void AddTarget(const Unit& unit, const std::vector<Option>& options, Recipe& rec
       target.replace(0, width, implied.substr(0, implied.find('-')));
   }
   if (IsHostTarget(target)) return;
+  // On a bare Arm board, GCC makes each enum as small as it can be. A later flag may undo this.
+  if (target == "arm-none-eabi" && unit.compiler.starts_with("arm-none-eabi-g"))
+    recipe.flags.insert(recipe.flags.begin(), "-fshort-enums");
   recipe.target_cause = cause;
   recipe.flags.push_back("--target=" + target);
 }
@@ -169,7 +188,8 @@ Recipe RecipeOf(const Unit& unit) {
     }
     if (std::ranges::count(kJoinable, name) > 0 && (name == "-I" || name.starts_with("-i"))) {
       recipe.includes.push_back(IncludeOf(option, unit.directory));
-    } else if (const auto read = ReadCompilerFlags({name + option.value}); read.ok()) {
+    } else if (const auto read = ReadCompilerFlags({name + option.value});
+               read.ok() && std::ranges::count(kOnlyGccs, name) == 0) {
       std::ranges::copy(read->compile, std::back_inserter(recipe.flags));
       std::ranges::copy(read->libraries, std::back_inserter(recipe.libraries));
     } else {
