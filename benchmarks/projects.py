@@ -92,19 +92,25 @@ def measure_speed(project: Project, work: Path, seconds: float) -> Row:
     report = optimize(project, tree, seconds, "--bench", project.bench)
     ours = rebuilt(project, work, "again", report)
     stock = builds.fresh_tree(project, work, "stock")
-    builds.build_stock(project, Stock(builds.CLANG, "-O3 -flto -fuse-ld=lld -Qunused-arguments"), stock)
+    builds.build_stock(
+        project, Stock(builds.CLANG, "-O3 -flto -fuse-ld=lld -Qunused-arguments"), stock
+    )
     for each in (ours, stock):
         builds.write_inputs(each, seed=2)  # Not the input that the search saw.
     return report | time_ratio(project, stock, ours)
 
 
 def report_sizes(projects: list[Project], work: Path, seconds: float) -> None:
-    heads = "project, best clang, best GCC, our flags alone, ours, clang over ours, GCC over ours, time"
+    heads = (
+        "project, best clang, best GCC, our flags alone, ours, clang over ours, GCC over ours, time"
+    )
     print(f"| {heads.replace(',', ' |')} |\n{'| --- ' * 8}|")
     over_clang, over_gcc = [], []
     for project in projects:
         stem = f"{project.name}-{seconds:g}s"
-        clang = kept(work / f"{project.name}-clang.json", partial(best_stock, project, work, gcc=False))
+        clang = kept(
+            work / f"{project.name}-clang.json", partial(best_stock, project, work, gcc=False)
+        )
         gcc = kept(work / f"{project.name}-gcc.json", partial(best_stock, project, work, gcc=True))
         ours = kept(work / f"{stem}-size.json", partial(measure_size, project, work, seconds))
         over_clang.append(clang["bytes"] / ours["bytes"])

@@ -61,6 +61,7 @@ SLOW = {
     "test_operation",
     "test_optimize",
     "test_pausing",
+    "test_peers",
     "test_private_daemon",
     "test_programs",
     "test_properties",

@@ -84,7 +84,7 @@ def test_a_shared_library_keeps_what_it_exports(project):
 
 def test_a_policy_acts_at_the_link_of_webassembly(project):
     (project / "a.c").write_text(
-        "int twice(int); __attribute__((export_name(\"f\"))) int f(int x) { return twice(x) + 1; }"
+        'int twice(int); __attribute__((export_name("f"))) int f(int x) { return twice(x) + 1; }'
     )
     (project / "b.c").write_text("int twice(int x) { return 2 * x; }")
     flags = ["--target=wasm32", "-Oz", "-flto", "-nostdlib", "-Wl,--no-entry", "a.c", "b.c"]

@@ -289,7 +289,10 @@ def import_entry(datasets, folder, command, source=ONE):
         ("x86_64-linux-gnu-gcc-12", "x86_64"),
         ("arm-linux-gnueabihf-gcc", "armv6kz-unknown-linux-gnueabihf"),
         ("arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb", "thumbv6m-unknown-none-eabi"),
-        ("arm-none-eabi-gcc -mcpu=cortex-m33 -mfloat-abi=hard", "thumbv8m.main-unknown-none-eabihf"),
+        (
+            "arm-none-eabi-gcc -mcpu=cortex-m33 -mfloat-abi=hard",
+            "thumbv8m.main-unknown-none-eabihf",
+        ),
         ("clang --target=wasm32", "wasm32"),
         ("musl-gcc", "x86_64"),
         ("c++ @CMakeFiles/a.dir/a.c.o.modmap", "x86_64"),
@@ -335,6 +338,8 @@ def test_an_entry_of_arms_gcc_keeps_its_enums(datasets, tmp_path, flag, size):
 def test_an_entry_keeps_the_headers_of_its_sysroot(datasets, own_daemon, tmp_path):
     write(tmp_path, {"sdk/include/stdio.h": "#define ANSWER 4242\n"})
     source = "#include <stdio.h>\nint f(void) { return ANSWER; }"
-    done = import_entry(datasets, tmp_path, "arm-none-eabi-gcc -mcpu=cortex-m0 --sysroot=sdk", source)
+    done = import_entry(
+        datasets, tmp_path, "arm-none-eabi-gcc -mcpu=cortex-m0 --sysroot=sdk", source
+    )
     assert done.returncode == 0, done.stderr
     assert "ret i32 4242" in ir(own_daemon, "mine/a")

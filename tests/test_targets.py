@@ -103,7 +103,16 @@ def test_linked_size_is_that_of_the_programs_own_script_and_flags(daemon, tmp_pa
     flags = [*TARGETS["m4f"].split(), "-ffunction-sections", "-nostdlib", "-T", "my board.ld"]
     sizes = []
     for more in ([], ["-Wl,--gc-sections"]):
-        run("clang", "--no-default-config", "-fuse-ld=lld", "-Oz", *flags, *more, "a.c", cwd=tmp_path)
+        run(
+            "clang",
+            "--no-default-config",
+            "-fuse-ld=lld",
+            "-Oz",
+            *flags,
+            *more,
+            "a.c",
+            cwd=tmp_path,
+        )
         reply = daemon.reset(daemon.add(files, flags=flags + more), observations=["LinkedSizeOz"])
         sizes.append(value(reply, "LinkedSizeOz"))
         assert sizes[-1] == object_size(tmp_path / "a.out") > 1000

@@ -5,6 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "grpcpp/create_channel.h"
 #include "optgym/v1/gym.grpc.pb.h"
+#include "service/daemon/api/grpc/channels.h"
 #include "service/daemon/api/grpc/translate.h"
 #include "service/env/models.h"
 
@@ -103,7 +104,8 @@ class OfSequences final : public Decider {
 class OfServer final : public Decider {
  public:
   Status Connect(const LocalBackend& backend, const std::string& address) {
-    stub_ = v1::Policy::NewStub(grpc::CreateChannel(address, grpc::InsecureChannelCredentials()));
+    stub_ = v1::Policy::NewStub(grpc::CreateCustomChannel(
+        address, grpc::InsecureChannelCredentials(), ClientArguments(address)));
     grpc::ClientContext context;
     context.set_deadline(std::chrono::system_clock::now() + kPatience);
     v1::DescribePolicyResponse reply;

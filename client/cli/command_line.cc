@@ -291,6 +291,11 @@ class CommandLine {
                            [this] { return StatusCommand(connection_, json_); });
     AddConnection(status, connection_, /*may_be_private=*/false);
     status.add_flag("--json", json_, "Prints the result as JSON.");
+    CLI::App& uploads = Add("uploads", "[list | delete NAME...]",
+                            "Lists or deletes the programs and models that you have stored.",
+                            [this] { return UploadsCommand(connection_, arguments_, json_); });
+    AddConnection(uploads, connection_);
+    uploads.add_flag("--json", json_, "Prints a line of JSON for each.");
     AddSearch(Add("search", "PROGRAM...",
                   "Finds the choices that make files, benchmarks or datasets smaller or quicker.",
                   [this] { return SearchCommand(search_, arguments_); }),

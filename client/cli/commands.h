@@ -30,6 +30,9 @@ Words AsManagedService(const Words& words);
 
 Status StatusCommand(ConnectionFlags flags, bool json);
 
+// `words` are none, `list`, or `delete` and some names.
+Status UploadsCommand(const ConnectionFlags& flags, const Words& words, bool json);
+
 // How programs are compiled and run, and which part of a dataset is meant.
 struct ProgramFlags {
   std::string split;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "service/base/files/files.h"
+#include "service/daemon/api/grpc/channels.h"
 #include "service/daemon/daemon.h"
 #include "service/sandbox/installation.h"
 #include "spdlog/spdlog.h"
@@ -42,8 +43,6 @@ Result<std::string> Token(const ConnectionFlags& flags) {
 Result<Connection> Connection::Open(const ConnectionFlags& flags) {
   Connection connection;
   std::string address = flags.address;
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);
   std::shared_ptr<grpc::ChannelCredentials> credentials = grpc::InsecureChannelCredentials();
   if (address.empty()) {
     spdlog::set_level(spdlog::level::err);
@@ -51,14 +50,14 @@ Result<Connection> Connection::Open(const ConnectionFlags& flags) {
     config.backends.insert(config.backends.end(), flags.backends.begin(), flags.backends.end());
     OPTGYM_ASSIGN(connection.daemon_, Daemon::Start(config));
     address = connection.daemon_->address();
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   } else {
     if (!flags.backends.empty())
       return BadFlag("--backend is for a private daemon; give it to the one at --address");
     OPTGYM_ASSIGN(credentials, Credentials(flags));
     OPTGYM_ASSIGN(connection.token_, Token(flags));
   }
-  connection.stub_ = v1::Gym::NewStub(grpc::CreateCustomChannel(address, credentials, arguments));
+  connection.stub_ =
+      v1::Gym::NewStub(grpc::CreateCustomChannel(address, credentials, ClientArguments(address)));
   return connection;
 }
 

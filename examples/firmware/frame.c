@@ -28,7 +28,8 @@ static void put_number(Writer* writer, int32_t number) {
 int pack_frame(uint8_t number, const int16_t* readings, uint8_t* frame) {
   Writer writer = {frame, 0xFFFF};
   put_byte(&writer, number);
-  for (int i = 0; i < kReadings; ++i) put_number(&writer, readings[i] - (i > 0 ? readings[i - 1] : 0));
+  for (int i = 0; i < kReadings; ++i)
+    put_number(&writer, readings[i] - (i > 0 ? readings[i - 1] : 0));
   const uint16_t check = writer.check;
   put_byte(&writer, (uint8_t)(check >> 8));
   put_byte(&writer, (uint8_t)check);

@@ -40,6 +40,13 @@ class LruMap {
     }
   }
 
+  void EraseIf(const auto& holds) {
+    for (auto next = entries_.begin(); next != entries_.end();) {
+      const Entry& entry = *next++;
+      if (holds(entry.value)) Erase(Key(entry.key));
+    }
+  }
+
   void SetCapacity(int64_t capacity) {
     capacity_ = capacity;
     while (weight_ > capacity_ && entries_.size() > 1) Erase(entries_.front().key);

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "service/base/async/await.h"
 #include "service/daemon/api/compilergym/service.h"
+#include "service/daemon/api/grpc/channels.h"
 #include "service/daemon/api/grpc/gym_service.h"
 #include "service/daemon/ops/health.h"
 #include "service/daemon/ops/metrics.h"
@@ -133,6 +134,8 @@ class RunningDaemon final : public Daemon {
     int port = 0;
     builder.AddListeningPort(listen, credentials, &port);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMillis);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                               kClientPingMillis / 2);
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Two daemons must not share a port.
     builder.SetMaxReceiveMessageSize(
         static_cast<int>(std::min<int64_t>(config.limits.max_message_mb << 20, INT32_MAX)));

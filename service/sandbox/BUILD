@@ -7,8 +7,8 @@ cc_package(
     visibility = [
         "//client/cc:__pkg__",
         "//client/cli:__pkg__",
-        "//client/optimize:__pkg__",
         "//client/connection:__pkg__",
+        "//client/optimize:__pkg__",
         "//client/search:__pkg__",
         "//service/daemon/api/compilergym:__pkg__",
         "//service/daemon/episode:__pkg__",

@@ -32,6 +32,8 @@ class PolicyServer(gym_pb2_grpc.PolicyServicer):
             env=env, observations=observations, options=option_texts(options)
         )
         limits = [("grpc.max_receive_message_length", -1), ("grpc.so_reuseport", 0)]
+        # `optgym cc` pings every ten seconds while it waits.
+        limits.append(("grpc.http2.min_ping_interval_without_data_ms", 5000))
         self._server = grpc.server(ThreadPoolExecutor(threads), options=limits)
         gym_pb2_grpc.add_PolicyServicer_to_server(self, self._server)
         port = self._server.add_insecure_port(listen)

@@ -72,6 +72,11 @@ Status MovePath(const fs::path& from, const fs::path& to) {
   return {};
 }
 
+void NoteUse(const fs::path& path) {
+  std::error_code ignored;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+}
+
 fs::path FindOnPath(std::string_view program) {
   for (const std::string_view folder :
        absl::StrSplit(absl::NullSafeStringView(std::getenv("PATH")), ':', absl::SkipEmpty())) {

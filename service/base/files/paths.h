@@ -29,6 +29,9 @@ Result<std::vector<std::string>> FilesUnder(const fs::path& folder);
 Status CopyFile(const fs::path& from, const fs::path& to);
 Status MovePath(const fs::path& from, const fs::path& to);
 
+// Sets its time of last change to now, where that is allowed.
+void NoteUse(const fs::path& path);
+
 // Empty if no folder of $PATH has it.
 fs::path FindOnPath(std::string_view program);
 

@@ -1,5 +1,6 @@
 #include "service/daemon/episode/action_checker.h"
 
+#include "service/base/files/paths.h"
 #include "service/env/models.h"
 
 namespace optgym {
@@ -29,7 +30,8 @@ Result<std::vector<Action>> ActionChecker::Check(
     OPTGYM_TRY(CheckLimit("bytes of functions and settings in an action", ScopeBytes(action),
                           kScopeInPipelines * longest, "max-pipeline-bytes"));
     if (action.kind == Action::Kind::kFinish && !std::holds_alternative<NamedAction>(each)) {
-      OPTGYM_TRY(FindModel(model_folders_, action.text));
+      OPTGYM_ASSIGN(const std::string path, FindModel(model_folders_, action.text));
+      if (action.text.starts_with("user-")) NoteUse(path);
     }
     actions.push_back(std::move(action));
   }

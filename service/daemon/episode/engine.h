@@ -78,12 +78,7 @@ class Engine {
                         const std::vector<std::vector<RequestedAction>>& candidates,
                         const OutcomeSink& sink, Cancellation& cancellation);
 
-  Task<Result<std::string>> AddBenchmark(const Upload& upload, Cancellation& cancellation) {
-    return uploader_.AddBenchmark(upload, envs_, cancellation);
-  }
-  Task<Result<std::string>> AddModel(std::string_view bytes, Cancellation& cancellation) {
-    return uploader_.AddModel(bytes, *envs_.front().backend, cancellation);
-  }
+  Uploader& uploader() { return uploader_; }
 
   std::map<std::string, int64_t> Statistics() const;
   Loop& loop() const { return loop_; }

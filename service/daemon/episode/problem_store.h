@@ -34,6 +34,9 @@ class ProblemStore {
 
   // Episodes that have it keep it.
   void Forget(const Problem& problem) { problems_.Erase(problem.hash); }
+  void ForgetAllOf(const Benchmark& benchmark) {
+    problems_.EraseIf([&](const auto& each) { return each->benchmark.get() == &benchmark; });
+  }
 
  private:
   static constexpr int64_t kKeptBytes = 1 << 30;

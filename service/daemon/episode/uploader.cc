@@ -2,26 +2,29 @@
 
 #include <algorithm>
 
-#include "service/env/models.h"
+#include "service/base/files/paths.h"
+#include "service/base/names.h"
 #include "spdlog/spdlog.h"
 
 namespace optgym {
 
-Task<Result<std::string>> Uploader::AddBenchmark(Upload upload, const std::deque<ServedEnv>& envs,
+Task<Result<std::string>> Uploader::AddBenchmark(Owner owner, Upload upload,
+                                                 const std::deque<ServedEnv>& envs,
                                                  Cancellation& cancellation) {
   OPTGYM_CO_TRY(CheckLimit("files", std::ssize(upload.files), limits_.max_files, "max-files"));
   for (const ServedEnv& env : envs)
     upload.endings.insert(env.spec.endings.begin(), env.spec.endings.end());
   const auto stage = [&](const std::stop_token&) { return programs_.Stage(upload); };
   OPTGYM_CO_ASSIGN(const StagedUpload staged, co_await threads_.Run(cancellation, stage));
-  if (!staged.folder) co_return staged.benchmark->name;  // It is stored already.
-  OPTGYM_CO_TRY(co_await Try(staged.benchmark, envs, cancellation));
-  const auto commit = [&](const std::stop_token&) -> Status {
-    OPTGYM_TRY(quota_.Charge(cancellation.caller(), staged.folder->path()));
-    return programs_.Commit(staged);
+  if (staged.folder) OPTGYM_CO_TRY(co_await Try(staged.benchmark, envs, cancellation));
+  const auto commit = [&](const std::stop_token&) {
+    return owners_.Add(owner, programs_.PathOf(staged.benchmark->name),
+                       staged.folder ? staged.folder->path() : fs::path(),
+                       [&] { return programs_.Commit(staged); });
   };
   OPTGYM_CO_TRY(co_await threads_.Run(cancellation, commit));
-  spdlog::info("{}added {}", LogPrefix(cancellation.caller()), staged.benchmark->name);
+  if (staged.folder)
+    spdlog::info("{}added {}", LogPrefix(cancellation.caller()), staged.benchmark->name);
   co_return staged.benchmark->name;
 }
 
@@ -51,20 +54,53 @@ Task<Status> Uploader::Try(const std::shared_ptr<const Benchmark>& benchmark,
                                      : *first;
 }
 
-Task<Result<std::string>> Uploader::AddModel(std::string_view bytes, Backend& backend,
+Task<Result<std::string>> Uploader::AddModel(Owner owner, std::string_view bytes, Backend& backend,
                                              Cancellation& cancellation) {
   const auto stage = [&](const std::stop_token&) { return models_.Stage(bytes); };
   OPTGYM_CO_ASSIGN(const ModelStore::Staged staged, co_await threads_.Run(cancellation, stage));
   OPTGYM_CO_ASSIGN(const auto seat, co_await pool_.Seat(cancellation));
   OPTGYM_CO_TRY(co_await pool_.AskNewWorker<Inspected>(backend, InspectRequest{staged.path},
                                                        "loading the model", cancellation));
-  const auto commit = [&](const std::stop_token&) -> Status {
-    if (FindModel(models_.folders(), staged.name).ok()) return {};
-    OPTGYM_TRY(quota_.Charge(cancellation.caller(), staged.folder->path()));
-    return models_.Commit(staged);
+  const auto commit = [&](const std::stop_token&) {
+    const fs::path path = models_.AddedPath(staged.name);
+    NoteUse(path);
+    return owners_.Add(owner, path, staged.path, [&] { return models_.Commit(staged); });
   };
   OPTGYM_CO_TRY(co_await threads_.Run(cancellation, commit));
   co_return staged.name;
+}
+
+Task<Result<Uploader::Page>> Uploader::List(Owner owner, const std::string& token,
+                                            Cancellation& cancellation) {
+  constexpr size_t kPageSize = 1000;
+  const auto list = [&](const std::stop_token&) -> Result<Page> {
+    Page page;
+    for (const UploadOwners::Item& item : owners_.List(owner, token, kPageSize)) {
+      const fs::path name = item.path.extension() == ".onnx"
+                                ? item.path.stem()
+                                : UploadStore::kName / item.path.filename();
+      page.items.emplace_back(name, item);
+    }
+    if (page.items.size() == kPageSize) page.next_token = page.items.back().second.path.filename();
+    return page;
+  };
+  co_return co_await threads_.Run(cancellation, list);
+}
+
+Task<Status> Uploader::Delete(Owner owner, const std::string& name, Cancellation& cancellation) {
+  fs::path path = programs_.PathOf(name);
+  if (path.empty()) path = models_.AddedPath(name);
+  if (const auto held = programs_.InMemory(path.filename().native())) problems_.ForgetAllOf(*held);
+  const bool in_use = programs_.InMemory(path.filename().native()) != nullptr;
+  const auto remove = [&](const std::stop_token&) { return owners_.Delete(owner, path, in_use); };
+  OPTGYM_CO_ASSIGN(const bool deleted, co_await threads_.Run(cancellation, remove));
+  if (!deleted) {
+    co_return Error{
+        name.empty() ? Code::kInvalidArgument : Code::kNotFound, "UNKNOWN_UPLOAD",
+        "you have stored nothing named " + Quote(name) + "; ListUploads lists what you have"};
+  }
+  spdlog::info("{}deleted {}", LogPrefix(owner.caller), name);
+  co_return Status();
 }
 
 }  // namespace optgym

@@ -6,13 +6,13 @@
 
 #include "service/daemon/episode/problem_store.h"
 #include "service/daemon/store/model_store.h"
-#include "service/daemon/store/upload_quota.h"
+#include "service/daemon/store/upload_owners.h"
 #include "service/datasets/catalog/upload.h"
 
 namespace optgym {
 
 // Stores the programs and models that clients add, once a worker has been seen to load them, and
-// within the quota. It owns the quota, and borrows the rest. Lives in the Loop.
+// lists and deletes them. It owns the UploadOwners, and borrows the rest. Lives in the Loop.
 class Uploader {
  public:
   Uploader(const Limits& limits, const UploadStore& programs, const ModelStore& models,
@@ -23,14 +23,24 @@ class Uploader {
         pool_(pool),
         threads_(threads),
         problems_(problems),
-        quota_(limits, {programs.folder(), models.folders().back()}) {}
+        owners_(limits, models.scratch(), {programs.folder(), models.folders().back()},
+                programs.folder().parent_path() / "owners-v1") {}
 
   // Gives the benchmark's name. One of the backends that take its files must be able to load it.
-  Task<Result<std::string>> AddBenchmark(Upload upload, const std::deque<ServedEnv>& envs,
+  Task<Result<std::string>> AddBenchmark(Owner owner, Upload upload,
+                                         const std::deque<ServedEnv>& envs,
                                          Cancellation& cancellation);
   // Gives the model's name.
-  Task<Result<std::string>> AddModel(std::string_view bytes, Backend& backend,
+  Task<Result<std::string>> AddModel(Owner owner, std::string_view bytes, Backend& backend,
                                      Cancellation& cancellation);
+
+  struct Page {
+    std::vector<std::pair<std::string, UploadOwners::Item>>
+        items;  // With the names that clients know.
+    std::string next_token;
+  };
+  Task<Result<Page>> List(Owner owner, const std::string& token, Cancellation& cancellation);
+  Task<Status> Delete(Owner owner, const std::string& name, Cancellation& cancellation);
 
  private:
   Task<Status> Try(const std::shared_ptr<const Benchmark>& benchmark,
@@ -42,7 +52,7 @@ class Uploader {
   WorkerPool& pool_;
   BlockingPool& threads_;
   ProblemStore& problems_;
-  UploadQuota quota_;
+  UploadOwners owners_;
 };
 
 }  // namespace optgym

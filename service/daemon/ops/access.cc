@@ -1,6 +1,5 @@
 #include "service/daemon/ops/access.h"
 
-#include <arpa/inet.h>
 #include <grpcpp/security/auth_metadata_processor.h>
 #include <grpcpp/security/server_credentials.h>
 #include <sys/un.h>
@@ -11,17 +10,12 @@
 #include "absl/strings/strip.h"
 #include "service/base/files/files.h"
 #include "service/base/names.h"
+#include "service/daemon/api/grpc/channels.h"
 #include "service/daemon/api/grpc/gate.h"
 #include "service/daemon/api/grpc/translate.h"
 
 namespace optgym {
 namespace {
-
-bool IsLoopback(const std::string& host) {
-  in_addr address{};
-  return host == "localhost" || host == "[::1]" ||
-         (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
-}
 
 Result<std::string> ReadPem(const std::string& path, const std::string& flag, const char* kind) {
   Result<std::string> text = ReadFile(path);

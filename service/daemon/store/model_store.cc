@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "service/base/files/paths.h"
 
 namespace optgym {
@@ -14,6 +15,12 @@ std::vector<std::string> ModelStore::ShippedNames() const {
   }
   std::ranges::sort(names);
   return names;
+}
+
+fs::path ModelStore::AddedPath(std::string_view name) const {
+  const bool fits =
+      name.starts_with("user-") && std::ranges::all_of(name.substr(5), absl::ascii_isxdigit);
+  return fits ? fs::path(folders_.back()) / (std::string(name) + ".onnx") : fs::path();
 }
 
 Result<ModelStore::Staged> ModelStore::Stage(std::string_view bytes) const {

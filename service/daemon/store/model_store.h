@@ -23,6 +23,9 @@ class ModelStore {
 
   // For FindModel.
   const std::vector<std::string>& folders() const { return folders_; }
+  const ScratchSpace& scratch() const { return scratch_; }
+  // Where a model that a user added is, or would be. Empty if `name` can't be that of one.
+  fs::path AddedPath(std::string_view name) const;
   // Sorted.
   std::vector<std::string> ShippedNames() const;
 

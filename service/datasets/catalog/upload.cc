@@ -9,7 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "nlohmann/json.hpp"
+#include "service/base/files/paths.h"
 #include "service/base/names.h"
+#include "service/datasets/catalog/catalog.h"
 #include "service/datasets/catalog/compiler_flags.h"
 #include "service/datasets/catalog/link_flags.h"
 #include "service/datasets/catalog/record.h"
@@ -114,6 +116,7 @@ Status UploadStore::Commit(const StagedUpload& staged) const {
 Result<std::shared_ptr<const Benchmark>> UploadStore::Find(std::string_view name) const {
   std::error_code ignored;
   if (!IsDigest(name) || !fs::exists(folder_ / name, ignored)) return {nullptr};
+  NoteUse(folder_ / name);
   const absl::MutexLock lock(mutex_);
   if (const auto known = parsed_.find(name); known != parsed_.end()) {
     if (auto benchmark = known->second.lock()) return benchmark;
@@ -125,6 +128,17 @@ Result<std::shared_ptr<const Benchmark>> UploadStore::Find(std::string_view name
   std::erase_if(parsed_, [](const auto& entry) { return entry.second.expired(); });
   parsed_.emplace(name, found);
   return found;
+}
+
+fs::path UploadStore::PathOf(std::string_view name) const {
+  const auto [dataset, digest] = SplitBenchmarkName(name);
+  return dataset == kName && IsDigest(digest) ? folder_ / digest : fs::path();
+}
+
+std::shared_ptr<const Benchmark> UploadStore::InMemory(std::string_view digest) const {
+  const absl::MutexLock lock(mutex_);
+  const auto known = parsed_.find(digest);
+  return known == parsed_.end() ? nullptr : known->second.lock();
 }
 
 std::vector<std::string> UploadStore::List(std::string_view after, size_t count,

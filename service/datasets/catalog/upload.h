@@ -43,6 +43,10 @@ class UploadStore final : public Dataset {
       : folder_(std::move(folder)), scratch_(scratch) {}
 
   const fs::path& folder() const { return folder_; }
+  // Where the benchmark of this whole name is, or would be. Empty if it can't be an upload.
+  fs::path PathOf(std::string_view name) const;
+  // What Find has given for it, if anyone still holds that.
+  std::shared_ptr<const Benchmark> InMemory(std::string_view digest) const;
 
   Result<StagedUpload> Stage(const Upload& upload) const;
   Status Commit(const StagedUpload& staged) const;

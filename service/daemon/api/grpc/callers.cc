@@ -75,4 +75,12 @@ Result<Caller> Callers::Identify(std::string_view authorization, std::string_vie
   return entry->second;
 }
 
+std::string Callers::NameOf(Caller caller) {
+  const absl::MutexLock lock(mutex_);
+  for (const auto& [name, number] : numbers_) {
+    if (number == caller) return name;
+  }
+  return "";
+}
+
 }  // namespace optgym

@@ -24,6 +24,8 @@ class Callers {
   // `authorization` is that header's value. `subject` is that of a client certificate which TLS
   // has verified, or "". With tokens, the token decides.
   Result<Caller> Identify(std::string_view authorization, std::string_view subject);
+  // Empty for kAnyone.
+  std::string NameOf(Caller caller);
 
  private:
   absl::Mutex mutex_;

@@ -75,7 +75,8 @@ class GymService final : public v1::Gym::CallbackService {
     return new Unary(
         gate_, context, "AddBenchmark",
         [this, upload = ReadUpload(*in)](Cancellation& cancellation) {
-          return engine_.AddBenchmark(upload, cancellation);
+          return engine_.uploader().AddBenchmark(OwnerOf(cancellation), upload, engine_.envs(),
+                                                 cancellation);
         },
         [out](const std::string& name) { out->set_benchmark(name); });
   }
@@ -85,9 +86,34 @@ class GymService final : public v1::Gym::CallbackService {
     return new Unary(
         gate_, context, "AddModel",
         [this, in](Cancellation& cancellation) {
-          return engine_.AddModel(in->data(), cancellation);
+          return engine_.uploader().AddModel(OwnerOf(cancellation), in->data(),
+                                             *engine_.envs().front().backend, cancellation);
         },
         [out](const std::string& name) { out->set_model(name); });
+  }
+
+  Call* ListUploads(Context* context, const v1::ListUploadsRequest* in,
+                    v1::ListUploadsResponse* out) override {
+    const auto list = [this, in](Cancellation& cancellation) {
+      return engine_.uploader().List(OwnerOf(cancellation), in->page_token(), cancellation);
+    };
+    return new Unary(gate_, context, "ListUploads", list, [out](const Uploader::Page& page) {
+      for (const auto& [name, item] : page.items) {
+        v1::Upload& upload = *out->add_uploads();
+        upload.set_name(AsUtf8(name));
+        upload.set_bytes(item.bytes);
+        upload.set_last_used(item.used);
+      }
+      out->set_next_page_token(AsUtf8(page.next_token));
+    });
+  }
+
+  Call* DeleteUpload(Context* context, const v1::DeleteUploadRequest* in,
+                     v1::DeleteUploadResponse* /*out*/) override {
+    const auto remove = [this, in](Cancellation& cancellation) {
+      return engine_.uploader().Delete(OwnerOf(cancellation), in->name(), cancellation);
+    };
+    return new Unary(gate_, context, "DeleteUpload", remove, [](const auto& /*nothing*/) {});
   }
 
   Call* Reset(Context* context, const v1::ResetRequest* in, v1::Timestep* out) override {
@@ -115,6 +141,10 @@ class GymService final : public v1::Gym::CallbackService {
   }
 
  private:
+  Owner OwnerOf(const Cancellation& call) const {
+    return {call.caller(), gate_.callers().NameOf(call.caller())};
+  }
+
   Call* SessionCall(std::string_view method, Context* context, const auto* in, v1::Timestep* out) {
     return new Unary(
         gate_, context, method,

@@ -2,10 +2,14 @@
 
 int area(const Shape* shape) {
   switch (shape->kind) {
-    case 0: return shape->width * shape->height;
-    case 1: return shape->width * shape->height / 2;
-    case 2: return shape->width * shape->height * 355 / 452;
-    default: return 0;
+    case 0:
+      return shape->width * shape->height;
+    case 1:
+      return shape->width * shape->height / 2;
+    case 2:
+      return shape->width * shape->height * 355 / 452;
+    default:
+      return 0;
   }
 }
 
