@@ -95,12 +95,12 @@ def fresh_tree(project: Project, work: Path, label: str) -> Path:
 
 
 def write_inputs(tree: Path, seed: int) -> None:
-    """The files of `bench`: 12 MB of words, some much more common than others."""
+    """The files of `bench`: 4 MB of words, some much more common than others."""
     chance = random.Random(seed)
     words = [
         "".join(chance.choices("etaoinshrdlucmb", k=chance.randint(2, 9))) for _ in range(9000)
     ]
-    drawn = chance.choices(words, [1 / rank for rank in range(1, 9001)], k=2_000_000)
+    drawn = chance.choices(words, [1 / rank for rank in range(1, 9001)], k=650_000)
     lines = [" ".join(drawn[at : at + 10]) for at in range(0, len(drawn), 10)]
     (tree / "text").write_text("\n".join(lines) + "\n")
     items = "".join(f'<p id="{n}"><b>{line}</b> &amp;</p>\n' for n, line in enumerate(lines))

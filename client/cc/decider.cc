@@ -61,6 +61,8 @@ class OfSequences final : public Decider {
     });
   }
 
+  bool Watches() const override { return false; }
+
   Status Play(LocalBackend& backend, const Part& part) override {
     const bool ends = env->spec.max_decision_size > 0;
     const Sequences::Entry& entry = *EntryFor(part);

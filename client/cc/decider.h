@@ -23,6 +23,9 @@ class Decider {
   // Whether it gives single functions settings for the code generator, which clang can't take.
   virtual bool SetsCodeByFunction(const Part& /*part*/) const { return false; }
 
+  // Whether it looks at the program between its actions. See Program::unwatched.
+  virtual bool Watches() const { return true; }
+
   // Takes the episode that `backend` has opened for `part` to its end.
   virtual Status Play(LocalBackend& backend, const Part& part) = 0;
 

@@ -105,7 +105,9 @@ Status Policies::PlayOne(Decider& decider, const Commission& commission, const s
   }
   for (const auto& [name, value] : product.settings)
     absl::StrAppend(&options["settings"], ",", name, "=", value);
-  OPTGYM_TRY(backend_->Open(*decider.env, options, commission.program));
+  Program program = commission.program;
+  program.unwatched = !decider.Watches();
+  OPTGYM_TRY(backend_->Open(*decider.env, options, program));
   OPTGYM_TRY(decider.Play(*backend_, commission.part));
   for (const std::string& notice : std::set(backend_->notices().begin(), backend_->notices().end()))
     decider.Warn(commission.part, "was not followed in full: " + notice);

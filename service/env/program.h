@@ -31,6 +31,9 @@ struct Program {
   // -nostdlib among them, they are all of the link's, and kProgramObject may say where its object
   // goes.
   std::vector<std::string> link;
+  // Its actions are known in advance, and only the code at the end is wanted. So the hashes of its
+  // states need not say whether an action has changed anything.
+  bool unwatched = false;
 };
 
 inline constexpr const char* kProgramObject = "program.o";

@@ -147,7 +147,7 @@ OPTGYM_WIRE_FIELDS(Action, kind, index, text, parameters, functions, settings);
 OPTGYM_WIRE_FIELDS(Decision, phase, size, legal, default_index);
 OPTGYM_WIRE_FIELDS(State, key, look, outcome, decision, done_reason, forfeit, notices);
 OPTGYM_WIRE_FIELDS(Program::File, name, path, flags, generated, prepared);
-OPTGYM_WIRE_FIELDS(Program, files, name, libraries, runs, for_build, link);
+OPTGYM_WIRE_FIELDS(Program, files, name, libraries, runs, for_build, link, unwatched);
 OPTGYM_WIRE_FIELDS(Hello, protocol);
 OPTGYM_WIRE_FIELDS(PrepareRequest, env, options, program);
 OPTGYM_WIRE_FIELDS(Prepared, plans);

@@ -19,18 +19,6 @@ template struct SuffixReader<&llvm::ValueSymbolTable::LastUnique>;
 
 namespace {
 
-// Verifies `function`, or with null all of `module`.
-Status Verify(const llvm::Module& module, const llvm::Function* function = nullptr) {
-  std::string report;
-  llvm::raw_string_ostream stream(report);
-  if (function != nullptr ? !llvm::verifyFunction(*function, &stream)
-                          : !llvm::verifyModule(module, &stream)) {
-    return {};
-  }
-  return Error{Code::kInternal, "INVALID_IR",
-               "it left the IR invalid: " + llvm::StringRef(report).take_front(1000).trim().str()};
-}
-
 // Hashes which parts share each distinct metadata node.
 class Sharing {
  public:
@@ -48,6 +36,17 @@ class Sharing {
 };
 
 }  // namespace
+
+Status Verify(const llvm::Module& module, const llvm::Function* function) {
+  std::string report;
+  llvm::raw_string_ostream stream(report);
+  if (function != nullptr ? !llvm::verifyFunction(*function, &stream)
+                          : !llvm::verifyModule(module, &stream)) {
+    return {};
+  }
+  return Error{Code::kInternal, "INVALID_IR",
+               "it left the IR invalid: " + llvm::StringRef(report).take_front(1000).trim().str()};
+}
 
 Status ChangeTracker::Update(bool verify) {
   SetActivity("the verifier");

@@ -11,6 +11,9 @@
 
 namespace optgym {
 
+// Verifies `function`, or with null all of `module`.
+Status Verify(const llvm::Module& module, const llvm::Function* function = nullptr);
+
 // Follows a module through passes: it hashes all of it after each, and verifies what changed. It
 // borrows the module.
 //

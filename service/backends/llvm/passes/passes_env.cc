@@ -44,8 +44,9 @@ class PassesSession final : public CompilationSession {
  public:
   PassesSession(std::unique_ptr<llvm::LLVMContext> context, LoadedProgram program,
                 std::unique_ptr<PassRunner> runner, std::vector<PassAction> actions,
-                const Options& options, bool for_build)
-      : for_build_(for_build),
+                const Options& options, const Program& source)
+      : for_build_(source.for_build),
+        unwatched_(source.unwatched),
         experimental_(IsExperimental(options)),
         plain_(options.at(kShortcutsOption) == "off"),
         context_(std::move(context)),
@@ -73,8 +74,9 @@ class PassesSession final : public CompilationSession {
   }
 
   Result<State> CurrentState(bool verify) override {
-    if (std::exchange(stale_, false)) OPTGYM_TRY(tracker_.Update(verify));
-    if (std::exchange(surroundings_, tracker_.surroundings()) != tracker_.surroundings()) {
+    if (!unwatched_ && std::exchange(stale_, false)) OPTGYM_TRY(tracker_.Update(verify));
+    if (unwatched_ ||
+        std::exchange(surroundings_, tracker_.surroundings()) != tracker_.surroundings()) {
       state_.forfeit = exports_.FindLost(*module_);
     }
     // Without a key, only episodes that ran the same passes are known to be in the same state.
@@ -92,6 +94,8 @@ class PassesSession final : public CompilationSession {
       OPTGYM_ASSIGN(std::string text, commands_.Text());
       return {std::move(text)};
     }
+    if (unwatched_ && (name == "Bitcode" || name == "Object" || name == "Assembly"))
+      OPTGYM_TRY(Verify(*module_));
     if (for_build_ && name == "Bitcode") {  // clang generates the code from it.
       OPTGYM_TRY(RunFinishingPasses(*module_));
       stale_ = true;
@@ -162,6 +166,7 @@ class PassesSession final : public CompilationSession {
   }
 
   const bool for_build_;
+  const bool unwatched_;
   const bool experimental_;
   const bool plain_;  // It takes no shortcut.
   std::unique_ptr<llvm::LLVMContext> context_;
@@ -226,7 +231,7 @@ Result<std::unique_ptr<CompilationSession>> Open(const Program& program, const O
   }
   OPTGYM_ASSIGN(auto runner, PassRunner::For(*loaded.module));
   return {std::make_unique<PassesSession>(std::move(context), std::move(loaded), std::move(runner),
-                                          std::move(actions), options, program.for_build)};
+                                          std::move(actions), options, program)};
 }
 
 }  // namespace
