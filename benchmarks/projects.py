@@ -102,7 +102,7 @@ def measure_speed(project: Project, work: Path, seconds: float) -> Row:
 
 def report_sizes(projects: list[Project], work: Path, seconds: float) -> None:
     heads = (
-        "project, best clang, best GCC, our flags alone, ours, clang over ours, GCC over ours, time"
+        "project, best clang, best GCC, stock choices, ours, clang over ours, GCC over ours, time"
     )
     print(f"| {heads.replace(',', ' |')} |\n{'| --- ' * 8}|")
     over_clang, over_gcc = [], []
