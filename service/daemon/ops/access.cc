@@ -2,6 +2,7 @@
 
 #include <grpcpp/security/auth_metadata_processor.h>
 #include <grpcpp/security/server_credentials.h>
+#include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
