@@ -102,7 +102,7 @@ def test_programs_that_cannot_be_checked_say_why(daemon):
 
 def test_a_target_that_cannot_run_leaves_the_host_runnable(daemon):
     program = runnable(daemon, "int main(void) { return 41; }")
-    assert check(daemon, program, options={"target": "aarch64-linux-gnu"}) == "NOT_RUNNABLE"
+    assert check(daemon, program, options={"target": "armv7a-none-eabi"}) == "NOT_RUNNABLE"
     assert check(daemon, program) is None
 
 

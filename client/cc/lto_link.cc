@@ -169,6 +169,7 @@ Result<std::optional<LtoLink>> LtoLink::Resolve(const std::vector<std::string>& 
 
   OPTGYM_ASSIGN(std::set<std::string> linked, MembersLinked(folder));
   std::vector<LinkWords> groups;
+  groups.reserve(link.words.size());
   for (const std::string& word : link.words) groups.push_back({word});
   for (const LinkInput& input : inputs) {
     LinkWords& group = groups[input.position];

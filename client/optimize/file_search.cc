@@ -25,8 +25,8 @@ class FileSearch {
       progress.Show(search::SecondsSince(began), compilations_,
                     static_cast<double>(size_) / static_cast<double>(bench_.project.first_size()));
     };
-    search::Turns turns(
-        files_.size(), -search::SecondsSince(budget.end) / std::max<double>(std::ssize(files_), 1));
+    search::Turns turns(files_.size(), -search::SecondsSince(budget.end) /
+                                           std::max(static_cast<double>(files_.size()), 1.0));
     for (auto turn = turns.Next(); turn && !budget.spent(); turn = turns.Next()) {
       File& file = files_[turn->program];
       const auto length = std::chrono::duration_cast<search::Clock::duration>(

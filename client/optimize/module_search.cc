@@ -15,6 +15,7 @@ Result<std::unique_ptr<ModuleSearch>> ModuleSearch::Begin(Setup setup) {
   OPTGYM_ASSIGN(made->digests_, setup.judge.DigestsAfter({}));
   const search::Clock::time_point began = search::Clock::now();
   std::vector<std::future<Result<search::Parts>>> weighed;
+  weighed.reserve(setup.starts.size());
   for (const search::Candidate& start : setup.starts)
     weighed.push_back(
         std::async(std::launch::async, [&] { return setup.judge.Weigh(PlainMoves(start)); }));

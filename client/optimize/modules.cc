@@ -96,7 +96,7 @@ Result<std::string> LinkedModule::Publish(const Moves& moves) {
   OPTGYM_TRY(AddFile("program.bc", link_.module(), request));
   OPTGYM_TRY(
       AddLink(TopFolder(folder / "unpacked"), (folder / kProgramObject).relative_path(), request));
-  const Result<std::string> name = bench_.daemons.AddBenchmark(request);
+  Result<std::string> name = bench_.daemons.AddBenchmark(request);
   if (name.ok()) return name;
   absl::FPrintF(stderr,
                 "optgym: the benchmark has no LinkedSize, since the daemon refuses its link: %s\n",

@@ -136,6 +136,7 @@ class Bisection {
       }
     }
     std::vector<Atom> atoms;
+    atoms.reserve(files.size());
     for (const std::string& file : files)
       atoms.push_back(
           {file, "", choice, [=](Sequences& from) { from.build.spared[file].insert(choice); }});

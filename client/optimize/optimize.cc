@@ -49,7 +49,7 @@ Status Learn(const Request& request, Project& project, const Sequences& blank,
   if (!was_there) OPTGYM_TRY(blank.Save(path));
   Say(request.test.empty() ? "building the project as it is"
                            : "building and testing the project as it is");
-  const Status learned = project.Learn(blank);
+  Status learned = project.Learn(blank);
   const bool lasted = IsFile(path);
   std::error_code ignored;
   if (!was_there) fs::remove(path, ignored);
