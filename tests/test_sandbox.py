@@ -105,7 +105,7 @@ def test_inline_assembly_cannot_read_other_files(daemon, tmp_path):
 def test_flags_off_the_allow_list_are_refused(daemon, flag):
     code, reason, message = failure(daemon.add, {"a.c": "int a;"}, flags=[flag])
     assert (code, reason) == (Code.INVALID_ARGUMENT, "BAD_FLAG")
-    assert flag in message
+    assert flag.removeprefix("-Wl,") in message
 
 
 def test_without_a_sandbox_only_our_own_programs_compile(start, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from harness import OPTGYM, PROGRAMS, ROOT, attempt, object_size, run, value
+from harness import OPTGYM, PROGRAMS, ROOT, STOCK_CLANG, attempt, object_size, run, value
 from size_tools import SECTIONS, SHAPES, symbol_sizes
 
 SAVED = ROOT / "tests/data/joint-v2"
@@ -23,7 +23,7 @@ def folder(tmp_path, monkeypatch):
 def built(source, *flags, policy=None):
     """Compiles it to a.o, and gives the size."""
     driver = "c++" if source.endswith(".cc") else "cc"
-    stock = ["clang++" if driver == "c++" else "clang"]
+    stock = ["clang++" if driver == "c++" else "clang", *STOCK_CLANG]
     run(
         *([OPTGYM, driver, f"--policy={policy}"] if policy else stock),
         "-Oz",
@@ -37,7 +37,7 @@ def built(source, *flags, policy=None):
 
 
 def printed():
-    run("clang++", "a.o")
+    run("clang++", *STOCK_CLANG, "a.o")
     return run("./a.out")
 
 
@@ -217,6 +217,6 @@ def test_a_function_that_files_share_is_not_inlined_into_each(search, folder):
     (folder / "main.cc").write_text("int a(int), b(int), c(int); int main() { a(b(c(1))); }")
     search(*files, "--reward=CodeSize", "--save=p.json", seconds=2)
     link = ["-Oz", *SECTIONS, "-Wl,--gc-sections", *files, "main.cc", "-o"]
-    run("clang++", *link, "stock")
+    run("clang++", *STOCK_CLANG, *link, "stock")
     run(OPTGYM, "c++", "--policy=p.json", *link, "ours")
     assert object_size("ours") <= object_size("stock")
