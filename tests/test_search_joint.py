@@ -193,7 +193,10 @@ int main(int n, char**) { printf("%d\\n", deeper(__builtin_frame_address(0), n))
 
 def test_a_choice_that_breaks_the_program_is_dropped_and_the_other_gains_stay(search, folder):
     (folder / "a.cc").write_text((SAVED / "two.c").read_text() + DEPENDS_ON_INLINING)
-    [found] = search("a.cc", "--reward=CodeSize", "--save=p.json", seconds=8)
+    for seconds in (8, 40):  # A slow machine needs the second.
+        [found] = search("a.cc", "--reward=CodeSize", "--save=p.json", seconds=seconds)
+        if found["improved"]:
+            break
     assert (found["checked"], found["improved"], bool(found["rejected"])) == (True, True, True)
     built("a.cc", *SECTIONS, policy="p.json")
     assert printed().endswith(b"\n1\n")

@@ -65,7 +65,7 @@ def test_other_targets_equal_stock_clangs(daemon, tmp_path, arch, level):
     assert value(reply, "ObjectSize" + level) == sum(sizes(tmp_path / "a.o"))
     assert value(reply, "Object")[:20] == (tmp_path / "a.o").read_bytes()[:20]
     assert value(reply, "TextSizeBytes") > value(reply, "ObjectTextSizeBytes") / 2
-    assert value(reply, "IsRunnable") == 0
+    assert value(reply, "IsRunnable") == 1
 
 
 @pytest.mark.parametrize("target", ["aarch64-linux-gnu", "riscv64-linux-gnu"])

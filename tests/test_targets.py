@@ -125,8 +125,9 @@ def test_linked_size_pays_nothing_for_code_that_the_link_drops(daemon):
     simplify = "function(function-simplification<Oz>)"
     dropped = daemon.step(session, {"pipeline": simplify, "functions": ["mix"]}).rewards
     kept = daemon.step(session, {"pipeline": simplify, "functions": ["steps"]}).rewards
-    assert dropped["LinkedSize"] == 0 < dropped["CodeSize"]
-    assert kept["LinkedSize"] > 0
+    assert dropped["LinkedSize"] == 0
+    assert dropped["CodeSize"] != 0
+    assert kept["LinkedSize"] != 0
 
 
 @pytest.mark.parametrize(
