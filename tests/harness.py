@@ -22,7 +22,7 @@ FAULTS = ROOT / "tests/data/faults"
 EXPERIMENTAL = {"experimental": "true"}
 OPTGYM = shutil.which("optgym")
 # With these, the toolchain's clang has this machine's headers and libraries, as `optgym cc` does.
-STOCK_CLANG = ["--no-default-config", "--sysroot=/"]
+STOCK_CLANG = ["--no-default-config", "--sysroot=/", "--gcc-toolchain=/usr"]
 COUNT = "IrInstructionCount"
 Code = grpc.StatusCode
 # At the level O3, this pipeline outgrows any limit on this program.

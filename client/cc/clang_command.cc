@@ -16,6 +16,9 @@ constexpr std::array kStopsEarly = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-onl
 constexpr std::array kSignsOfProbes = {
     "/conftest.",    "/CMakeFiles/CMakeTmp/", "/CMakeFiles/CMakeScratch/",
     "/CompilerIdC/", "/CompilerIdCXX/",       "/meson-private/"};
+// Without the second, C++'s headers are named through the link /lib and then "..". CMake shortens
+// that to a path that is not there, and so builds the file again each time.
+constexpr std::array kSystemFlags = {"--sysroot=/", "--gcc-toolchain=/usr"};
 constexpr const char* kSystemLinker = "/usr/bin/ld";
 
 // Keeps clang from warning of those that a command has no use for.
@@ -85,7 +88,7 @@ std::vector<std::string> ClangArguments::Command(bool cxx) const {
   const bool of_system = !absl::StrContains(target, "-conda-") && IsFile("/usr/include/stdio.h");
   if (of_system) command.emplace_back("--no-default-config");
   if (of_system && !has_sysroot && (target.empty() || absl::StrContains(target, "-linux")))
-    command.emplace_back("--sysroot=/");
+    command.insert(command.end(), kSystemFlags.begin(), kSystemFlags.end());
   // The toolchain has no plug-in for GNU ld, and that links only for this machine.
   const bool needs_lld = lto || !IsHostTarget(target);
   if (Links() && !has_linker && (needs_lld || (of_system && IsFile(kSystemLinker)))) {
