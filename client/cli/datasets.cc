@@ -69,11 +69,11 @@ Status InstallOne(const Context& context, const std::string& name) {
     return {};
   }
   const Origin origin{context.flags.from, context.flags.sha256};
-  if (name == kDebianDataset) {
-    OPTGYM_ASSIGN(const std::string description, DescribeDebian(context.installation));
+  if (std::ranges::count(kDebianDatasets, name) > 0) {
+    OPTGYM_ASSIGN(const std::string description, DescribeDebian(context.installation, name));
     return Make(context, name, description,
                 [&](const InstallContext& install, DatasetBuilder& builder) {
-                  return MakeDebian(install, origin, builder);
+                  return MakeDebian(install, name, origin, builder);
                 });
   }
   const Published& published = *std::ranges::find(PublishedDatasets(), name, &Published::name);

@@ -36,8 +36,10 @@ Status PrintDatasets(const Catalog& catalog, const Installation& installation) {
   for (const Published& each : PublishedDatasets()) {
     rows[each.name] = {"available", each.description};
   }
-  OPTGYM_ASSIGN(const std::string debian, DescribeDebian(installation));
-  rows[std::string(kDebianDataset)] = {"available", debian};
+  for (const std::string_view name : kDebianDatasets) {
+    OPTGYM_ASSIGN(const std::string description, DescribeDebian(installation, name));
+    rows[std::string(name)] = {"available", description};
+  }
   for (const std::string& name : catalog.Names()) {
     rows[name] = RowOf(catalog.FindDataset(name), catalog.IsBuiltIn(name));
   }

@@ -94,7 +94,7 @@ const std::vector<Published>& PublishedDatasets() {
 
 std::vector<std::string> InstallableNames() {
   std::vector<std::string> names = NamesOf(PublishedDatasets());
-  names.emplace_back(kDebianDataset);
+  names.insert(names.end(), kDebianDatasets.begin(), kDebianDatasets.end());
   return names;
 }
 

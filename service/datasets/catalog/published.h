@@ -1,6 +1,7 @@
 #ifndef OPTGYM_SERVICE_DATASETS_CATALOG_PUBLISHED_H_
 #define OPTGYM_SERVICE_DATASETS_CATALOG_PUBLISHED_H_
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,7 +11,7 @@
 namespace optgym {
 
 // The one installable set whose manifest comes with optgym.
-inline constexpr std::string_view kDebianDataset = "debian-v1";
+inline constexpr std::array<std::string_view, 2> kDebianDatasets = {"corpus-v1", "debian-v1"};
 
 struct PinnedFile {
   std::string url;

@@ -95,16 +95,17 @@ Status DownloadWithApt(const Installation& installation, const std::string& suit
     }
     return RunApt(installation, folder, std::move(words));
   };
-  Words sources = {"source", "--download-only", "--only-source"};
+  Words sources = {"source", "--download-only", "--only-source", "--tar-only"};
   Words binaries = {"download"};
   for (const DebianPackage& package : packages) {
-    (package.is_source ? sources : binaries).push_back(package.name + "=" + package.version);
+    (package.is_source ? sources : binaries)
+        .push_back(package.version.empty() ? package.name : package.name + "=" + package.version);
   }
   Note("reading the lists of Debian " + suite + " with apt-get");
   OPTGYM_TRY(apt({"update", "--error-on=any"}));
   Note(absl::StrCat("downloading ", packages.size(), " packages with apt-get"));
   OPTGYM_TRY(apt(sources));
-  OPTGYM_TRY(apt(binaries));
+  if (binaries.size() > 1) OPTGYM_TRY(apt(binaries));
   return {};
 }
 

@@ -10,7 +10,7 @@ namespace optgym {
 
 struct DebianPackage {
   std::string name;
-  std::string version;
+  std::string version;  // Empty for the suite's present one, whose upstream archive is the same.
   bool is_source = false;
 };
 

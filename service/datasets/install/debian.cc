@@ -16,7 +16,7 @@ using nlohmann::json;
 constexpr std::string_view kPackages = "packages";
 
 DebianPackage PackageOf(const json& entry) {
-  return {entry.at("name"), entry.at("version"), entry.at("kind") == "source"};
+  return {entry.at("name"), entry.value("version", ""), entry.at("kind") == "source"};
 }
 
 Status UnpackPackage(const InstallContext& install, const fs::path& file, bool is_source,
@@ -54,21 +54,38 @@ Status AddPackages(const InstallContext& install, const json& manifest, Origin o
   return {};
 }
 
+// The manifest's programs, and one for each of its packages' `modules`.
+json RecordsOf(const json& manifest) {
+  json records = manifest.at("programs");
+  for (const json& package : manifest.at("packages")) {
+    const std::string project = package.at("name");
+    for (const std::string file : package.value("modules", json::array())) {
+      records.push_back({{"name", project + "-" + fs::path(file).stem().native()},
+                         {"project", project},
+                         {"split", package.at("split")},
+                         {"sources", {fs::path(kPackages) / project / file}},
+                         {"flags", package.at("flags")}});
+    }
+  }
+  return records;
+}
+
 }  // namespace
 
-Result<std::string> DescribeDebian(const Installation& installation) {
-  OPTGYM_ASSIGN(const json manifest, ReadManifest(installation, kDebianDataset));
+Result<std::string> DescribeDebian(const Installation& installation, std::string_view name) {
+  OPTGYM_ASSIGN(const json manifest, ReadManifest(installation, name));
   return manifest.value("description", "");
 }
 
-Status MakeDebian(const InstallContext& install, Origin origin, DatasetBuilder& builder) {
+Status MakeDebian(const InstallContext& install, std::string_view name, Origin origin,
+                  DatasetBuilder& builder) {
   const Installation& installation = install.sandbox.installation();
-  OPTGYM_ASSIGN(const json manifest, ReadManifest(installation, kDebianDataset));
+  OPTGYM_ASSIGN(const json manifest, ReadManifest(installation, name));
   OPTGYM_TRY(AddPackages(install, manifest, std::move(origin), builder.root()));
-  const fs::path drivers = installation.Programs() / kDebianDataset;
+  const fs::path drivers = installation.Programs() / name;
   OPTGYM_ASSIGN(const auto files, FilesUnder(drivers));
   for (const std::string& file : files) OPTGYM_TRY(CopyFile(drivers / file, builder.root() / file));
-  for (const json& record : manifest.at("programs")) {
+  for (const json& record : RecordsOf(manifest)) {
     OPTGYM_ASSIGN(Benchmark benchmark, FromRecord(record));
     FillIn(benchmark, "${PACKAGES}", kPackages);
     OPTGYM_TRY(builder.Add(record.at("name"), std::move(benchmark)));

@@ -9,11 +9,12 @@
 
 namespace optgym {
 
-Result<std::string> DescribeDebian(const Installation& installation);
+Result<std::string> DescribeDebian(const Installation& installation, std::string_view name);
 
-// Fills `builder` with debian-v1: our drivers, and the packages that its manifest pins. An origin
-// without a location means apt.
-Status MakeDebian(const InstallContext& install, Origin origin, DatasetBuilder& builder);
+// Fills `builder` with one of kDebianDatasets: our drivers, and the packages that its manifest
+// pins. An origin without a location means apt.
+Status MakeDebian(const InstallContext& install, std::string_view name, Origin origin,
+                  DatasetBuilder& builder);
 
 }  // namespace optgym
 

@@ -1,0 +1,1 @@
+// lwIP asks each port for this file. Its defaults suit ours.
