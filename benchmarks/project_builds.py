@@ -39,7 +39,7 @@ class Stock:
 
     @property
     def is_gcc(self) -> bool:
-        return self.drivers != CLANG
+        return self.drivers[0].endswith("gcc")
 
 
 def read_projects() -> dict[str, Project]:

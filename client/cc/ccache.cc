@@ -7,8 +7,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "service/base/files/paths.h"
-#include "service/env/models.h"
-#include "service/sandbox/installation.h"
 
 namespace optgym {
 
@@ -18,10 +16,7 @@ Status MarkForCcache(const BuildCommand& command, const ClangArguments& argument
     return {};
   std::string text;
   for (const NamedPolicy& policy : command.policies) {
-    const Result<std::string> shipped =
-        FindModel({Installation::OfThisProgram().Models()}, policy.where);
-    const std::string path =
-        IsFile(policy.where) || !shipped.ok() ? RealPath(policy.where).native() : *shipped;
+    const std::string path = RealPath(policy.is_server ? fs::path(policy.where) : policy.file);
     // A server may decide otherwise next time, and no such file is there.
     const Result<std::string> bytes =
         policy.is_server ? absl::StrCat(std::random_device()()) : ReadFile(path);

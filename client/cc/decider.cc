@@ -1,13 +1,15 @@
 #include "client/cc/decider.h"
 
 #include <iostream>
+#include <set>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "grpcpp/create_channel.h"
 #include "optgym/v1/gym.grpc.pb.h"
 #include "service/daemon/api/grpc/channels.h"
 #include "service/daemon/api/grpc/translate.h"
-#include "service/env/models.h"
 
 namespace optgym {
 namespace {
@@ -153,6 +155,39 @@ class OfServer final : public Decider {
 
 }  // namespace
 
+Status Decider::Open(LocalBackend& backend, const ServedEnv& in, const Commission& commission,
+                     Options own, const Options& settings) const {
+  for (const auto& [option, value] : commission.options) {
+    if (std::ranges::count(in.spec.options, option, &OptionSpec::name) > 0) own[option] = value;
+  }
+  for (const auto& [setting, value] : settings)
+    absl::StrAppend(&own["settings"], ",", setting, "=", value);
+  Program program = commission.program;
+  program.unwatched = !Watches();
+  return backend.Open(in, own, program);
+}
+
+Status Decider::Make(LocalBackend& backend, const Commission& commission, const std::string& wanted,
+                     Product& product) {
+  OPTGYM_TRY(Open(backend, *env, commission, options, product.settings));
+  OPTGYM_TRY(Play(backend, commission.part));
+  for (const std::string& notice : std::set(backend.notices().begin(), backend.notices().end()))
+    Warn(commission.part, "was not followed in full: " + notice);
+  product.settings.clear();
+  if (wanted == "Bitcode") {
+    OPTGYM_ASSIGN(const std::string flags, backend.Product("Flags"));
+    for (const std::string_view flag : absl::StrSplit(flags, ' ', absl::SkipEmpty())) {
+      if (flag != "-mllvm")
+        product.settings.insert(
+            std::pair<std::string, std::string>(absl::StrSplit(flag.substr(1), '=')));
+    }
+  }
+  OPTGYM_ASSIGN(product.bytes, backend.Product(wanted));
+  OPTGYM_ASSIGN(const bool warned, backend.HasWarned());
+  product.warned |= warned;
+  return {};
+}
+
 void Decider::Warn(const Part& part, const std::string& what) const {
   std::cerr << "optgym: warning: " << part.name << ": " << name << ' ' << what << '\n';
 }
@@ -164,15 +199,17 @@ Result<std::unique_ptr<Decider>> SequencesDecider(const LocalBackend& backend,
   return {std::move(decider)};
 }
 
-Result<std::unique_ptr<Decider>> ModelDecider(LocalBackend& backend, const std::string& policy,
-                                              const std::vector<std::string>& folders) {
-  std::string model = policy;
-  if (const Result<std::string> bytes = ReadFile(policy); bytes.ok()) {
-    model = Sha256(*bytes);
-    OPTGYM_TRY(WriteFile(fs::path(folders.back()) / (model + ".onnx"), *bytes));
-  }
-  OPTGYM_ASSIGN(const std::string path, FindModel(folders, model));
-  OPTGYM_ASSIGN(const Inspected purpose, backend.Inspect(path));
+Result<std::string> AddModel(const std::string& bytes, const fs::path& folder) {
+  std::string name = Sha256(bytes);
+  OPTGYM_TRY(WriteFile(folder / (name + ".onnx"), bytes));
+  return name;
+}
+
+Result<std::unique_ptr<Decider>> ModelDecider(LocalBackend& backend, const fs::path& file,
+                                              const fs::path& folder) {
+  OPTGYM_ASSIGN(const std::string bytes, ReadFile(file));
+  OPTGYM_ASSIGN(const std::string model, AddModel(bytes, folder));
+  OPTGYM_ASSIGN(const Inspected purpose, backend.Inspect(folder / (model + ".onnx")));
   if (purpose.env.empty()) {
     return Error{Code::kInvalidArgument, "BAD_MODEL",
                  "it is no policy: its metadata lacks optgym.env"};

@@ -12,6 +12,12 @@ namespace {
 
 Part PartOf(const DriverJob& job) { return {.name = job.source(), .is_for_lto = job.IsForLto()}; }
 
+std::vector<std::string> NotUnderstoodBy(const Decider& decider, const Plan& plan, size_t index) {
+  std::vector<std::string> flags = plan.NotUnderstood(index, decider.env->spec);
+  if (!flags.empty() || !decider.KeepsTheSmaller()) return flags;
+  return plan.NotUnderstood(index, {.stage = Stage::kCodeGenerator});
+}
+
 // As clang does it: to standard output for "-", and into no folder that is not there.
 Status WriteOutput(const std::string& path, const std::string& bytes) {
   std::ofstream file;
@@ -45,6 +51,7 @@ class FileBuild {
     Result<Product> product = Play(generates ? job_.product() : "Bitcode");
     // Assembly code may include a file, which only clang can find.
     if (generates && !product.ok() && IsDiagnostic(product.error()) && !by_clang &&
+        !deciders_.back()->KeepsTheSmaller() &&
         deciders_.back()->env->spec.stage == Stage::kOptimiser) {
       OPTGYM_TRY(WriteFile(bitcode_, start));
       product = Play("Bitcode");
@@ -143,7 +150,7 @@ Result<std::vector<Decider*>> DecidersFor(Policies& policies, const Plan& plan, 
     const auto level = decider->options.find("level");
     if (level != decider->options.end() && level->second != job.level()) {
       decider->Warn(PartOf(job), "is not used, because it is for -" + level->second);
-    } else if (const auto flags = plan.NotUnderstood(index, decider->env->spec); !flags.empty()) {
+    } else if (const auto flags = NotUnderstoodBy(*decider, plan, index); !flags.empty()) {
       decider->Warn(PartOf(job), "is not used, because of " + absl::StrJoin(flags, " "));
     } else {
       usable.push_back(decider);

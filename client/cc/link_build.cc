@@ -5,6 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "client/cc/link_inputs.h"
 #include "client/cc/lto_link.h"
+#include "client/cc/sizes.h"
 #include "service/sandbox/spawn.h"
 
 namespace optgym {
@@ -34,13 +35,19 @@ Result<std::optional<std::string>> LinkInTwo(Policies& policies,
                                {"codegen", "addrsig"}},
                               kObjectObservation};
   OPTGYM_ASSIGN(const Product product, policies.Play(deciders, commission));
-  if (product.warned) OPTGYM_TRY(Spawn(job.words()));  // Only for its messages.
+  // The link that lld would have made gives its messages, and a size to beat.
+  const bool compares = deciders.front()->KeepsTheSmaller();
+  if (product.warned || compares) OPTGYM_TRY(Spawn(job.words()));
+  const Result<int64_t> stock = compares ? SizeOf(job.output()) : 0;
   const fs::path object = folder / (fs::path(job.output()).filename().native() + ".lto.o");
   OPTGYM_TRY(WriteFile(object, product.bytes));
   OPTGYM_ASSIGN(const int status, Spawn(link->Command(object), {.errors = folder / "log"}));
   OPTGYM_ASSIGN(std::string said, ReadFile(folder / "log"));
   if (status != 0) return Error{Code::kFailedPrecondition, "BUILD_FAILED", said};
-  return {product.warned ? "" : std::move(said)};
+  const Result<int64_t> ours = compares ? SizeOf(job.output()) : 0;
+  if (!stock.ok() || !ours.ok() || *stock < *ours)
+    OPTGYM_TRY(Spawn(job.words(), {.errors = folder / "log"}));
+  return {product.warned || compares ? "" : std::move(said)};
 }
 
 }  // namespace
@@ -62,7 +69,9 @@ Result<int> LinkProgram(Policies& policies, const DriverJob& job, const std::str
       return 0;
     }
     const Error& error = said.error();
-    if (!IsDiagnostic(error) && error.reason != "BAD_FLAG") return error;
+    const bool may_give_up =
+        deciders.front()->KeepsTheSmaller() && error.code != Code::kInvalidArgument;
+    if (!IsDiagnostic(error) && error.reason != "BAD_FLAG" && !may_give_up) return error;
     cause = "the program does not link with it: " + error.message;
   }
   // If the fault is the program's own, this says so.

@@ -1,5 +1,8 @@
 #include "client/cc/local_backend.h"
 
+#include <sys/prctl.h>
+
+#include "absl/cleanup/cleanup.h"
 #include "service/base/async/await.h"
 #include "service/daemon/workers/retries.h"
 
@@ -38,6 +41,10 @@ LocalBackend::~LocalBackend() {
 
 Result<std::unique_ptr<LocalBackend>> LocalBackend::Start(
     const Extensions& extensions, const std::vector<std::string>& model_folders) {
+  // A build makes too few forks to repay the backend's move into huge pages.
+  const int before = prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0);
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+  const absl::Cleanup restore = [&] { prctl(PR_SET_THP_DISABLE, before, 0, 0, 0); };
   auto local = std::make_unique<LocalBackend>(extensions, model_folders);
   const auto start = [&] {
     return StartBackend(*local->backend_, local->installation_, local->envs_, local->never_);
@@ -69,6 +76,21 @@ Result<std::string> LocalBackend::Product(const std::string& name) {
   OPTGYM_ASSIGN(Ran ran, Call<Ran>(*worker_, RunRequest{{}, {name}}, "making " + name));
   if (const auto* error = std::get_if<Error>(&ran.observations.at(0))) return *error;
   return std::string(Value(std::get<std::string>(std::move(ran.observations[0]))).AsBytes());
+}
+
+Result<Value> LocalBackend::Try(const std::vector<Action>& actions,
+                                const std::string& observation) {
+  std::unique_ptr<Worker> copy;
+  loop_.Enter([&] { copy = worker_->Fork(); });
+  const absl::Cleanup end = [&] { loop_.Enter([&] { copy.reset(); }); };
+  for (const Action& action : actions) {
+    OPTGYM_ASSIGN(const Ran ran,
+                  Call<Ran>(*copy, RunRequest{{action}}, actions_->Describe(action)));
+    if (ran.failure) return *ran.failure;
+  }
+  OPTGYM_ASSIGN(Ran ran, Call<Ran>(*copy, RunRequest{{}, {observation}}, "making " + observation));
+  if (const auto* error = std::get_if<Error>(&ran.observations.at(0))) return *error;
+  return Value(std::get<std::string>(std::move(ran.observations[0])));
 }
 
 Result<bool> LocalBackend::HasWarned() {

@@ -28,6 +28,8 @@ class LocalBackend {
                         const std::vector<std::string>& observations);
   // Any of a worker's observations, as text or data. Only another of them may follow.
   Result<std::string> Product(const std::string& name);
+  // Takes the actions in a throw-away copy of the episode, and gives an observation of any kind.
+  Result<Value> Try(const std::vector<Action>& actions, const std::string& observation);
   // Whether LLVM has had a warning for the user so far in the episode.
   Result<bool> HasWarned();
   bool done() const { return !state_.decision; }

@@ -4,11 +4,10 @@
 
 #include <cstring>
 #include <iostream>
-#include <set>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "client/cc/recipe_decider.h"
+#include "service/base/files/paths.h"
 #include "service/base/names.h"
 #include "service/env/models.h"
 #include "service/sandbox/installation.h"
@@ -28,23 +27,43 @@ std::string PathOf(const std::string& where) {
   return path.get();
 }
 
+// The names of goals come before files, since a build may well make a program of such a name.
+fs::path FileOf(const std::string& where) {
+  const fs::path models = Installation::OfThisProgram().Models();
+  if (where == "size") return models / "size-v1.json";
+  if (where == "speed") return models / "speed-v1.onnx";
+  for (const char* ending : {".onnx", ".json"}) {
+    const Result<std::string> shipped = FindModel({models}, where, ending);
+    if (shipped.ok() && !IsFile(where)) return *shipped;
+  }
+  return where;
+}
+
+Status ParseJson(std::string_view text, NamedPolicy& policy) {
+  if (Recipe::IsOne(text)) {
+    OPTGYM_ASSIGN(policy.recipe, Recipe::Parse(text));
+  } else {
+    OPTGYM_ASSIGN(policy.sequences, Sequences::Parse(text));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<NamedPolicy> NamedPolicy::Read(bool is_server, const std::string& where) {
   NamedPolicy policy{is_server, is_server ? where : PathOf(where)};
   if (is_server) return policy;
-  const Result<std::string> bytes = ReadFile(policy.where);
+  policy.file = FileOf(policy.where);
+  const Result<std::string> bytes = ReadFile(policy.file);
   // Even where it would not act, since the policy says which compiler is meant.
-  if (!bytes.ok() && !FindModel({Installation::OfThisProgram().Models()}, policy.where).ok()) {
+  if (!bytes.ok()) {
     return Blaming(policy.name(),
                    {Code::kNotFound, "UNKNOWN_MODEL",
-                    bytes.error().message + "; give a policy's file, or a shipped model's name"});
+                    bytes.error().message +
+                        "; give `size`, `speed`, a policy's file, or a shipped model's name"});
   }
-  if (bytes.ok() && Sequences::IsOne(*bytes)) {
-    Result<Sequences> read = Sequences::Parse(*bytes);
-    if (!read.ok()) return Blaming(policy.name(), read.error());
-    policy.sequences = std::move(*read);
-  }
+  const Status parsed = Sequences::IsOne(*bytes) ? ParseJson(*bytes, policy) : Status();
+  if (!parsed.ok()) return Blaming(policy.name(), parsed.error());
   return policy;
 }
 
@@ -58,16 +77,19 @@ bool NamedPolicy::Covers(const Part& part) const {
 }
 
 Status Policies::Load() {
-  const Installation installation = Installation::OfThisProgram();
-  const std::vector<std::string> folders = {installation.Models(), folder_};
+  const std::vector<std::string> folders = {Installation::OfThisProgram().Models(), folder_};
   OPTGYM_ASSIGN(const Extensions extensions, Extensions::OfThisProcess());
   OPTGYM_ASSIGN(backend_, LocalBackend::Start(extensions, folders));
   for (const NamedPolicy& policy : named_) {
     Result<std::unique_ptr<Decider>> made =
         policy.sequences   ? SequencesDecider(*backend_, *policy.sequences)
+        : policy.recipe    ? RecipeDecider(*backend_, *policy.recipe, folder_)
         : policy.is_server ? ServerDecider(*backend_, policy.where)
-                           : ModelDecider(*backend_, policy.where, folders);
+                           : ModelDecider(*backend_, policy.file, folder_);
     if (!made.ok()) return Blaming(policy.name(), made.error());
+    if (policy.recipe && named_.size() > 1)
+      return BadFlag(policy.name() +
+                     " optimises and generates the code, so it must be the only policy");
     if (!deciders_.empty() && deciders_.back()->env->spec.stage == Stage::kCodeGenerator)
       return BadFlag(deciders_.back()->name + " generates the code, so it must be the last policy");
     Decider& decider = *deciders_.emplace_back(std::move(*made));
@@ -100,41 +122,12 @@ Result<Product> Policies::Play(const std::vector<Decider*>& deciders,
   for (Decider* decider : deciders) {
     if (decider != deciders.front())
       OPTGYM_TRY(WriteFile(commission.program.files.front().path, product.bytes));
-    const Status status = PlayOne(
-        *decider, commission, decider == deciders.back() ? commission.product : "Bitcode", product);
+    const Status status =
+        decider->Make(*backend_, commission,
+                      decider == deciders.back() ? commission.product : "Bitcode", product);
     if (!status.ok()) return Blaming(commission.part.name + ": " + decider->name, status.error());
   }
   return product;
-}
-
-Status Policies::PlayOne(Decider& decider, const Commission& commission, const std::string& wanted,
-                         Product& product) {
-  Options options = decider.options;
-  for (const auto& [name, value] : commission.options) {
-    if (std::ranges::count(decider.env->spec.options, name, &OptionSpec::name) > 0)
-      options[name] = value;
-  }
-  for (const auto& [name, value] : product.settings)
-    absl::StrAppend(&options["settings"], ",", name, "=", value);
-  Program program = commission.program;
-  program.unwatched = !decider.Watches();
-  OPTGYM_TRY(backend_->Open(*decider.env, options, program));
-  OPTGYM_TRY(decider.Play(*backend_, commission.part));
-  for (const std::string& notice : std::set(backend_->notices().begin(), backend_->notices().end()))
-    decider.Warn(commission.part, "was not followed in full: " + notice);
-  product.settings.clear();
-  if (wanted == "Bitcode") {
-    OPTGYM_ASSIGN(const std::string flags, backend_->Product("Flags"));
-    for (const std::string_view flag : absl::StrSplit(flags, ' ', absl::SkipEmpty())) {
-      if (flag != "-mllvm")
-        product.settings.insert(
-            std::pair<std::string, std::string>(absl::StrSplit(flag.substr(1), '=')));
-    }
-  }
-  OPTGYM_ASSIGN(product.bytes, backend_->Product(wanted));
-  OPTGYM_ASSIGN(const bool warned, backend_->HasWarned());
-  product.warned |= warned;
-  return {};
 }
 
 bool IsDiagnostic(const Error& error) {

@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "client/cc/decider.h"
+#include "client/cc/recipe.h"
 
 namespace optgym {
 
 // A policy as a command line names it.
 struct NamedPolicy {
-  // Reads the file, if it is one of Sequences. A `file:` URI spells a path with no space in it.
+  // Finds the file, and parses it if it is JSON. A `file:` URI spells a path with no space in it.
   static Result<NamedPolicy> Read(bool is_server, const std::string& where);
 
   std::string name() const;
@@ -20,21 +21,10 @@ struct NamedPolicy {
   bool Covers(const Part& part) const;
 
   bool is_server = false;
-  std::string where;  // A file, a shipped model's name, or an address.
+  std::string where;  // As the user has it: a file, a shipped policy's name, or an address.
+  fs::path file;      // Empty for a server.
   std::optional<Sequences> sequences;
-};
-
-// What deciders are to make of a module.
-struct Commission {
-  Part part;
-  Program program;      // Its one file is overwritten.
-  Options options;      // Each environment gets those that it has.
-  std::string product;  // The last decider's: Object, Assembly or Bitcode.
-};
-struct Product {
-  std::string bytes;
-  Options settings;     // With Bitcode: those that are left for the code generator.
-  bool warned = false;  // Whether LLVM had a warning, which nobody has printed.
+  std::optional<Recipe> recipe;
 };
 
 // The policies of one command, with the backend that they play in. It owns both; the caller keeps
@@ -55,8 +45,6 @@ class Policies {
 
  private:
   Status Load();
-  Status PlayOne(Decider& decider, const Commission& commission, const std::string& wanted,
-                 Product& product);
 
   const std::vector<NamedPolicy> named_;
   const fs::path folder_;

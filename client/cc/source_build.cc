@@ -1,9 +1,9 @@
 #include "client/cc/source_build.h"
 
 #include <algorithm>
-#include <sstream>
 
 #include "absl/strings/match.h"
+#include "client/cc/sizes.h"
 #include "service/backends/llvm/clang/commands.h"
 #include "service/sandbox/installation.h"
 #include "service/sandbox/spawn.h"
@@ -48,7 +48,6 @@ Result<std::string> SourceBuild::Preprocess() const {
 }
 
 Result<SourceBuild::Built> SourceBuild::Build(const std::optional<Sequences>& policy) const {
-  const Installation installation = Installation::OfThisProgram();
   OPTGYM_ASSIGN(const auto folder, NewTempFolder());
   const fs::path object = folder->path() / "object.o";
   std::vector<std::string> words = {"-c", "-o", object};
@@ -60,11 +59,15 @@ Result<SourceBuild::Built> SourceBuild::Build(const std::optional<Sequences>& po
 
   Built built;
   OPTGYM_ASSIGN(built.warnings, RunAsUser(command, file_.native() + " does not build"));
-  OPTGYM_ASSIGN(
-      const std::string table,
-      RunAsUser({installation.Tool("llvm-size"), object},
-                file_.native() + " has no size with these --cflags; leave out any such as -flto"));
-  std::istringstream(table.substr(table.find('\n') + 1)) >> built.text >> built.data;
+  const Result<std::vector<FileSize>> sizes = SizesOf({object});
+  if (!sizes.ok()) {
+    return Error{Code::kInvalidArgument, "BAD_FILE",
+                 file_.native() +
+                     " has no size with these --cflags; leave out any such as -flto\n" +
+                     sizes.error().message};
+  }
+  built.text = sizes->front().text;
+  built.data = sizes->front().data;
   return built;
 }
 

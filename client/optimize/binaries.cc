@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
@@ -57,14 +56,6 @@ Result<std::set<std::string>> LoadedSectionsOf(const fs::path& object) {
 }
 
 }  // namespace
-
-Result<int64_t> SizeOf(const fs::path& file) {
-  OPTGYM_ASSIGN(const std::string table, Inspect("llvm-size", {file}));
-  int64_t text = 0;
-  int64_t data = 0;
-  std::istringstream(table.substr(table.find('\n') + 1)) >> text >> data;
-  return text + data;
-}
 
 Result<std::set<std::string>> SymbolsOf(const fs::path& file) {
   OPTGYM_ASSIGN(const std::string lines,

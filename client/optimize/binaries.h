@@ -10,9 +10,6 @@ namespace optgym::optimize {
 
 // What the toolchain's tools say of an object file or a linked binary.
 
-// llvm-size's text plus data.
-Result<int64_t> SizeOf(const fs::path& file);
-
 // The symbols that it defines. None if it is stripped.
 Result<std::set<std::string>> SymbolsOf(const fs::path& file);
 

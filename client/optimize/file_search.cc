@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "client/cc/sizes.h"
 #include "client/optimize/binaries.h"
 #include "client/optimize/module_search.h"
 #include "client/optimize/modules.h"

@@ -1,5 +1,6 @@
 #include "client/optimize/flag_search.h"
 
+#include "client/cc/sizes.h"
 #include "client/optimize/binaries.h"
 #include "client/search/best_candidates.h"
 #include "client/search/progress.h"

@@ -1,6 +1,7 @@
 #include "client/optimize/optimize.h"
 
 #include "absl/strings/str_format.h"
+#include "client/cc/sizes.h"
 #include "client/optimize/aim.h"
 #include "client/optimize/binaries.h"
 #include "client/optimize/narrowing.h"

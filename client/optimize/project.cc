@@ -11,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/cc/link_inputs.h"
+#include "client/cc/sizes.h"
 #include "client/optimize/binaries.h"
 #include "client/search/candidate.h"
 #include "service/base/files/paths.h"

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "client/cc/sizes.h"
 #include "client/optimize/aim.h"
 #include "client/optimize/binaries.h"
 #include "client/optimize/file_search.h"

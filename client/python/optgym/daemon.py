@@ -17,7 +17,7 @@ _log = logging.getLogger("optgym")
 _READY = "listening on "
 
 
-def _executable() -> str:
+def executable() -> str:
     folders = [*os.get_exec_path(), sysconfig.get_path("scripts")]
     if found := shutil.which("optgym", path=os.pathsep.join(folders)):
         return found
@@ -49,7 +49,7 @@ class Daemon:
             "--drain-seconds=0",
         ]
         self._process = subprocess.Popen(
-            [_executable(), "serve", *own, *flags],
+            [executable(), "serve", *own, *flags],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -3,6 +3,7 @@
 #include <link.h>
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -29,7 +30,8 @@ void* At(uintptr_t address) { return reinterpret_cast<void*>(address); }  // NOL
 bool HugePagesOnRequest() {
   std::string setting;
   std::getline(std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled"), setting);
-  return !setting.empty() && setting.find("[never]") == std::string::npos;
+  return prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 0 && !setting.empty() &&
+         setting.find("[never]") == std::string::npos;
 }
 
 // Swaps a segment, which has its huge pages to itself, for a copy, in one step.

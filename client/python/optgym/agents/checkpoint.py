@@ -30,6 +30,7 @@ class Checkpoint:
     curve: list[Point] = field(default_factory=list)
     weights: dict[str, Any] | None = None
     optimizer: dict[str, Any] | None = None
+    teacher: list[str] = field(default_factory=list)  # The sequence that it first imitated, if any.
 
     def save(self, folder: Path) -> None:
         """Writes the whole file or none of it."""

@@ -3,11 +3,16 @@
 import argparse
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
 import optgym
-from optgym.scripts import Script, run_scripts
-from optgym.v1 import gym_pb2 as pb
+from optgym.agents.measuring import measure
+from optgym.agents.tasks import on_ray, run_tasks
+from optgym.daemon import executable
 
+T = TypeVar("T")
 DATASETS = ["builtin-v1", "libs-v1"]
 Run = Callable[[argparse.Namespace, optgym.Client], None]
 
@@ -19,27 +24,33 @@ class CommandLine:
         self._commands = self._parser.add_subparsers(required=True)
 
     def add(
-        self, name: str, run: Run, split: str = "", most: int | None = None
+        self, name: str, run: Run, split: str = "", most: int | None = None, spreads: bool = False
     ) -> argparse.ArgumentParser:
-        """A subcommand whose help is the docstring of `run`. `split` and `most` are defaults."""
+        """A subcommand whose help is the docstring of `run`. `split` and `most` are defaults.
+
+        One that `spreads` does its work through `run_tasks`, and so can use Ray.
+        """
         shown = argparse.ArgumentDefaultsHelpFormatter
         command = self._commands.add_parser(
             name, formatter_class=shown, help=run.__doc__, description=run.__doc__
         )
-        command.set_defaults(run=run)
+        command.set_defaults(run=run, ray_address=None)
         if split:
             command.add_argument("--dataset", nargs="+", default=DATASETS, help="the programs")
             command.add_argument("--split", default=split, help="never train or tune on test")
             command.add_argument(
                 "--max-instructions", type=int, default=most, help="skip larger programs"
             )
-        command.add_argument("--address", help="of running daemons, in place of a private one")
+        where = command.add_mutually_exclusive_group()
+        where.add_argument("--address", help="of running daemons, in place of a private one")
+        if spreads:
+            where.add_argument("--ray-address", help='a cluster, such as "auto", or "local"')
         return command
 
     def main(self) -> None:
         args = self._parser.parse_args()
         try:
-            with optgym.Client(args.address) as client:
+            with (on_ray(args.ray_address) if args.ray_address else optgym.Client(args.address)) as client:
                 args.run(args, client)
         except ModuleNotFoundError as error:
             sys.exit(
@@ -62,25 +73,22 @@ def count(text: str) -> int:
     return int(text)
 
 
+def _kept(name: str, most: int | None, runnable: bool, client: optgym.Client) -> str:
+    held = measure(client, "llvm-passes", name, [], ["IrInstructionCount", "IsRunnable"], {})
+    size = held["IrInstructionCount"]
+    return name if size <= (most or size) and (held["IsRunnable"] or not runnable) else ""
+
+
 def programs(
     args: argparse.Namespace, client: optgym.Client, split: str = "", runnable: bool = False
 ) -> Sequence[str]:
     """Those that the command's flags choose. A step's time grows with a program's size."""
     from tqdm import tqdm
 
-    def kept(name: str) -> Script[str]:
-        start = yield pb.ResetRequest(
-            benchmark=name, observations=["IrInstructionCount", "IsRunnable"]
-        )
-        size, runs = (
-            start.observations[each].integer for each in ("IrInstructionCount", "IsRunnable")
-        )
-        return name if size <= (args.max_instructions or size) and (runs or not runnable) else ""
-
     split = split or args.split
     names = [name for dataset in args.dataset for name in client.benchmarks(dataset, split)]
     if args.max_instructions or runnable:
-        results = run_scripts(client, map(kept, names), width=2)
+        results = run_tasks(client, (partial(_kept, name, args.max_instructions, runnable) for name in names))
         names = sorted(
             filter(None, tqdm(results, "Compiling", len(names), leave=False, disable=None))
         )
@@ -95,3 +103,29 @@ def programs(
 def model_name(client: optgym.Client, given: str) -> str:
     """A shipped model's name as it is, or that of a file once it is uploaded."""
     return given if given in client.describe("llvm-passes").models else client.add_model(given)
+
+
+def held_out(
+    args: argparse.Namespace, client: optgym.Client, names: Sequence[str], runnable: bool = False
+) -> tuple[Sequence[str], Sequence[str]]:
+    """Programs to train and to validate on. With no validation split, it takes a fifth of `names`."""
+    if any(client.benchmarks(each, "validation", limit=1) for each in args.dataset):
+        return names, programs(args, client, "validation", runnable)
+    if len(names) < 2:
+        print("With one program, validation is on what was trained on.", file=sys.stderr)
+        return names, names
+    return [each for i, each in enumerate(names) if i % 5 != 1], names[1::5]
+
+
+def shipped_file(given: str) -> Path:
+    """The file of `size` or `speed`, or of a shipped model. Anything else is a path."""
+    models = Path(executable()).resolve().parent.parent / "share/optgym/models"
+    found = [
+        each for each in models.iterdir() if given in (each.stem, each.stem.rpartition("-v")[0])
+    ]
+    return max(found, default=Path(given))
+
+
+def spaced(items: Sequence[T], most: int) -> Sequence[T]:
+    """At most that many, from all over the list."""
+    return items[:: -(-len(items) // most)]

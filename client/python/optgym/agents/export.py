@@ -55,8 +55,9 @@ def to_onnx(
     env: str = "",
     options: Mapping[str, object] | None = None,
     steps: int = 0,
+    fold: bool = True,
 ) -> bytes:
-    """What `export` writes."""
+    """What `export` writes. Without `fold`, each parameter stays whole, under its own name."""
     varying = {
         name: {int(name.endswith(".edge_index")): f"{name}.length"} for name in [*ragged, *outputs]
     }
@@ -69,6 +70,7 @@ def to_onnx(
             input_names=list(inputs),
             output_names=list(outputs),
             dynamic_axes=varying if ragged else None,
+            do_constant_folding=fold,
             dynamo=False,  # The other exporter writes the paths of source files into the model.
         )
     model = onnx.load_from_string(buffer.getvalue())

@@ -1,11 +1,13 @@
 """The observations at the end of one episode."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from optgym import errors, views
 from optgym.actions import Action
 from optgym.client import Client
+from optgym.v1 import gym_pb2 as pb
 
 # The reasons that mean that the actions broke the compiler or the program.
 BROKEN = {"CRASH", "PROGRAM_CRASHED", "PROGRAM_TIMEOUT", "TIMEOUT", "WRONG_OUTPUT"}
@@ -42,3 +44,17 @@ def try_measure(
         if error.reason not in BROKEN:
             raise
         return None
+
+
+@contextlib.contextmanager
+def uploaded(client: Client, name: str) -> Iterator[str]:
+    """Deletes that program or model, which the client has just added, after its use."""
+    try:
+        yield name
+    finally:
+        client.programs.pop(name, None)
+        client.models.pop(name, None)
+        request = pb.DeleteUploadRequest(name=name)
+        for address in client.addresses if len(client.addresses) > 1 else [None]:
+            with Client.acquire(address or client) as each, contextlib.suppress(errors.OptgymError):
+                each.run("", lambda daemon: daemon.call("DeleteUpload", request))

@@ -10,9 +10,13 @@ from types import ModuleType
 import torch
 
 import optgym
+from optgym.agents import teacher
 from optgym.agents.checkpoint import FILE_NAME, Checkpoint
+from optgym.agents.command import spaced
 from optgym.agents.problem import Problem
 from optgym.agents.run import Run
+
+_TAUGHT_ON = 64  # Programs.
 
 
 def agent_module(problem: Problem) -> ModuleType:
@@ -22,9 +26,12 @@ def agent_module(problem: Problem) -> ModuleType:
 
 
 def single_passes(client: optgym.Client) -> list[str]:
-    """The default actions without `default<Oz>` and its kin, which would do the agent's work."""
-    names = [action.name for action in client.describe("llvm-passes").envs[0].actions]
-    return [name for name in names if not name.startswith("default<")]
+    """The default actions that can run, less the pipelines, which would do the agent's work."""
+    return [
+        action.name
+        for action in client.describe("llvm-passes").envs[0].actions
+        if action.trust != "experimental" and not action.name.startswith(("default<", "scc-oz-"))
+    ]
 
 
 def train(
@@ -35,12 +42,20 @@ def train(
     minutes: float,
     steps: float = math.inf,
     seed: int = 0,
+    teach: float = 0,
 ) -> Checkpoint:
-    """Trains until either budget is used, going on from the checkpoint in `folder` if any."""
+    """Trains until either budget is used, going on from the checkpoint in `folder` if any.
+
+    A new run first searches for `teach` seconds, for a sequence to imitate.
+    """
     checkpoint = Checkpoint.load(folder) if (folder / FILE_NAME).exists() else Checkpoint(problem)
     problem = dataclasses.replace(problem, shown_cost=checkpoint.problem.shown_cost)
     if checkpoint.problem != problem:
         raise ValueError(f"{folder} holds a run with other settings; give those, or another --out")
+    if teach and checkpoint.weights is None:
+        if problem.sees_graph:
+            raise ValueError("only `ppo` can be taught; leave out --teach")
+        checkpoint.teacher = teacher.search(client, problem, spaced(programs, _TAUGHT_ON), teach, seed)
     agent = agent_module(problem)
     envs = problem.make(client, programs, agent.NUM_ENVS)
     try:

@@ -3,11 +3,13 @@
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/LiveRegMatrix.h"
 #include "llvm/CodeGen/MIRPrinter.h"
+#include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/RegAllocEvictionAdvisor.h"
 #include "llvm/CodeGen/RegAllocPriorityAdvisor.h"
 #include "llvm/CodeGen/RegisterClassInfo.h"
 #include "llvm/CodeGen/VirtRegMap.h"
+#include "service/backends/llvm/codegen/generator.h"
 #include "service/base/hash.h"
 
 namespace optgym {
@@ -19,14 +21,17 @@ constexpr std::array kRangeLabels = {"weight",   "size",         "uses",    "is_
 constexpr std::array kChoiceLabels = {
     "kind", "position",     "ranges",       "max_weight", "weight",
     "size", "broken_hints", "local_ranges", "is_hint",    "is_new_callee_saved"};
+constexpr std::array kDetailLabels = {"is_default", "spill_cost", "copies", "rematerializable"};
 constexpr std::array kPriorities = {"llvm", "first", "last", "sooner", "later"};
 
 using Choice = std::array<double, kChoiceLabels.size()>;
+using Detail = std::array<double, kDetailLabels.size()>;
 
 struct Shared {
   const AdvisorSettings& settings;
   Agent& agent;
   llvm::ImmutablePass* owner = nullptr;
+  const llvm::MachineBlockFrequencyInfo* frequencies = nullptr;  // Of the present function.
 };
 
 // The observations that both phases have.
@@ -36,6 +41,20 @@ struct Subject {
     return static_cast<double>(range.getSize()) / int{llvm::SlotIndex::InstrDist};
   }
   double IsLocal() const { return intervals.intervalIsInOneMBB(range) != nullptr; }
+
+  // Adds the range's part to a row of ChoiceDetails.
+  void AddTo(Detail& detail, const Shared& shared) const {
+    auto& [is_default, spill_cost, copies, rematerializable] = detail;
+    for (const llvm::MachineOperand& use :
+         assignments.getRegInfo().reg_nodbg_operands(range.reg())) {
+      const double frequency =
+          shared.frequencies->getBlockFreqRelativeToEntryBlock(use.getParent()->getParent());
+      spill_cost += frequency * (use.isDef() ? AllocationCost::kStore : AllocationCost::kLoad);
+      copies += use.getParent()->isCopy() ? frequency : 0;
+    }
+    const llvm::MachineInstr* definition = assignments.getRegInfo().getUniqueVRegDef(range.reg());
+    rematerializable += definition != nullptr && definition->isRematerializable() ? 1 : 0;
+  }
 
   std::optional<Observation> Observe(std::string_view name, const Shared& shared) const {
     const llvm::MachineFunction& function = assignments.getMachineFunction();
@@ -61,9 +80,10 @@ struct Subject {
   const llvm::VirtRegMap& assignments;
 };
 
-Floats Rows(const std::vector<Choice>& choices) {
-  Floats rows{{static_cast<int32_t>(choices.size()), kChoiceLabels.size()}};
-  for (const Choice& choice : choices) llvm::append_range(rows.values, choice);
+template <size_t kWidth>
+Floats Rows(const std::vector<std::array<double, kWidth>>& choices) {
+  Floats rows{{static_cast<int32_t>(choices.size()), kWidth}};
+  for (const auto& choice : choices) llvm::append_range(rows.values, choice);
   return rows;
 }
 
@@ -101,6 +121,7 @@ class Evictor final : public llvm::RegAllocEvictionAdvisor {
     llvm::sort(legal);
     const Subject subject{range, *LIS, *VRM};
     const auto observe = [&](std::string_view name) -> std::optional<Observation> {
+      if (name == "ChoiceDetails") return Details(range, legal, advice);
       std::vector<Choice> choices;
       std::vector<std::string> names;
       if (name != "Choices" && name != "ChoiceNames") return subject.Observe(name, shared_);
@@ -121,9 +142,8 @@ class Evictor final : public llvm::RegAllocEvictionAdvisor {
     return {0, 0, 1, subject.Weight(), subject.Weight(), subject.Size(), 0, subject.IsLocal()};
   }
 
-  Choice Evicting(const llvm::LiveInterval& range, llvm::MCRegister reg,
-                  llvm::ArrayRef<llvm::MCPhysReg> order,
-                  llvm::ArrayRef<llvm::MCPhysReg> hints) const {
+  llvm::SmallSetVector<const llvm::LiveInterval*, 8> Victims(const llvm::LiveInterval& range,
+                                                             llvm::MCRegister reg) const {
     llvm::SmallSetVector<const llvm::LiveInterval*, 8> victims;
     for (const llvm::MCRegUnit unit : TRI->regunits(reg)) {
       // A query of its own: greedy's cached ones count differently once they have seen more.
@@ -131,6 +151,29 @@ class Evictor final : public llvm::RegAllocEvictionAdvisor {
                                            Matrix->getLiveUnions()[static_cast<unsigned>(unit)]);
       victims.insert_range(query.interferingVRegs());
     }
+    return victims;
+  }
+
+  Floats Details(const llvm::LiveInterval& range, const std::vector<int32_t>& legal,
+                 llvm::MCRegister advice) const {
+    std::vector<Detail> details;
+    for (const int32_t reg : legal) {
+      Detail& detail =
+          details.emplace_back(Detail{static_cast<double>(std::cmp_equal(reg, advice.id()))});
+      if (reg == 0) {
+        Subject{range, *LIS, *VRM}.AddTo(detail, shared_);
+        continue;
+      }
+      for (const llvm::LiveInterval* each : Victims(range, reg))
+        Subject{*each, *LIS, *VRM}.AddTo(detail, shared_);
+    }
+    return Rows(details);
+  }
+
+  Choice Evicting(const llvm::LiveInterval& range, llvm::MCRegister reg,
+                  llvm::ArrayRef<llvm::MCPhysReg> order,
+                  llvm::ArrayRef<llvm::MCPhysReg> hints) const {
+    const auto victims = Victims(range, reg);
     Choice choice{};
     auto& [kind, position, count, max_weight, weight, size, broken, local, is_hint, is_new] =
         choice;
@@ -171,7 +214,15 @@ class Prioritiser final : public llvm::RegAllocPriorityAdvisor {
     if (!chosen_ || shared_.agent.hurried()) return advice;
     const auto observe = [&](std::string_view name) -> std::optional<Observation> {
       if (name == "ChoiceNames") return llvm::join(kPriorities, "\n");
-      if (name != "Choices") return Subject{range, *LIS, *VRM}.Observe(name, shared_);
+      const Subject subject{range, *LIS, *VRM};
+      if (name == "ChoiceDetails") {
+        Detail own{};
+        subject.AddTo(own, shared_);
+        std::vector<Detail> details(kPriorities.size(), own);
+        details[0][0] = 1;
+        return Rows(details);
+      }
+      if (name != "Choices") return subject.Observe(name, shared_);
       std::vector<Choice> choices(kPriorities.size());
       for (size_t i = 0; i < choices.size(); ++i) choices[i][0] = static_cast<double>(i);
       return Rows(choices);
@@ -194,17 +245,18 @@ class Prioritiser final : public llvm::RegAllocPriorityAdvisor {
 
 class EvictorProvider final : public llvm::RegAllocEvictionAdvisorProvider {
  public:
-  EvictorProvider(llvm::LLVMContext& context, const Shared& shared)
+  EvictorProvider(llvm::LLVMContext& context, Shared& shared)
       : RegAllocEvictionAdvisorProvider(AdvisorMode::Release, context), shared_(shared) {}
 
   std::unique_ptr<llvm::RegAllocEvictionAdvisor> getAdvisor(
       const llvm::MachineFunction& function, const llvm::RAGreedy& greedy,
-      llvm::MachineBlockFrequencyInfo* /*frequencies*/, llvm::MachineLoopInfo* /*loops*/) override {
+      llvm::MachineBlockFrequencyInfo* frequencies, llvm::MachineLoopInfo* /*loops*/) override {
+    shared_.frequencies = frequencies;
     return std::make_unique<Evictor>(function, greedy, shared_);
   }
 
  private:
-  const Shared& shared_;
+  Shared& shared_;
 };
 
 class PrioritiserProvider final : public llvm::RegAllocPriorityAdvisorProvider {
@@ -222,13 +274,14 @@ class PrioritiserProvider final : public llvm::RegAllocPriorityAdvisorProvider {
   const Shared& shared_;
 };
 
-// Takes the place of LLVM's own analysis of its kind. It borrows the settings and the agent for its
-// advisors.
+// Takes the place of LLVM's own analysis of its kind. It shares `shared` with the other kind.
 template <typename Base, typename Made>
 class Analysis final : public Base {
  public:
-  Analysis(const AdvisorSettings& settings, Agent& agent)
-      : Base(Base::AdvisorMode::Release), shared_{settings, agent, this} {}
+  explicit Analysis(std::shared_ptr<Shared> shared)
+      : Base(Base::AdvisorMode::Release), shared_(std::move(shared)) {
+    shared_->owner = this;
+  }
 
  private:
   void getAnalysisUsage(llvm::AnalysisUsage& usage) const override {
@@ -236,21 +289,21 @@ class Analysis final : public Base {
     usage.setPreservesAll();
   }
   bool doInitialization(llvm::Module& module) override {
-    this->Provider = std::make_unique<Made>(module.getContext(), shared_);
+    this->Provider = std::make_unique<Made>(module.getContext(), *shared_);
     return false;
   }
 
-  const Shared shared_;
+  const std::shared_ptr<Shared> shared_;
 };
 
 }  // namespace
 
 void AddAdvisors(llvm::legacy::PassManager& passes, const AdvisorSettings& settings, Agent& agent) {
-  passes.add(
-      new Analysis<llvm::RegAllocEvictionAdvisorAnalysisLegacy, EvictorProvider>(settings, agent));
+  const auto shared = std::make_shared<Shared>(settings, agent);
+  passes.add(new Analysis<llvm::RegAllocEvictionAdvisorAnalysisLegacy, EvictorProvider>(shared));
   if (!settings.priority) return;
-  passes.add(new Analysis<llvm::RegAllocPriorityAdvisorAnalysisLegacy, PrioritiserProvider>(
-      settings, agent));
+  passes.add(
+      new Analysis<llvm::RegAllocPriorityAdvisorAnalysisLegacy, PrioritiserProvider>(shared));
 }
 
 std::vector<ObservationSpec> AdviceObservations() {
@@ -267,6 +320,11 @@ std::vector<ObservationSpec> AdviceObservations() {
        {-1, kChoiceLabels.size()},
        {kChoiceLabels.begin(), kChoiceLabels.end()}},
       {"ChoiceNames", "A line for each.", kText},
+      {"ChoiceDetails",
+       "More columns for the rows of Choices.",
+       kFloats,
+       {-1, kDetailLabels.size()},
+       {kDetailLabels.begin(), kDetailLabels.end()}},
   };
 }
 

@@ -86,6 +86,7 @@ Value Sites(ModuleView& view) {
   return {std::move(table)};
 }
 Value Digests(ModuleView& view) { return {FunctionDigests(view.module())}; }
+Value Triple(ModuleView& view) { return {view.module().getTargetTriple().str()}; }
 Value Flags(ModuleView& view) { return {AsFlags(view.code().settings)}; }
 
 Result<std::string> EmitObject(ModuleView& view) {
@@ -259,6 +260,7 @@ std::vector<Entry> OfTheCode() {
 std::vector<Entry> Descriptions() {
   return {
       {ReadableNamesSpec(), Titles},
+      {{"Triple", "The module's target. It is empty for IR that names none.", kText}, Triple},
       {{"Ir2Vec", "The sum of FunctionIr2Vec's rows.", kFloats, {Ir2VecSize()}},
        Embedding<EmbedModule>},
       {{"FunctionIr2Vec",

@@ -144,10 +144,10 @@ class PassesSession final : public CompilationSession {
     if (lasting) view_.code().settings = InForce(scope.of_optimiser);
     scope.ApplyTo(view_.code());
     settings_hash_ = HashOfSettings();
-    if (scope.marks.empty()) return {};
+    if (scope.marks.empty() && !scope.frame_pointers) return {};
     stale_ = true;
     commands_.AddMarks();
-    return MarkCalls(*module_, scope.marks);
+    return scope.Mark(*module_);
   }
 
   Settings InForce(const Settings& own) const { return Changed(view_.code().settings, own); }

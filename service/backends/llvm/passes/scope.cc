@@ -1,10 +1,27 @@
 #include "service/backends/llvm/passes/scope.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "service/base/names.h"
 #include "service/env/call_setting.h"
 
 namespace optgym {
 namespace {
+
+// A setting of ours, and the attribute that it gives.
+constexpr const char* kFramePointer = "frame-pointer";
+
+bool IsUsual(llvm::CallingConv::ID convention) {
+  return convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast;
+}
+
+// Assembly code, or another calling convention, may have a use for the frame pointer's register.
+bool CanSpareARegister(const llvm::Function& function) {
+  return IsUsual(function.getCallingConv()) && !function.hasFnAttribute(llvm::Attribute::Naked) &&
+         llvm::none_of(llvm::instructions(function), [](const llvm::Instruction& each) {
+           const auto* call = llvm::dyn_cast<llvm::CallBase>(&each);
+           return call != nullptr && (call->isInlineAsm() || !IsUsual(call->getCallingConv()));
+         });
+}
 
 Result<llvm::Function*> DefinedFunction(llvm::Module& module, std::string_view name) {
   llvm::Function* function = module.getFunction(name);
@@ -55,6 +72,12 @@ Result<Scope> Scope::Of(const Action& action, const Pipeline& pipeline, llvm::Mo
       OPTGYM_TRY(AddMark(name, given, *calls, module, scope));
       continue;
     }
+    if (name == kFramePointer) {
+      if (!llvm::StringRef(given).trim().equals_insensitive("true"))
+        return BadSetting("setting " + name + " is " + Quote(given) + "; it takes only true");
+      scope.frame_pointers = true;
+      continue;
+    }
     OPTGYM_ASSIGN(const std::string value, CheckSetting(name, given, experimental));
     const SettingSpec& row = *FindSetting(name);
     if (!scope.functions.empty() && !row.by_function)
@@ -82,6 +105,16 @@ void Scope::ApplyTo(CodeSettings& code) const {
       code.function_settings[function][name] = value;
   }
   std::erase_if(code.function_settings, [](const auto& own) { return own.second.empty(); });
+}
+
+Status Scope::Mark(llvm::Module& module) const {
+  for (llvm::Function& function : module) {
+    if (frame_pointers && !function.isDeclaration() && CanSpareARegister(function) &&
+        (functions.empty() ||
+         std::binary_search(functions.begin(), functions.end(), function.getName())))
+      function.addFnAttr(kFramePointer, "all");
+  }
+  return marks.empty() ? Status() : MarkCalls(module, marks);
 }
 
 OnlyThese::OnlyThese(llvm::Module& module, const std::vector<std::string>& chosen) {

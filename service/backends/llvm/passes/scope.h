@@ -21,10 +21,14 @@ struct Scope {
   // Gives `code` the settings that are the code generator's.
   void ApplyTo(CodeSettings& code) const;
 
+  // Marks calls, and gives functions their frame pointers.
+  Status Mark(llvm::Module& module) const;
+
   std::vector<std::string> functions;  // Sorted. Empty for all.
   Settings of_optimiser;               // These two may have kDefaultSetting.
   Settings of_code;
   std::vector<CallMark> marks;
+  bool frame_pointers = false;  // Whether its functions are to get one.
 };
 
 // While one lives, passes skip all functions but the chosen ones, because the others have the

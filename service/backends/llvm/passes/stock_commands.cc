@@ -48,7 +48,7 @@ Result<std::string> StockCommands::Text() const {
   for (auto run = runs_.begin(); run != runs_.end(); ++run) {
     if (run->marks) {
       return Error{Code::kFailedPrecondition, "NO_RECIPE",
-                   "no stock tool marks calls for the inliner; start an episode from the Bitcode "
+                   "no stock tool marks calls or frame pointers; start an episode from the Bitcode "
                    "that follows the marks, or build with `optgym cc`"};
     }
     const std::string flags = run->settings.empty() ? "" : " " + AsFlags(run->settings, "");

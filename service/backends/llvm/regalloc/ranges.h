@@ -63,6 +63,7 @@ struct Range {
   };
   mutable Summary use_features;
   mutable Summary embedding;
+  mutable Summary spill_cost;
 };
 
 // An instruction that reads or writes a range.

@@ -1,6 +1,7 @@
 #include "service/backends/llvm/regalloc/view.h"
 
 #include "llvm/CodeGen/MIRPrinter.h"
+#include "service/backends/llvm/regalloc/details.h"
 #include "service/backends/llvm/regalloc/graph.h"
 
 namespace optgym {
@@ -160,6 +161,7 @@ std::optional<Observation> View::Observe(std::string_view name) const {
       return std::bit_cast<std::array<double, kChoiceLabels.size()>>(ChoiceAt(*this, index));
     });
   }
+  if (name == "ChoiceDetails") return ChoiceDetails(*this);
   if (name == "ChoiceNames")
     return Lines(legal, [&](int32_t index) { return NameAt(*this, index); });
   if (name == "Neighbourhood") return Neighbourhood(ranges, range).Nodes(vocabulary);
@@ -215,6 +217,11 @@ std::vector<ObservationSpec> AllocationObservations() {
        {-1, 3},
        {"node", "start", "end"}},
       {"RangeRegisters", "A line for each node: its register's name, if it has one.", kText},
+      {"ChoiceDetails",
+       "More columns for the rows of Choices, about copies and the ranges that still wait.",
+       kFloats,
+       {-1, kDetailLabels.size()},
+       {kDetailLabels.begin(), kDetailLabels.end()}},
   };
 }
 

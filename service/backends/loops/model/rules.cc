@@ -11,8 +11,8 @@ using enum Loop::Kind;
 // These keep a compilation to seconds.
 constexpr double kMostStatements = 1000;
 constexpr double kMostScalarStatements = 256;  // LLVM unrolls and vectorises those further.
-constexpr double kMostTileShapes = 32;
-constexpr int64_t kMostPacked = 1 << 18;  // Floats. A loop nest has them on its stack.
+constexpr double kMostTileCopies = 32;         // MLIR's time grows faster than their square.
+constexpr int64_t kMostPacked = 1 << 18;       // Floats. A loop nest has them on its stack.
 
 Status CheckLoops(const Nest& nest, const Machine& machine) {
   int threaded = 0;
@@ -85,7 +85,7 @@ Status CheckSubscripts(const Kernel& kernel, const std::vector<int64_t>& tile) {
 // Whatever needs a fixed size makes the loops around it peel.
 Status SettleForMlir(const Nest& nest, Schedule& schedule) {
   bool fixed = schedule.vectorised;
-  double shapes = 1;
+  double copies = 1;
   for (size_t i = schedule.loops.size(); i-- > 0;) {
     Loop& loop = schedule.loops[i];
     if (loop.kind == kVector) return Illegal("MLIR vectorises the whole tile; write `vectorise`");
@@ -96,9 +96,11 @@ Status SettleForMlir(const Nest& nest, Schedule& schedule) {
     }
     fixed |= loop.packs != 0 || loop.kind == kUnrolled;
     loop.peeled = nest[i].partial && (loop.peeled || fixed);
-    shapes *= loop.peeled ? 2 : 1;
+    copies *= (loop.peeled ? 2 : 1) * (loop.kind == kUnrolled ? nest[i].trips() : 1);
   }
-  if (shapes > kMostTileShapes) return Illegal("at most five loops can be peeled");
+  if (copies > kMostTileCopies)
+    return Illegal(std::format("unrolling and peeling would write the tile out over {} times",
+                               kMostTileCopies));
   if (!schedule.vectorised) return {};
   const std::vector<int64_t> tile = nest.TileAt(schedule.loops.size());
   if (std::ranges::max(tile) > kWidestVector)

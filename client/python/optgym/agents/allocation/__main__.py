@@ -8,7 +8,7 @@ import optgym
 from optgym.actions import Action
 from optgym.agents.allocation import report, search
 from optgym.agents.allocation.problem import PROBLEMS, TARGETS
-from optgym.agents.command import CommandLine, model_name, positive, programs
+from optgym.agents.command import CommandLine, count, held_out, model_name, positive, programs, shipped_file, spaced
 from optgym.agents.summary import summarise
 
 
@@ -39,6 +39,25 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
         args.batch,
         args.seed,
     )
+
+
+def _evolve(args: argparse.Namespace, client: optgym.Client) -> None:
+    """Trains a small policy by evolution strategies, for both targets at once."""
+    from optgym.agents.allocation import evolution, scorers
+
+    trained, validation = held_out(args, client, programs(args, client))
+    subjects = evolution.portable(client, spaced(trained, args.programs))
+    checked = evolution.portable(client, spaced(validation, args.validation))
+    start = args.out if args.out.exists() else args.start and shipped_file(args.start)
+    run = evolution.Evolution(client, scorers.SCORERS[args.problem](), start, args.seed)
+    for number in range(args.rounds + 1):
+        if number > 0:
+            run.play(subjects, args.seconds, args.rate / number**0.5)
+        print(
+            "after {:,} episodes: greedy's weighted cost over the policy's, in validation: {:.3f} "
+            "(95%: {:.3f} to {:.3f})".format(*run.validate(checked, args.out)),
+            flush=True,
+        )
 
 
 def _players(
@@ -89,6 +108,16 @@ def main() -> None:
     train.add_argument("--seconds", type=positive, default=120, help="of PPO")
     train.add_argument("--batch", type=int, default=8000, help="steps in each round of PPO")
     train.add_argument("--seed", type=int, default=0, help="for the weights and the sampling")
+    evolve = line.add("evolve", _evolve, "train", 3000, spreads=True)
+    evolve.add_argument("problem", choices=PROBLEMS)
+    evolve.add_argument("--out", type=Path, required=True, help="a policy found here is the start")
+    evolve.add_argument("--start", help="a policy to fine-tune: a file, or a shipped model")
+    evolve.add_argument("--rounds", type=count, default=3, help="each ends with validation")
+    evolve.add_argument("--seconds", type=positive, default=120, help="of each round")
+    evolve.add_argument("--rate", type=positive, default=0.3, help="the first round's step")
+    evolve.add_argument("--programs", type=count, default=300, help="the most to train on")
+    evolve.add_argument("--validation", type=count, default=40, help="the most to validate on")
+    evolve.add_argument("--seed", type=int, default=0, help="for the sampling")
     comparing, timing = line.add("report", _report, "test"), line.add("time", _time, "test")
     timing.add_argument("--runs", type=int, default=15, help="timed runs for each result")
     for command in (comparing, timing):

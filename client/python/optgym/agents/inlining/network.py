@@ -1,12 +1,15 @@
 """The inlining policy: a small committee of networks over InlineFeatures."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+import onnx
 import torch
 from torch.nn import functional
 
-from optgym.agents.inlining.rollouts import Chooser, Features, Trial
+from optgym.agents.export import to_onnx
+from optgym.agents.inlining.rollouts import ENV, Chooser, Features, Trial
 from optgym.agents.scaling import LogScale
 
 _MEMBERS = 4
@@ -36,8 +39,28 @@ class Network(torch.nn.Module):
         logit = self.votes(features).mean(1, keepdim=True)
         return torch.cat([-logit, logit], 1)
 
+    def to_onnx(self, options: Mapping[str, object] | None = None) -> bytes:
+        inputs = {"InlineFeatures": torch.zeros(1, len(self.first))}
+        return to_onnx(self, inputs, ["inline"], env=ENV, options=options)
+
+    @staticmethod
+    def from_onnx(model: onnx.ModelProto) -> "Network":
+        weights = {
+            each.name: torch.tensor(onnx.numpy_helper.to_array(each))
+            for each in model.graph.initializer
+        }
+        if "first_bias" not in weights:
+            raise ValueError("that model is no inliner from this trainer, so it can't be a start")
+        network = Network(torch.zeros(2, len(weights["first"])))
+        network.load_state_dict(weights)
+        return network
+
     def chooser(self) -> Chooser:
-        """The same in NumPy, which is ten times as quick for one site."""
+        logit = self.logit()
+        return lambda features: int(logit(features) > 0)
+
+    def logit(self) -> Callable[[Features], float]:
+        """The votes' mean in NumPy, which is ten times as quick for one site."""
         mean, scale, first, first_bias, last, last_bias = (
             each.detach().numpy().copy()
             for each in (
@@ -50,23 +73,23 @@ class Network(torch.nn.Module):
             )
         )
 
-        def choose(features: Features) -> int:
+        def logit(features: Features) -> float:
             scaled = (np.sign(features) * np.log1p(np.abs(features)) - mean) * scale
-            return int(
-                np.maximum(scaled @ first + first_bias, 0) @ last.ravel() + last_bias.sum() > 0
-            )
+            votes = np.maximum(scaled @ first + first_bias, 0) @ last.ravel() + last_bias.sum()
+            return float(votes / _MEMBERS)
 
-        return choose
+        return logit
 
 
 def fit(
-    sites: torch.Tensor, advice: torch.Tensor, trials: Sequence[Trial], steps: int = 1500
+    sites: torch.Tensor, advice: torch.Tensor, trials: Sequence[Trial], start: Network | None = None
 ) -> Network:
     """Clones the heuristic's `advice` at `sites`, but takes the better side of each trial.
 
     That is policy iteration by cost-sensitive classification: a trial weighs what was at stake.
+    With `start`, it goes on from those weights, and `advice` should be what they choose.
     """
-    network = Network(sites)
+    network = copy.deepcopy(start) if start else Network(sites)
     rows = [
         (
             features,
@@ -84,7 +107,10 @@ def fit(
             for column in zip(*rows, strict=True)
         )
         lessons.append((features, better, weights / weights.mean()))
-    optimizer = torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=1.0)
+    # More trials bear more steps, and need less holding back.
+    steps = min(max(1500, len(rows) // 8), 6000)
+    decay = 0.01 if start else (1500 / steps) ** 1.5
+    optimizer = torch.optim.AdamW(network.parameters(), 3e-4 if start else 3e-3, weight_decay=decay)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
     for _ in range(steps):
         optimizer.zero_grad()

@@ -11,9 +11,8 @@ import torch
 from tqdm import tqdm
 
 from optgym.actions import Policy
-from optgym.agents.export import export
 from optgym.agents.inlining import network
-from optgym.agents.inlining.rollouts import ENV, Chooser, Goal, Trace, Trial, deviate, follow
+from optgym.agents.inlining.rollouts import Chooser, Goal, Trace, Trial, deviate, follow
 from optgym.agents.summary import geomean
 from optgym.client import Client
 from optgym.errors import check_version
@@ -113,7 +112,7 @@ def train(
     policy = network.fit(sites, advice, progress.trials)
 
     def write() -> None:
-        export(policy, out, {"InlineFeatures": sites[:1]}, ["inline"], env=ENV)
+        out.write_bytes(policy.to_onnx())
 
     write()
     for number in range(len(progress.scores), rounds):

@@ -1,0 +1,177 @@
+#include "client/cc/recipe_decider.h"
+
+#include <limits>
+
+#include "absl/strings/str_split.h"
+#include "client/cc/sizes.h"
+
+namespace optgym {
+namespace {
+
+// A function with a body.
+struct Function {
+  std::string name;
+  size_t row = 0;  // In FunctionNames.
+  std::vector<Recipe::Alternative> alternatives;
+  size_t best = 0;
+  int64_t bytes = std::numeric_limits<int64_t>::max();  // Of the best.
+};
+
+// Inlines with the recipe's model, and gives each function the smallest of its alternatives. For a
+// source file it makes clang's object too, and keeps the smaller. A link must compare for itself.
+class OfRecipe final : public Decider {
+ public:
+  OfRecipe(const Recipe& recipe, std::string inliner, const ServedEnv& passes, fs::path folder)
+      : recipe_(recipe),
+        inliner_(std::move(inliner)),
+        passes_(passes),
+        folder_(std::move(folder)) {}
+
+  bool Watches() const override { return false; }
+  bool KeepsTheSmaller() const override { return true; }
+
+  Status Make(LocalBackend& backend, const Commission& commission, const std::string& wanted,
+              Product& product) override {
+    OPTGYM_TRY(Open(backend, *env, commission, {}, {}));
+    OPTGYM_ASSIGN(const Timestep start, backend.Step({}, {"Triple"}));
+    const std::string triple(start.observations[0].second->AsBytes());
+    target_ = recipe_.For(triple);
+    if (target_ == nullptr)
+      return Error{Code::kInvalidArgument, "BAD_MODEL", "it has nothing for " + triple};
+    if (commission.part.is_link) return MakeOurs(backend, commission, product);
+
+    if (!backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish}}, {}));
+    if (wanted != kObjectObservation) {
+      OPTGYM_ASSIGN(const Value made, backend.Try({}, wanted));
+      product.bytes = made.AsBytes();
+    }
+    OPTGYM_ASSIGN(const std::string stock, backend.Product(kObjectObservation));
+    if (wanted == kObjectObservation) product.bytes = stock;
+    OPTGYM_ASSIGN(product.warned, backend.HasWarned());
+    const Status status = Improve(backend, commission, stock, wanted, product);
+    if (!status.ok() && status.error().code == Code::kInvalidArgument) return status;
+    if (!status.ok()) Warn(commission.part, "is not used, because " + status.error().message);
+    return {};
+  }
+
+ private:
+  Status Improve(LocalBackend& backend, const Commission& commission, const std::string& stock,
+                 const std::string& wanted, Product& product) {
+    Product ours;
+    OPTGYM_TRY(MakeOurs(backend, commission, ours));
+    OPTGYM_TRY(WriteFile(folder_ / "stock.o", stock));
+    OPTGYM_TRY(WriteFile(folder_ / "ours.o", ours.bytes));
+    OPTGYM_ASSIGN(const auto sizes, SizesOf({folder_ / "ours.o", folder_ / "stock.o"}));
+    if (sizes[0].total() >= sizes[1].total()) return {};
+    if (wanted != kObjectObservation) {
+      OPTGYM_ASSIGN(ours.bytes, backend.Product(wanted));
+    }
+    product.bytes = std::move(ours.bytes);
+    return {};
+  }
+
+  // Gives the object, and leaves the backend in the state that has it.
+  Status MakeOurs(LocalBackend& backend, Commission commission, Product& product) {
+    OPTGYM_TRY(Open(backend, *env, commission, {}, target_->settings));
+    if (!backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish, 0, inliner_}}, {}));
+    OPTGYM_ASSIGN(const std::string inlined, backend.Product("Bitcode"));
+    commission.program.files.front().path = folder_ / "inlined.bc";
+    OPTGYM_TRY(WriteFile(folder_ / "inlined.bc", inlined));
+    OPTGYM_TRY(Open(backend, passes_, commission, {}, target_->settings));
+    OPTGYM_TRY(Play(backend, commission.part));
+    OPTGYM_ASSIGN(const Value object, backend.Try({}, kObjectObservation));
+    product.bytes = object.AsBytes();
+    return {};
+  }
+
+  Status Play(LocalBackend& backend, const Part& /*part*/) override {
+    OPTGYM_ASSIGN(std::vector<Function> functions, FunctionsOf(backend));
+    const size_t count = functions.empty() ? 0 : functions[0].alternatives.size();
+    for (size_t number = 0; count > 1 && number < count; ++number) {
+      const std::vector<Action> actions =
+          ActionsFor(functions, [&](const Function&) { return number; });
+      OPTGYM_ASSIGN(const Value value, backend.Try(actions, "CodeSizeParts"));
+      const std::vector<int64_t> parts = std::get<Ints>(value.Decode()).values;
+      OPTGYM_TRY(KeepSmaller(functions, number, parts));
+    }
+    for (const Action& action : ActionsFor(functions, std::mem_fn(&Function::best)))
+      OPTGYM_TRY(backend.Step({action}, {}));
+    return {};
+  }
+
+  // Passes add declarations, which come last, and remove no function.
+  static Status KeepSmaller(std::vector<Function>& functions, size_t number,
+                            const std::vector<int64_t>& parts) {
+    for (Function& function : functions) {
+      if (function.row >= parts.size())
+        return Error{Code::kInvalidArgument, "BAD_MODEL", "one of its knobs removes functions"};
+      if (parts[function.row] >= function.bytes) continue;
+      function.best = number;
+      function.bytes = parts[function.row];
+    }
+    return {};
+  }
+
+  Result<std::vector<Function>> FunctionsOf(LocalBackend& backend) const {
+    OPTGYM_ASSIGN(const Timestep listed, backend.Step({}, {"FunctionNames", "FunctionDigests"}));
+    const std::vector<std::string> names =
+        absl::StrSplit(listed.observations[0].second->AsBytes(), '\n');
+    const std::vector<int64_t> digests =
+        std::get<Ints>(listed.observations[1].second->Decode()).values;
+    std::vector<std::vector<int64_t>> counts(digests.size());
+    OPTGYM_ASSIGN(const Timestep seen, backend.Step({}, recipe_.observations));
+    for (const auto& [observation, value] : seen.observations) {
+      const Observation decoded = value->Decode();
+      const auto* table = std::get_if<Ints>(&decoded);
+      for (size_t i = 0; table != nullptr && !counts.empty() && i < table->values.size(); ++i)
+        counts[i * counts.size() / table->values.size()].push_back(table->values[i]);
+    }
+    std::vector<Function> functions;
+    for (size_t row = 0; row < digests.size(); ++row) {
+      // No action can name a function whose name is empty, or is printed with escapes.
+      if (digests[row] == 0 || names[row].empty() || names[row].find('\\') != std::string::npos)
+        continue;
+      if (counts[row].size() != recipe_.first[0].size())
+        return Error{Code::kInvalidArgument, "BAD_MODEL",
+                     "its observations do not fit its weights"};
+      functions.push_back({names[row], row, recipe_.AlternativesFor(*target_, counts[row])});
+    }
+    std::ranges::sort(functions, {}, &Function::name);
+    return functions;
+  }
+
+  // `which` gives the number of a function's alternative.
+  std::vector<Action> ActionsFor(const std::vector<Function>& functions,
+                                 const std::function<size_t(const Function&)>& which) const {
+    std::vector<Action> actions;
+    for (size_t knob = 0; knob < recipe_.knobs.size(); ++knob) {
+      Action action{.kind = Action::Kind::kPipeline,
+                    .text = recipe_.knobs[knob].action,
+                    .settings = recipe_.knobs[knob].settings};
+      for (const Function& function : functions) {
+        if (function.alternatives[which(function)][knob]) action.functions.push_back(function.name);
+      }
+      if (!action.functions.empty()) actions.push_back(std::move(action));
+    }
+    return actions;
+  }
+
+  const Recipe& recipe_;
+  const std::string inliner_;
+  const ServedEnv& passes_;
+  const fs::path folder_;
+  const Recipe::Target* target_ = nullptr;  // Of the present module.
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Decider>> RecipeDecider(const LocalBackend& backend, const Recipe& recipe,
+                                               const fs::path& folder) {
+  OPTGYM_ASSIGN(std::string inliner, AddModel(recipe.inliner, folder));
+  OPTGYM_ASSIGN(const ServedEnv* passes, backend.FindEnv("llvm-passes"));
+  auto decider = std::make_unique<OfRecipe>(recipe, std::move(inliner), *passes, folder);
+  OPTGYM_ASSIGN(decider->env, backend.FindEnv("llvm-inlining"));
+  return {std::move(decider)};
+}
+
+}  // namespace optgym

@@ -1,0 +1,128 @@
+"""Trains a scorer by evolution strategies: opposite changes to its weights play the same programs."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import NDArray
+
+from optgym.actions import Policy
+from optgym.agents.allocation.problem import TARGETS
+from optgym.agents.allocation.report import cost_ratio
+from optgym.agents.allocation.scorers import Scorer
+from optgym.agents.curve import Point, write_curve
+from optgym.agents.export import to_onnx
+from optgym.agents.measuring import measure, uploaded
+from optgym.agents.summary import interval
+from optgym.agents.tasks import for_seconds, run_tasks
+from optgym.client import Client
+from optgym.errors import OptgymError
+
+Weights = NDArray[np.float64]
+_PROGRAMS = 3  # For each pair of opposite changes.
+_PAIRS = 12  # For each update.
+_SPREAD = 0.7
+_MOST_LOG_RATIO = 0.1
+
+
+def _weights_in(model: onnx.ModelProto, scorer: Scorer) -> onnx.TensorProto:
+    for each in model.graph.initializer:
+        if each.name == "weights" and list(each.dims) == [len(scorer.weights)]:
+            found: onnx.TensorProto = each
+            return found
+    raise ValueError(f"that model is not from `evolve` for {scorer.env}, so it can't be a start")
+
+
+def _costs(
+    scorer: Scorer, model: bytes, subjects: Sequence[tuple[str, str]], wanted: list[str], client: Client
+) -> Iterator[dict[str, Any]]:
+    with uploaded(client, client.add_model(model)) as name:
+        for program, target in subjects:
+            options = dict(scorer.options, target=TARGETS[target])
+            yield measure(client, scorer.env, program, [Policy(name)], wanted, options)
+
+
+def _compare(
+    scorer: Scorer, models: Sequence[bytes], subjects: Sequence[tuple[str, str]], change: Weights, client: Client
+) -> Weights:
+    """The change, times what it gains over its opposite."""
+    ahead, behind = (
+        np.log1p([held["WeightedCost"] for held in _costs(scorer, each, subjects, ["WeightedCost"], client)])
+        for each in models
+    )
+    return change * float(np.clip(behind - ahead, -_MOST_LOG_RATIO, _MOST_LOG_RATIO).sum())
+
+
+def _gain(scorer: Scorer, model: str, program: str, target: str, client: Client) -> float:
+    options = dict(scorer.options, target=TARGETS[target])
+    wanted = ["WeightedCostGreedy", "WeightedCost"]
+    return cost_ratio(*map(measure(client, scorer.env, program, [Policy(model)], wanted, options).__getitem__, wanted))
+
+
+def _if_portable(program: str, target: str, client: Client) -> list[tuple[str, str]]:
+    try:
+        measure(client, "llvm-passes", program, [], [], {"level": "O2", "target": TARGETS[target]})
+    except OptgymError:
+        return []
+    return [(program, target)]
+
+
+def portable(client: Client, programs: Sequence[str]) -> list[tuple[str, str]]:
+    """Each program with each target that it compiles for."""
+    tasks = (partial(_if_portable, program, target) for program in programs for target in TARGETS)
+    return sorted(each for found in run_tasks(client, tasks) for each in found)
+
+
+class Evolution:
+    def __init__(self, client: Client, scorer: Scorer, start: Path | None, seed: int) -> None:
+        self._client, self._scorer = client, scorer
+        inputs = {name: torch.ones(1, width, dtype=torch.float64) for name, width in scorer.widths}
+        with torch.no_grad():  # Or the exporter would merge it with other zeros.
+            scorer.weights += torch.arange(len(scorer.weights))
+        self._model = onnx.load_from_string(
+            to_onnx(scorer, inputs, scorer.phases, ragged=["Choices", "ChoiceDetails"], env=scorer.env, options=dict(scorer.options), fold=False)
+        )
+        self._weights: Weights = np.zeros(len(scorer.weights))
+        if start:
+            self._weights = onnx.numpy_helper.to_array(_weights_in(onnx.load(start), scorer))
+        self._chance = np.random.default_rng([seed, *self._weights.view(np.uint32)])
+        self._episodes = 0
+        self.curve: list[Point] = []
+
+    def _bytes(self, weights: Weights) -> bytes:
+        _weights_in(self._model, self._scorer).CopyFrom(onnx.numpy_helper.from_array(weights, "weights"))
+        return bytes(self._model.SerializeToString())
+
+    def play(self, subjects: Sequence[tuple[str, str]], seconds: float, rate: float) -> None:
+        """Each update moves the weights by `rate`, in root mean square. It ends at their mean."""
+
+        def task() -> Any:
+            change = _SPREAD * self._chance.standard_normal(len(self._weights))
+            models = [self._bytes(self._weights + each) for each in (change, -change)]
+            drawn = [subjects[i] for i in self._chance.integers(len(subjects), size=_PROGRAMS)]
+            return partial(_compare, self._scorer, models, drawn, change)
+
+        visited, slopes = [self._weights], []
+        for slope in run_tasks(self._client, for_seconds(seconds, task)):
+            self._episodes += 2 * _PROGRAMS
+            slopes.append(slope)
+            if len(slopes) == _PAIRS:
+                step = np.sum(slopes, 0)
+                self._weights = self._weights + rate * step / (np.sqrt(np.mean(step**2)) + 1e-12)
+                visited.append(self._weights)
+                slopes.clear()
+        self._weights = np.mean(visited[len(visited) // 2 :], 0)
+
+    def validate(self, subjects: Sequence[tuple[str, str]], out: Path) -> Point:
+        """Writes the policy and the curve too."""
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(self._bytes(self._weights))
+        model = self._client.add_model(out)
+        gains = run_tasks(self._client, (partial(_gain, self._scorer, model, *each) for each in subjects))
+        self.curve.append((self._episodes, *interval(sorted(gains))))
+        write_curve(self.curve, out, "greedy's weighted cost over the policy's")
+        return self.curve[-1]
