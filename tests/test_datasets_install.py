@@ -14,7 +14,7 @@ import threading
 import pytest
 from dataset_tools import CRC32, QSORT, Datasets, checksums, count, ir, listing, output_of, pack
 
-from harness import COUNT, ROOT, value
+from harness import COUNT, PROGRAMS, ROOT, value
 
 CBENCH = "llvm_bitcodes-10.0.0-cBench-v1-linux.tar.bz2"
 ANGHA = "AnghaBench-d8034ac8562b8c978376008f4b33df01b8887b19"
@@ -172,6 +172,19 @@ def test_debian_installs_through_apt_and_its_programs_run(datasets, own_daemon, 
     for project in ["libgsm", "lua", "zlib"]:
         name = next(n for n, p in programs.items() if p["project"] == project and "run" not in p)
         assert "aarch64" in ir(own_daemon, f"debian-v1/{name}", target="aarch64-linux-gnu")
+
+
+def test_the_corpus_installs_with_each_project_in_one_split(datasets, own_daemon, tmp_path):
+    datasets("install", "corpus-v1")
+    manifest = json.loads((PROGRAMS / "corpus-v1/manifest.json").read_text())
+    splits = {each["name"]: each["split"] for each in manifest["packages"]}
+    assert all(splits[each["project"]] == each["split"] for each in manifest["programs"])
+    modules = sum(len(each["modules"]) for each in manifest["packages"])
+    assert len(datasets.names("corpus-v1")) == modules + len(manifest["programs"])
+    assert "thumbv7em" in ir(own_daemon, "corpus-v1/lwip-tcp", target="thumbv7em-none-eabi")
+    (program,) = (each for each in manifest["programs"] if each["name"] == "cjson")
+    output = output_of(own_daemon, datasets, "corpus-v1/cjson", tmp_path / "cjson")
+    assert output == program["run"]["expected_stdout"]
 
 
 def test_debian_checks_the_files_of_a_local_folder(datasets, tmp_path):

@@ -270,3 +270,20 @@ def test_the_plain_path_agrees_in_environments_that_pause(daemon, env):
         assert not daemon.step(session, action).errors
     plain = daemon.reset(PROGRAM, env, options={"shortcuts": "off"}).session
     assert "shortcuts are off" in daemon.get(plain, "CodeSizeMethod")
+
+
+def test_a_frame_pointer_goes_to_the_named_functions_that_can_spare_the_register(daemon):
+    source = """
+    int g(int);
+    int plain(int x) { return g(x) + g(x + 1); }
+    int unnamed(int x) { return g(x) - g(x + 2); }
+    int with_assembly(int x) { __asm__("nop" ::: "rbp"); return g(x) * g(x + 3); }
+    """
+    program = daemon.add({"a.c": source})
+    mark = {"settings": {"frame-pointer": "true"}, "functions": ["plain", "with_assembly"]}
+    candidates = [[{"pipeline": "default<Oz>"}, *more] for more in ([], [mark])]
+    results = daemon.evaluate(candidates, program, observations=["Assembly"])
+    before, after = (value(each, "Assembly").count("movq\t%rsp, %rbp") for each in results)
+    assert (before, after) == (0, 1)
+    (refused,) = daemon.evaluate([[{"settings": {"frame-pointer": "false"}}]], program)
+    assert refused.error.reason == "BAD_SETTING"

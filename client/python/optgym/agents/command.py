@@ -14,6 +14,7 @@ from optgym.daemon import executable
 
 T = TypeVar("T")
 DATASETS = ["builtin-v1", "libs-v1"]
+_SPLITS = ("train", "validation", "test")
 Run = Callable[[argparse.Namespace, optgym.Client], None]
 
 
@@ -79,6 +80,13 @@ def _kept(name: str, most: int | None, runnable: bool, client: optgym.Client) ->
     return name if size <= (most or size) and (held["IsRunnable"] or not runnable) else ""
 
 
+def _listed(client: optgym.Client, dataset: str, split: str) -> list[str]:
+    """A dataset with no splits, as an import is by default, is all for training."""
+    if split == "train" and not any(client.benchmarks(dataset, each, 1) for each in _SPLITS):
+        return client.benchmarks(dataset)
+    return client.benchmarks(dataset, split)
+
+
 def programs(
     args: argparse.Namespace, client: optgym.Client, split: str = "", runnable: bool = False
 ) -> Sequence[str]:
@@ -86,7 +94,7 @@ def programs(
     from tqdm import tqdm
 
     split = split or args.split
-    names = [name for dataset in args.dataset for name in client.benchmarks(dataset, split)]
+    names = [name for dataset in args.dataset for name in _listed(client, dataset, split)]
     if args.max_instructions or runnable:
         results = run_tasks(client, (partial(_kept, name, args.max_instructions, runnable) for name in names))
         names = sorted(

@@ -112,7 +112,7 @@ def main() -> None:
     train.add_argument("--seconds", type=positive, default=90, help="of trials, in each round")
     train.add_argument("--ir2perf", help="a file, in place of the shipped model")
     train.add_argument("--seed", type=int, default=0, help="for the weights and the sampling")
-    collect = line.add("collect", _collect, "train", 12_000)
+    collect = line.add("collect", _collect, "train", 12_000, spreads=True)
     collect.add_argument("--out", type=Path, required=True, help="a file found here is added to")
     collect.add_argument("--samples", type=int, default=40, help="tries for each program, in all")
     collect.add_argument("--minutes", type=positive, default=60, help="stop sooner than that")

@@ -3,12 +3,14 @@
 The file has a JSON object on each line; docs/inlining.md lists its keys. It is only appended to.
 """
 
+import collections
 import json
 import math
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from tqdm import tqdm
 from optgym import views
 from optgym.agents.inlining.rollouts import ENV, GOALS
 from optgym.agents.measuring import BROKEN
+from optgym.agents.tasks import run_tasks
 from optgym.client import Client
 from optgym.errors import OptgymError, check_version
 from optgym.scripts import Script, observe, run_scripts
@@ -52,8 +55,8 @@ def _survey(name: str, runs: int) -> Script[_Program]:
     return _Program(start, callers, (yield from _features()))
 
 
-def _explore(program: _Program, number: int, timing: bool) -> Script[Sample]:
-    """The same program and number always give the same episode."""
+def _explore(program: _Program, number: int, timing: bool, known: Container[str]) -> Script[Sample]:
+    """The same program and number always give the same episode. `known` has others' decisions."""
     chance = random.Random(f"{program.start.benchmark} {number}")
     function = chance.choice(program.callers)
     share = chance.choice([0.3, 0.6, 1])
@@ -73,9 +76,10 @@ def _explore(program: _Program, number: int, timing: bool) -> Script[Sample]:
         features = yield from _features()
         if features == program.features:
             return sample | {"skipped": "nothing changed"}
-        held = views.plain_values(
-            (yield from observe("ExecutedCost", "ExecutedCostDefault", "Decisions"))
-        )
+        decisions = views.plain_values((yield from observe("Decisions")))["Decisions"]
+        if decisions in known:
+            return sample | {"skipped": "an earlier try was the same"}
+        held = views.plain_values((yield from observe("ExecutedCost", "ExecutedCostDefault")))
         counted = held["ExecutedCost"] / held["ExecutedCostDefault"]
         timed = None
         if timing and abs(math.log(counted)) >= WORTH_TIMING:
@@ -87,12 +91,22 @@ def _explore(program: _Program, number: int, timing: bool) -> Script[Sample]:
             raise
         return sample | {"skipped": error.message}
     return sample | {
-        "decisions": held["Decisions"],
+        "decisions": decisions,
         "before": program.features,
         "after": features,
         "executed_cost_ratio": counted,
         "runtime_ratio": timed,
     }
+
+
+def _run(script: Callable[..., Script[Any]], arguments: Sequence[Any], client: Client) -> Any:
+    [result] = run_scripts(client, [script(*arguments)])
+    return result
+
+
+def measured(samples: Sequence[Sample]) -> list[Sample]:
+    """Without the skipped ones, and with each episode once."""
+    return list({(each["program"], each["decisions"]): each for each in samples if "skipped" not in each}.values())
 
 
 def read(path: Path) -> list[Sample]:
@@ -111,24 +125,21 @@ def collect(
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab") as file:
         file.truncate(path.read_bytes().rfind(b"\n") + 1)
-        done = {(sample["program"], sample["number"]) for sample in read(path)}
-        surveyed = run_scripts(client, (_survey(name, runs) for name in names), 2)
-        programs = [program for program in surveyed if program.callers]
-        wanted = [
-            (each, n)
-            for n in range(samples)
-            for each in programs
-            if (each.start.benchmark, n) not in done
-        ]
+        earlier = read(path)
+        done = {(sample["program"], sample["number"]) for sample in earlier}
+        known = collections.defaultdict(set)
+        for sample in earlier:
+            known[sample["program"]].add(sample.get("decisions", ""))
+        surveyed = run_tasks(client, (partial(_run, _survey, (name, runs)) for name in names))
+        programs = sorted((each for each in surveyed if each.callers), key=lambda each: each.start.benchmark)
+        wanted = [(each, n) for n in range(samples) for each in programs if (each.start.benchmark, n) not in done]
         end = time.monotonic() + seconds
-
-        def scripts() -> Iterator[Script[Sample]]:
-            for program, number in wanted:
-                if time.monotonic() < end:
-                    yield _explore(program, number, timing=runs > 0)
-
-        for sample in tqdm(
-            run_scripts(client, scripts(), 4), "Collecting", len(wanted), disable=None
-        ):
+        tasks = (
+            partial(_run, _explore, (each, number, runs > 0, known[each.start.benchmark]))
+            for each, number in wanted
+            if time.monotonic() < end
+        )
+        for sample in tqdm(run_tasks(client, tasks), "Collecting", len(wanted), disable=None):
+            known[sample["program"]].add(sample.get("decisions", ""))
             file.write(json.dumps(sample).encode() + b"\n")
             file.flush()

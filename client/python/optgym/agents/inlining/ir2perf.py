@@ -13,7 +13,7 @@ import torch
 from torch.nn import functional
 
 from optgym.agents.export import export
-from optgym.agents.inlining.collector import Sample
+from optgym.agents.inlining.collector import Sample, measured
 from optgym.agents.inlining.rollouts import ENV, GOALS
 from optgym.agents.scaling import LogScale
 from optgym.agents.summary import rank_correlation
@@ -60,7 +60,7 @@ def effect(sample: Sample) -> float:
 def train(samples: Sequence[Sample], out: Path, steps: int = 100, seed: int = 0) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    samples = [sample for sample in samples if "skipped" not in sample]
+    samples = measured(samples)
     if not samples:
         raise ValueError("there are no measured samples; run `collect` first")
     modules = [list(sample[side].values()) for sample in samples for side in ("before", "after")]
@@ -86,9 +86,7 @@ def train(samples: Sequence[Sample], out: Path, steps: int = 100, seed: int = 0)
 
 def assess(client: Client, samples: Sequence[Sample], model: str) -> str:
     """Plays the samples' episodes again, with the daemon's own PredictedSpeedup."""
-    samples = sorted(
-        (each for each in samples if "skipped" not in each), key=lambda each: each["program"]
-    )
+    samples = sorted(measured(samples), key=lambda each: each["program"])
     predicted = []
     for program in sorted({each["program"] for each in samples}):
         episodes = [
