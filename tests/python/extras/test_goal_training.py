@@ -126,10 +126,10 @@ def test_speed_is_trained_and_its_settings_are_in_the_policy(command, tmp_path):
         assert "'{}': '{}'".format(*setting.split("=")) in printed
 
 
-@pytest.mark.parametrize("problem", ["regalloc", "eviction"])
-def test_an_allocation_policy_evolves_from_the_shipped_one(command, tmp_path, problem):
+@pytest.mark.parametrize("problem", ["regalloc --start=regalloc-v2", "eviction"])
+def test_an_allocation_policy_evolves_and_builds_a_right_program(command, tmp_path, problem):
     brief = ["--programs=3", "--validation=2", "--rounds=1", "--seconds=1", "--out=a.onnx"]
-    printed = command("allocation", "evolve", problem, *SMALL, f"--start={problem}-v2", *brief)
+    printed = command("allocation", "evolve", *problem.split(), *SMALL, *brief)
     assert re.findall(r"after (\d)", printed)[0] == "0"
     source = PROGRAMS / "builtin-v1/sha256.c"
     for name, flags in [("ours", ["--policy", tmp_path / "a.onnx"]), ("stock", [])]:

@@ -80,3 +80,10 @@ def to_onnx(
         model, {f"optgym.{key}": value for key, value in metadata.items() if value}
     )
     return bytes(model.SerializeToString())
+
+
+def options_of(policy: Path) -> dict[str, str]:
+    """Those that its episodes must have."""
+    prefix = "optgym.option."
+    metadata = onnx.load(policy).metadata_props
+    return {each.key.removeprefix(prefix): each.value for each in metadata if each.key.startswith(prefix)}

@@ -72,7 +72,7 @@ def _teach(policy: Any, envs: AgentView, sequence: Sequence[str], problem: Probl
 def train(envs: AgentView, run: Run, seed: int) -> None:
     state = run.checkpoint
     # One that has been taught has much to lose, and so takes smaller steps and explores less.
-    rate, entropy = (1e-4, 0.001) if state.teacher else (1.5e-3, 0.01)
+    rate, entropy = (2e-5, 0.0) if state.teacher else (1.5e-3, 0.01)
     model = _model(
         envs,
         state.problem,

@@ -16,7 +16,7 @@ import optgym
 from optgym.agents.command import CommandLine, count, held_out, positive, programs, shipped_file
 from optgym.agents.curve import Point, write_curve
 from optgym.agents.effects import Effects, Settings
-from optgym.agents.export import Named, to_onnx
+from optgym.agents.export import Named, options_of, to_onnx
 from optgym.agents.inlining.rollouts import ENV, GOALS
 from optgym.agents.measuring import measure, try_measure
 from optgym.agents.summary import interval
@@ -36,7 +36,7 @@ _KNOBS = """
 _INLINER = "inliner"  # A knob of ours, whose value is a model.
 _SETTINGS_KEY = "optgym.option.settings"
 _SETS = 4  # For one program.
-_NOISE = 0.03  # Mostly from where the code happens to lie.
+_NOISE = 0.04  # From the clock, and from where the code happens to lie.
 _ALL = "all"
 
 
@@ -50,9 +50,9 @@ def _time(program: str, sets: Sequence[Settings], runs: int, client: optgym.Clie
     tried = []
     for chosen in sets:
         actions, options = _play(chosen, runs)
-        if held := try_measure(client, ENV, program, actions, ["Runtime"], options):
-            # Other work on the machine can only add time.
-            tried.append({"settings": chosen, "seconds": float(held["Runtime"].min())})
+        # Each run has one of -O3 beside it, since a machine's speed drifts.
+        if held := try_measure(client, ENV, program, actions, ["RuntimeRatio"], options):
+            tried.append({"settings": chosen, "ratio": float(held["RuntimeRatio"][0])})
     return {"version": VERSION, "program": program, "tried": tried}
 
 
@@ -75,7 +75,7 @@ def _write(chosen: Settings, inliners: Mapping[str, bytes], out: Path) -> None:
 
 
 def _settings_of(policy: Path) -> Settings:
-    listed = {each.key: each.value for each in onnx.load(policy).metadata_props}.get(_SETTINGS_KEY, "")
+    listed = options_of(policy).get("settings", "")
     return dict(each.partition("=")[::2] for each in listed.split(",") if each)
 
 
@@ -97,8 +97,8 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
         if "point" in record:
             curve.append(tuple(record["point"]))
         elif record["tried"]:
-            sets, times = ([each[key] for each in record["tried"]] for key in ("settings", "seconds"))
-            effects.observe(_ALL, sets, times, _NOISE)
+            sets, times = ([each[key] for each in record["tried"]] for key in ("settings", "ratio"))
+            effects.observe(_ALL, [{}, *sets], [1, *times], _NOISE)
             effects.refit()
             trials += len(sets)
 
@@ -136,7 +136,7 @@ def main() -> None:
     train.add_argument("--inliner", nargs="*", default=["inline-speed-v1"], help="to try beside LLVM's heuristic")
     train.add_argument("--rounds", type=count, default=3, help="in all")
     train.add_argument("--seconds", type=positive, default=300, help="of trials, in each round")
-    train.add_argument("--runs", type=count, default=4, help="timed runs for each trial")
+    train.add_argument("--runs", type=count, default=5, help="timed runs for each trial")
     train.add_argument("--seed", type=int, default=0, help="for the sampling")
     line.main()
 

@@ -15,12 +15,12 @@ from optgym.client import Client
 _MERGE = "simplifycfg<hoist-common-insts;sink-common-insts>"
 # Roughly the order of -Oz, without what makes loops larger.
 _START = f"""
-    inferattrs simplifycfg sroa early-cse ipsccp globalopt instcombine function-attrs inline sroa
-    early-cse<memssa> instcombine simplifycfg inline sroa deadargelim function-attrs
-    correlated-propagation jump-threading {_MERGE} instcombine reassociate licm loop-idiom
-    loop-deletion gvn-hoist gvn<no-pre> memcpyopt dse instcombine {_MERGE} inline
-    elim-avail-extern globalopt globaldce drop-unnecessary-assumes mldst-motion gvn-hoist
-    gvn<no-pre> adce instcombine {_MERGE} mergefunc iroutliner simplifycfg
+    inferattrs sroa early-cse ipsccp globalopt lower-expect {_MERGE} function-attrs inline sroa
+    early-cse<memssa> instcombine {_MERGE} inline sroa elim-avail-extern globalopt deadargelim
+    function-attrs correlated-propagation jump-threading instcombine reassociate licm loop-idiom
+    loop-deletion gvn-hoist gvn<no-pre> dse instcombine {_MERGE} inline memcpyopt
+    simplifycfg<no-keep-loops;bonus-inst-threshold=4> mldst-motion gvn-hoist gvn<no-pre> adce
+    aggressive-instcombine instcombine slp-vectorizer {_MERGE} mergefunc iroutliner simplifycfg
 """.split()  # noqa: SIM905
 _HEAT = 8  # A candidate that is behind after so many more programs is dropped.
 Logs = NDArray[np.float64]

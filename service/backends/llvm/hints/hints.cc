@@ -116,7 +116,7 @@ void AddLlvmHints(const EnvSpec& spec, const RewardSpec& reward, SearchHints& hi
   }
   hints.rival = "LLVM's own choices";
   if (spec.name == "llvm-inlining") hints.policies = {"inline-size-v1", "inline-speed-v1"};
-  if (spec.name == "llvm-regalloc") hints.policies = {"regalloc-v1"};
+  if (spec.name == "llvm-regalloc") hints.policies = {"regalloc-v2", "regalloc-v1"};
   if (spec.name == "llvm-eviction") hints.policies = {"eviction-v1"};
   if (spec.takes_pipelines) AddPipelineHints(level, hints);
   if (spec.name == kFlagsEnvironment) {

@@ -1,11 +1,9 @@
 """Policies for register allocation and eviction, their vocabulary, and a search."""
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
 
 import optgym
-from optgym.actions import Action
 from optgym.agents.allocation import report, search
 from optgym.agents.allocation.problem import PROBLEMS, TARGETS
 from optgym.agents.command import CommandLine, count, held_out, model_name, positive, programs, shipped_file, spaced
@@ -60,15 +58,14 @@ def _evolve(args: argparse.Namespace, client: optgym.Client) -> None:
         )
 
 
-def _players(
-    args: argparse.Namespace, client: optgym.Client
-) -> dict[str, tuple[str, Sequence[Action]]]:
-    players: dict[str, tuple[str, Sequence[Action]]] = {"heuristic": ("llvm-regalloc", [])}
+def _players(args: argparse.Namespace, client: optgym.Client) -> dict[str, report.Player]:
+    from optgym.agents.export import options_of
+
+    players: dict[str, report.Player] = {"heuristic": ("llvm-regalloc", [], {})}
     for name, problem in PROBLEMS.items():
-        players[f"{name} agent"] = (
-            problem.env,
-            [optgym.Policy(model_name(client, getattr(args, name)))],
-        )
+        policy = optgym.Policy(model_name(client, getattr(args, name)))
+        options = options_of(shipped_file(getattr(args, name)))
+        players[f"{name} agent"] = (problem.env, [policy], {**options})
     return players
 
 
@@ -121,10 +118,8 @@ def main() -> None:
     comparing, timing = line.add("report", _report, "test"), line.add("time", _time, "test")
     timing.add_argument("--runs", type=int, default=15, help="timed runs for each result")
     for command in (comparing, timing):
-        for name in PROBLEMS:
-            command.add_argument(
-                f"--{name}", default=f"{name}-v1", help="a file, or a shipped model"
-            )
+        for name, shipped in (("regalloc", "regalloc-v2"), ("eviction", "eviction-v1")):
+            command.add_argument(f"--{name}", default=shipped, help="a file, or a shipped model")
     searching = line.add("search", _search, "test", 12_000)
     searching.add_argument("--seconds", type=positive, default=5, help="for each program")
     searching.add_argument(

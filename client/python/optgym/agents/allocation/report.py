@@ -10,6 +10,8 @@ from optgym.agents.measuring import measure
 from optgym.agents.summary import summarise
 from optgym.client import Client
 
+Player = tuple[str, Sequence[Action], dict[str, object]]  # The environment, actions and options.
+
 
 def cost_ratio(ours: float, greedy: float) -> float:
     """With 1 added to each, since a program may cost nothing."""
@@ -51,12 +53,12 @@ def costs(
 
 def compare(
     client: Client,
-    players: Mapping[str, tuple[str, Sequence[Action]]],
+    players: Mapping[str, Player],
     programs: Sequence[str],
     target: str,
 ) -> None:
-    """`players` gives each one's environment and actions. The first also brings basic's figures."""
-    for number, (player, (env, actions)) in enumerate(players.items()):
+    """The first player also brings basic's figures."""
+    for number, (player, (env, actions, options)) in enumerate(players.items()):
         suffixes = {player: ""} | ({} if number else {"basic": "Basic"})
         names = [
             cost + suffix
@@ -64,7 +66,7 @@ def compare(
             for suffix in ["Greedy", *suffixes.values()]
         ]
         names += ["LeftToGreedy"] * (env == "llvm-regalloc")
-        results = _measure_all(client, env, programs, actions, names, {"target": TARGETS[target]})
+        results = _measure_all(client, env, programs, actions, names, options | {"target": TARGETS[target]})
         for who, suffix in suffixes.items():
             for cost in ("WeightedCost", "ObjectSize"):
                 ratios = {
@@ -81,16 +83,16 @@ def compare(
 
 def time_all(
     client: Client,
-    players: Mapping[str, tuple[str, Sequence[Action]]],
+    players: Mapping[str, Player],
     programs: Sequence[str],
     runs: int,
 ) -> None:
     """On this machine, each run in turn with greedy's program."""
-    for number, (player, (env, actions)) in enumerate(players.items()):
+    for number, (player, (env, actions, options)) in enumerate(players.items()):
         for who, name in (
             {player: "RuntimeRatio"} | ({} if number else {"basic": "RuntimeRatioBasic"})
         ).items():
-            results = _measure_all(client, env, programs, actions, [name], {"runs": runs})
+            results = _measure_all(client, env, programs, actions, [name], options | {"runs": runs})
             print(
                 f"x86-64 {who} Runtime: "
                 f"{summarise({each: held[name][0] for each, held in results.items()})}",

@@ -50,7 +50,7 @@ class Allocator(Scorer):
 
 
 class Evictor(Scorer):
-    """Follows LLVM, unless the ranges that would go without look much cheaper to spill."""
+    """Follows LLVM, unless its weights favour other ranges to go without, or another priority."""
 
     env = "llvm-eviction"
     phases = ("evict", "priority")
@@ -69,7 +69,6 @@ class Evictor(Scorer):
         traits = [_log(heaviest, 1e-9), _log(spill, 1e-9), _log(size, 1), _log(ranges, 1), kind]
         traits += [broken, local / count, hint, new, cheap / count, 4 * copies / (spill + 1e-9)]
         evict = torch.stack(traits, 1) @ self.weights[:11] + default * (1 + self.weights[11])
-        evict = evict - 0.3 * (traits[0] + traits[1])
         weight, length, _, is_local, has_hint, _, is_split = subject.unbind(1)
         own = [(_log(weight, 1e-4) + 5) / 3, (_log(length, 1) - 3) / 2, _log(spill[:1], 0.1) / 3]
         seen = torch.cat([*own, is_local, has_hint, is_split, torch.ones_like(weight)])

@@ -1,5 +1,6 @@
 """The network that chooses passes and settings for each function, as a contextual bandit."""
 
+import copy
 import dataclasses
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +16,7 @@ OBSERVATIONS = ["FunctionAutophase", "FunctionInstCount"]
 _INPUTS = 56 + 70
 _HIDDEN = 32
 _BATCH = 512
+_SPARSITY = 0.15  # Most knobs do nothing to most functions.
 _MARGIN = 0.004  # A knob that does next to nothing would only cost time.
 
 
@@ -45,11 +47,12 @@ class Chooser(torch.nn.Module):
         self.last = torch.nn.Parameter(torch.zeros(scores, _HIDDEN))
         self.shared = torch.nn.Parameter(torch.zeros(_HIDDEN + scores))
         self.own = torch.nn.Parameter(torch.zeros(len(FAMILIES), _HIDDEN + scores))
+        self.centre = torch.zeros(_INPUTS)  # What the first layer's biases are relative to.
 
     def biases(self) -> torch.Tensor:
         """For each family: the hidden layer's, and then the scores'."""
-        margins = torch.cat([torch.zeros(_HIDDEN), torch.full([len(self.last)], _MARGIN)])
-        return self.shared + self.own - margins * (not self.training)
+        margins = torch.full([len(self.last)], 0 if self.training else _MARGIN)
+        return self.shared + self.own - torch.cat([self.first @ self.centre, margins])
 
     def forward(self, counts: torch.Tensor, family: torch.Tensor) -> torch.Tensor:
         biases = self.biases()[family]
@@ -63,12 +66,20 @@ class Chooser(torch.nn.Module):
         chosen: NDArray[np.bool_] = (self(torch.tensor(counts).float(), families) > 0).numpy()
         return chosen
 
-    def fit(self, lesson: Lesson) -> None:
-        """Goes on from its present weights. Only the differences within a row count."""
-        steps = min(4000, 10 + 12 * len(lesson.gains) // _BATCH)
+    def fitted(self, lesson: Lesson) -> "Chooser":
+        """A copy that has gone on from these weights. Only the differences within a row count."""
+        chooser = copy.deepcopy(self)
+        chooser.centre = torch.log1p(lesson.counts).mean(0)
+        if self.last.any():  # So that it starts with the same scores.
+            chooser.shared.data[:_HIDDEN] += self.first.data @ (chooser.centre - self.centre)
+        chooser._fit(lesson)
+        return chooser
+
+    def _fit(self, lesson: Lesson) -> None:
+        steps = min(4000, 10 + 20 * len(lesson.gains) // _BATCH)
         optimizer = torch.optim.AdamW(
             [
-                {"params": [self.first, self.last], "weight_decay": 0.3},
+                {"params": [self.first, self.last], "weight_decay": min(3, 1200 / steps)},
                 {"params": [self.own], "weight_decay": 1.0},
                 {"params": [self.shared], "weight_decay": 0},
             ],
@@ -80,8 +91,9 @@ class Chooser(torch.nn.Module):
             scores = self(lesson.counts[batch], lesson.family[batch])
             effects = scores[torch.arange(_BATCH), lesson.alternative[batch], :, None]
             errors = (lesson.knobs[batch].float() @ effects)[:, :, 0] - lesson.gains[batch]
+            loss = functional.huber_loss(errors, errors.mean(1, keepdim=True).expand_as(errors))
             optimizer.zero_grad()
-            functional.huber_loss(errors, errors.mean(1, keepdim=True).expand_as(errors)).backward()
+            (loss + _SPARSITY * effects.abs().mean()).backward()
             optimizer.step()
             schedule.step()
         self.eval()

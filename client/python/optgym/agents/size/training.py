@@ -1,5 +1,6 @@
 """Rounds of trials near the present policy, after each of which its three parts are fitted again."""
 
+import dataclasses
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -75,7 +76,7 @@ class Trainer:
             and not each.name.startswith(_NOT_FOR_FILES)
         ]
         self._effects = Effects(knobs, start.settings, spread=0.004)
-        self._recipe, self._first_inliner = start, start.inliner
+        self._start, self._recipe = start, dataclasses.replace(start)
         self._sites: list[Features] = []
         self._advice: list[bool] = []
         self._trials: list[Trial] = []
@@ -159,10 +160,10 @@ class Trainer:
         if not self._sites:
             raise ValueError("no call site with a choice was met; see --dataset and --seconds")
         seen, chosen = torch.tensor(np.array(self._sites)), torch.tensor(self._advice).float()
-        recipe.inliner = network.fit(seen, chosen, self._trials, self._first_inliner)
+        recipe.inliner = network.fit(seen, chosen, self._trials, self._start.inliner)
 
     def _learn_functions(self, seconds: float, inliner: str) -> None:
-        flips = 0.1 if self.curve or self._first_inliner else 0.2
+        flips = 0.1 if self.curve or self._start.inliner else 0.2
 
         def make(subject: Subject, seed: int) -> Any:
             return partial(_try_functions, subject, self._recipe, inliner, flips, seed)
@@ -171,7 +172,7 @@ class Trainer:
         if lessons:
             self._lessons.append(Lesson.joined(lessons))
             self._counted += self._lessons[-1].gains.numel()
-            self._recipe.chooser.fit(Lesson.joined(self._lessons))
+            self._recipe.chooser = self._start.chooser.fitted(Lesson.joined(self._lessons))
 
     def validate(self, subjects: Sequence[Subject]) -> tuple[float, float, float]:
         assert self._recipe.inliner
