@@ -38,7 +38,8 @@ def main() -> None:
             functions = [row for rows in found for row in rows]
             different = {digest for digest, _, _ in functions}
             everything |= different
-            print(f"{split}: {len(names)} programs, {len(functions):,} functions, {len(different):,} different")
+            print(f"{split}: {len(names)} programs and {len(functions):,} functions,", end=" ")
+            print(f"of which {len(different):,} are different")
             for digest, name, size in functions:
                 if size >= 20 and not OF_THE_LIBRARY.match(name):
                     splits[digest][split] = name

@@ -47,7 +47,9 @@ def main() -> None:
     print("| --- | --- | --- | --- | --- |")
     for name in flags.names or [name for name in known if not known[name].tuning]:
         theirs, before = measure(known[name], Stock(builds.CLANG, flags.flags), work, test=False)
-        ours, after = measure(known[name], Stock(drivers, flags.flags), work, test=not flags.no_tests)
+        ours, after = measure(
+            known[name], Stock(drivers, flags.flags), work, test=not flags.no_tests
+        )
         gains.append(theirs / ours)
         times.append(after / before)
         print(f"| {name} | {theirs:,} | {ours:,} | {gains[-1]:.3f} | {times[-1]:.2f} |", flush=True)

@@ -45,9 +45,21 @@ def build(policies: Sequence[str], folder: Path, record: Record) -> list[Path]:
     """With no policy, `optgym cc` is stock clang."""
     driver = "cc" if all(each.endswith(".c") for each in record["sources"]) else "c++"
     programs = [folder / f"{record['name']}-{number}" for number in range(1 + len(policies))]
-    for program, chosen in zip(programs, [[], *(["--policy", each] for each in policies)], strict=True):
-        command = ["optgym", driver, *chosen, "-O3", "-w", *record.get("flags", []), *record["sources"]]
-        built = subprocess.run([*command, "-lm", "-o", program], cwd=record["root"], capture_output=True, text=True)
+    for program, chosen in zip(
+        programs, [[], *(["--policy", each] for each in policies)], strict=True
+    ):
+        command = [
+            "optgym",
+            driver,
+            *chosen,
+            "-O3",
+            "-w",
+            *record.get("flags", []),
+            *record["sources"],
+        ]
+        built = subprocess.run(
+            [*command, "-lm", "-o", program], cwd=record["root"], capture_output=True, text=True
+        )
         assert built.returncode == 0, built.stderr
         assert "optgym: warning" not in built.stderr, built.stderr
     return programs
@@ -81,7 +93,10 @@ def main() -> None:
             rows.append(gains(record, programs, flags.rounds))
             print(f"{record['name']:<20}", *(f"{each:.3f}" for each in rows[-1]), flush=True)
     for policy, column in zip(flags.policy, zip(*rows, strict=True), strict=True):
-        print(policy, "on {} programs: {:.3f} (95%: {:.3f} to {:.3f})".format(len(rows), *interval(column)))
+        print(
+            policy,
+            "on {} programs: {:.3f} (95%: {:.3f} to {:.3f})".format(len(rows), *interval(column)),
+        )
 
 
 if __name__ == "__main__":

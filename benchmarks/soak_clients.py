@@ -22,8 +22,8 @@ ENVS = {
     "llvm-eviction": ("Range", "WeightedCost", 1),
     "llvm-flags": ("SettingIndex", "CodeSize", 2),
     "gcc-flags": ("Choices", "ObjectSize", 0.2),
-    "loop-nest": ("Loops", "EstimatedSpeedup", 0.5),
-    "mlir-schedule": ("Loops", "EstimatedSpeedup", 0.5),
+    "loop-nest": ("Loops", "EstimatedSpeedup", 0.25),
+    "mlir-schedule": ("Loops", "EstimatedSpeedup", 0.25),
 }
 _SINGLE_PASSES = 110
 _LONGEST_EPISODE = 1500
@@ -92,6 +92,7 @@ def _episode(
     if env in _KERNEL_STEPS:
         program = chance.choice(client.describe(env).envs[0].examples)
     record: dict[str, Any] = {"env": env, "program": program}
+    played = None
     try:
         with make(client, env, program) as made:
             played = Trajectory(made)
@@ -106,7 +107,8 @@ def _episode(
                 "digest": played.digest(),
             }
     except optgym.OptgymError as error:
-        return record | {"actions": [], "errors": ["LOST: " + error.message]}
+        where = f"{env} on {program}, after {played.actions[-50:] if played else []}"
+        return record | {"actions": [], "errors": [f"LOST in {where}: {error.message}"]}
 
 
 def replays(client: optgym.Client, record: dict[str, Any]) -> bool:

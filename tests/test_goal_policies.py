@@ -5,9 +5,9 @@ import shutil
 import subprocess
 
 import pytest
+from test_targets import TARGETS
 
 from harness import OPTGYM, PROGRAMS, ROOT, STOCK_CLANG, object_size, run
-from test_targets import TARGETS
 
 RECIPE = json.loads((ROOT / "models/size-v1.json").read_text())
 SHAPES = ROOT / "tests/data/freestanding/shapes.cc"

@@ -17,6 +17,21 @@ struct Function {
   int64_t bytes = std::numeric_limits<int64_t>::max();  // Of the best.
 };
 
+// An episode's object, and the observation that the build asks for, which may be the same.
+struct Made {
+  std::string object;
+  std::string wanted;
+};
+
+Result<Made> Conclude(LocalBackend& backend, const std::string& wanted) {
+  std::optional<Value> other;
+  if (wanted != kObjectObservation) {
+    OPTGYM_ASSIGN(other, backend.Try({}, wanted));
+  }
+  OPTGYM_ASSIGN(const std::string object, backend.Product(kObjectObservation));
+  return Made{object, other ? std::string(other->AsBytes()) : object};
+}
+
 // Inlines with the recipe's model, and gives each function the smallest of its alternatives. For a
 // source file it makes clang's object too, and keeps the smaller. A link must compare for itself.
 class OfRecipe final : public Decider {
@@ -38,40 +53,33 @@ class OfRecipe final : public Decider {
     target_ = recipe_.For(triple);
     if (target_ == nullptr)
       return Error{Code::kInvalidArgument, "BAD_MODEL", "it has nothing for " + triple};
-    if (commission.part.is_link) return MakeOurs(backend, commission, product);
-
-    if (!backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish}}, {}));
-    if (wanted != kObjectObservation) {
-      OPTGYM_ASSIGN(const Value made, backend.Try({}, wanted));
-      product.bytes = made.AsBytes();
+    Made best;
+    if (commission.part.is_link) {
+      OPTGYM_ASSIGN(best, Ours(backend, commission, wanted));
+    } else {
+      if (!backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish}}, {}));
+      OPTGYM_ASSIGN(best, Conclude(backend, wanted));
+      OPTGYM_ASSIGN(product.warned, backend.HasWarned());
+      const Status status = Improve(backend, commission, wanted, best);
+      if (!status.ok() && status.error().code == Code::kInvalidArgument) return status;
+      if (!status.ok()) Warn(commission.part, "is not used, because " + status.error().message);
     }
-    OPTGYM_ASSIGN(const std::string stock, backend.Product(kObjectObservation));
-    if (wanted == kObjectObservation) product.bytes = stock;
-    OPTGYM_ASSIGN(product.warned, backend.HasWarned());
-    const Status status = Improve(backend, commission, stock, wanted, product);
-    if (!status.ok() && status.error().code == Code::kInvalidArgument) return status;
-    if (!status.ok()) Warn(commission.part, "is not used, because " + status.error().message);
+    product.bytes = std::move(best.wanted);
     return {};
   }
 
  private:
-  Status Improve(LocalBackend& backend, const Commission& commission, const std::string& stock,
-                 const std::string& wanted, Product& product) {
-    Product ours;
-    OPTGYM_TRY(MakeOurs(backend, commission, ours));
-    OPTGYM_TRY(WriteFile(folder_ / "stock.o", stock));
-    OPTGYM_TRY(WriteFile(folder_ / "ours.o", ours.bytes));
+  Status Improve(LocalBackend& backend, const Commission& commission, const std::string& wanted,
+                 Made& best) {
+    OPTGYM_ASSIGN(Made ours, Ours(backend, commission, wanted));
+    OPTGYM_TRY(WriteFile(folder_ / "stock.o", best.object));
+    OPTGYM_TRY(WriteFile(folder_ / "ours.o", ours.object));
     OPTGYM_ASSIGN(const auto sizes, SizesOf({folder_ / "ours.o", folder_ / "stock.o"}));
-    if (sizes[0].total() >= sizes[1].total()) return {};
-    if (wanted != kObjectObservation) {
-      OPTGYM_ASSIGN(ours.bytes, backend.Product(wanted));
-    }
-    product.bytes = std::move(ours.bytes);
+    if (sizes[0].total() < sizes[1].total()) best = std::move(ours);
     return {};
   }
 
-  // Gives the object, and leaves the backend in the state that has it.
-  Status MakeOurs(LocalBackend& backend, Commission commission, Product& product) {
+  Result<Made> Ours(LocalBackend& backend, Commission commission, const std::string& wanted) {
     OPTGYM_TRY(Open(backend, *env, commission, {}, target_->settings));
     if (!backend.done()) OPTGYM_TRY(backend.Step({Action{Action::Kind::kFinish, 0, inliner_}}, {}));
     OPTGYM_ASSIGN(const std::string inlined, backend.Product("Bitcode"));
@@ -79,9 +87,7 @@ class OfRecipe final : public Decider {
     OPTGYM_TRY(WriteFile(folder_ / "inlined.bc", inlined));
     OPTGYM_TRY(Open(backend, passes_, commission, {}, target_->settings));
     OPTGYM_TRY(Play(backend, commission.part));
-    OPTGYM_ASSIGN(const Value object, backend.Try({}, kObjectObservation));
-    product.bytes = object.AsBytes();
-    return {};
+    return Conclude(backend, wanted);
   }
 
   Status Play(LocalBackend& backend, const Part& /*part*/) override {

@@ -55,12 +55,20 @@ def test_trials_that_share_a_compilation_gain_what_each_does_alone(client):
         f"int f{n}(int x) {{ return s{n}(x) * s{n}(x + 9); }}\n"
         for n in range(3)
     )
-    name = client.add_benchmark(optgym.Program({"a.c": source}, ["-fno-asynchronous-unwind-tables"]))
+    name = client.add_benchmark(
+        optgym.Program({"a.c": source}, ["-fno-asynchronous-unwind-tables"])
+    )
     subject = subjects.Subject(name, "", "x86", [])
     *_, trials = calls.try_calls(subject, {}, None, 0, client)
 
     def size_with(inlined):
-        with optgym.make("llvm-inlining", address=client, benchmark=name, observation_space="Callee", options=subject.options({})) as env:
+        with optgym.make(
+            "llvm-inlining",
+            address=client,
+            benchmark=name,
+            observation_space="Callee",
+            options=subject.options({}),
+        ) as env:
             callee, done = env.reset()[0], False
             while not done:
                 callee, _, done, _, _ = env.step("inline" if callee == inlined else "default")
@@ -88,7 +96,9 @@ def test_a_recipe_is_saved_as_it_was_loaded(tmp_path):
     shipped = json.loads(SIZE.read_text())
     Recipe.load(SIZE).save(tmp_path / "again.json", shipped["compiler_version"])
     again = json.loads((tmp_path / "again.json").read_text())
-    assert {key: again[key] for key in shipped if key != "inliner"} == {key: shipped[key] for key in shipped if key != "inliner"}
+    assert {key: again[key] for key in shipped if key != "inliner"} == {
+        key: shipped[key] for key in shipped if key != "inliner"
+    }
 
 
 def test_size_is_trained_resumed_and_built_with(command, daemon, tmp_path):
@@ -97,7 +107,15 @@ def test_size_is_trained_resumed_and_built_with(command, daemon, tmp_path):
         return {each.name for each in listed if each.name.startswith("user-v1/")}
 
     before = uploads()
-    train = ["size", "train", *SMALL, "--other-targets", "--validation=2", "--out=s.json", "--seconds=2"]
+    train = [
+        "size",
+        "train",
+        *SMALL,
+        "--other-targets",
+        "--validation=2",
+        "--out=s.json",
+        "--seconds=2",
+    ]
     assert re.findall(r"round (\d)", command(*train, "--rounds=1")) == ["1"]
     assert re.findall(r"round (\d)", command(*train, "--rounds=2")) == ["2"]
     assert len((tmp_path / "s.csv").read_text().splitlines()) == 3
@@ -112,7 +130,13 @@ def test_size_is_fine_tuned_on_a_project_on_ray(command, tmp_path, monkeypatch):
     sources = [PROGRAMS / f"builtin-v1/{name}.c" for name in ("lzw", "regex", "sudoku")]
     run(OPTGYM, "datasets", "import", "mine", *sources)
     printed = command(
-        "size", "train", "--dataset=mine", "--start=size", "--out=s.json", "--rounds=1", "--seconds=2",
+        "size",
+        "train",
+        "--dataset=mine",
+        "--start=size",
+        "--out=s.json",
+        "--rounds=1",
+        "--seconds=2",
         where=["--ray-address=local"],
     )
     gains = re.findall(r"in validation: (\S+)", printed)
@@ -120,7 +144,16 @@ def test_size_is_fine_tuned_on_a_project_on_ray(command, tmp_path, monkeypatch):
 
 
 def test_speed_is_trained_and_its_settings_are_in_the_policy(command, tmp_path):
-    printed = command("speed", "train", *SMALL, "--start=speed", "--out=s.onnx", "--rounds=1", "--seconds=1", "--runs=1")
+    printed = command(
+        "speed",
+        "train",
+        *SMALL,
+        "--start=speed",
+        "--out=s.onnx",
+        "--rounds=1",
+        "--seconds=1",
+        "--runs=1",
+    )
     metadata = {each.key: each.value for each in onnx.load(tmp_path / "s.onnx").metadata_props}
     for setting in metadata["optgym.option.settings"].split(","):
         assert "'{}': '{}'".format(*setting.split("=")) in printed
@@ -139,14 +172,20 @@ def test_an_allocation_policy_evolves_and_builds_a_right_program(command, tmp_pa
 
 def test_the_shipped_allocator_leaves_fewer_copies_than_the_heuristic(client):
     def copies(actions):
-        held = measure(client, "llvm-regalloc", "libs-v1/rapidjson-sax", actions, ["FunctionCosts"], {})
+        held = measure(
+            client, "llvm-regalloc", "libs-v1/rapidjson-sax", actions, ["FunctionCosts"], {}
+        )
         return held["FunctionCosts"][:, 1].sum()
 
     assert copies([optgym.Policy("regalloc-v2")]) < copies([])
 
 
 def test_a_taught_agent_takes_the_sequence_that_was_found(client, tmp_path):
-    problem = Problem("ppo", ["reg2mem", "sroa", "simplifycfg", "instcombine", "dce"], episode_steps=3)
-    trained = training.train(client, problem, ["builtin-v1/crc32", "builtin-v1/fft"], tmp_path, 1e9, 32, teach=1)
+    problem = Problem(
+        "ppo", ["reg2mem", "sroa", "simplifycfg", "instcombine", "dce"], episode_steps=3
+    )
+    trained = training.train(
+        client, problem, ["builtin-v1/crc32", "builtin-v1/fft"], tmp_path, 1e9, 32, teach=1
+    )
     assert "sroa" in trained.teacher
     assert play(client, trained, "builtin-v1/life")[0] == trained.teacher

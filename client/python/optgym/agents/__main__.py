@@ -19,11 +19,15 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
 
     resumes = (args.out / checkpoint.FILE_NAME).exists()
     actions = args.actions or (
-        checkpoint.Checkpoint.load(args.out).problem.actions if resumes else training.single_passes(client)
+        checkpoint.Checkpoint.load(args.out).problem.actions
+        if resumes
+        else training.single_passes(client)
     )
     chosen = problem.Problem(args.agent, actions, args.episode_steps, args.cost, stop=args.stop)
     names = programs(args, client)
-    done = training.train(client, chosen, names, args.out, args.minutes, args.steps, args.seed, args.teach)
+    done = training.train(
+        client, chosen, names, args.out, args.minutes, args.steps, args.seed, args.teach
+    )
     print(f"{done.steps:,} steps on {len(names)} programs in {done.seconds:.0f} s")
     print(f"The checkpoint and the learning curve are in {args.out}")
 
@@ -140,7 +144,9 @@ def main() -> None:
     train.add_argument("--actions", nargs="+", help="in place of all the single passes")
     train.add_argument("--cost", default="IrInstructionCount", help="the observation to lower")
     train.add_argument("--stop", action="store_true", help="let it end an episode early")
-    train.add_argument("--teach", type=float, default=0, help="seconds of search for a sequence to imitate first")
+    train.add_argument(
+        "--teach", type=float, default=0, help="seconds of search for a sequence to imitate first"
+    )
     train.add_argument("--seed", type=int, default=0, help="for the weights and the sampling")
     evaluate = line.add("evaluate", _evaluate, "test")
     evaluate.add_argument("folder", type=Path, help="the --out of a training run")

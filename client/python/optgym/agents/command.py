@@ -51,7 +51,9 @@ class CommandLine:
     def main(self) -> None:
         args = self._parser.parse_args()
         try:
-            with (on_ray(args.ray_address) if args.ray_address else optgym.Client(args.address)) as client:
+            with (
+                on_ray(args.ray_address) if args.ray_address else optgym.Client(args.address)
+            ) as client:
                 args.run(args, client)
         except ModuleNotFoundError as error:
             sys.exit(
@@ -96,7 +98,9 @@ def programs(
     split = split or args.split
     names = [name for dataset in args.dataset for name in _listed(client, dataset, split)]
     if args.max_instructions or runnable:
-        results = run_tasks(client, (partial(_kept, name, args.max_instructions, runnable) for name in names))
+        results = run_tasks(
+            client, (partial(_kept, name, args.max_instructions, runnable) for name in names)
+        )
         names = sorted(
             filter(None, tqdm(results, "Compiling", len(names), leave=False, disable=None))
         )
@@ -116,7 +120,7 @@ def model_name(client: optgym.Client, given: str) -> str:
 def held_out(
     args: argparse.Namespace, client: optgym.Client, names: Sequence[str], runnable: bool = False
 ) -> tuple[Sequence[str], Sequence[str]]:
-    """Programs to train and to validate on. With no validation split, it takes a fifth of `names`."""
+    """Programs to train and to validate on. With no validation split, a fifth of `names`."""
     if any(client.benchmarks(each, "validation", limit=1) for each in args.dataset):
         return names, programs(args, client, "validation", runnable)
     if len(names) < 2:

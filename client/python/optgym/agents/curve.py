@@ -19,6 +19,11 @@ def write_curve(points: Sequence[Point], beside: Path, gain: str) -> None:
     axes.plot(trials, means, marker="o")
     axes.fill_between(trials, lows, highs, alpha=0.2)
     axes.axhline(1, color="grey")
-    axes.set(xscale="log" if min(trials) else "linear", xlabel="trials", ylabel=gain, title="Validation, with a 95% interval")
+    axes.set(
+        xscale="log" if min(trials) else "linear",
+        xlabel="trials",
+        ylabel=gain,
+        title="Validation, with a 95% interval",
+    )
     axes.grid(alpha=0.3, which="both")
     figure.savefig(beside.with_suffix(".png"), dpi=110)

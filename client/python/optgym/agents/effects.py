@@ -16,9 +16,7 @@ class Effects:
     for each group, with half of that. `starts` has the settings that each group is thought to want.
     """
 
-    def __init__(
-        self, knobs: Sequence[str], starts: Mapping[str, Settings], spread: float
-    ) -> None:
+    def __init__(self, knobs: Sequence[str], starts: Mapping[str, Settings], spread: float) -> None:
         self._knobs = [(name, value) for name, _, value in (each.partition("=") for each in knobs)]
         self._groups = list(starts)
         spreads = np.repeat([spread] + [spread / 2] * len(starts), len(knobs))
@@ -36,7 +34,9 @@ class Effects:
         parts = [1] + [each == group for each in self._groups]
         return np.kron([parts], np.eye(len(self._knobs)))
 
-    def observe(self, group: str, tried: Sequence[Settings], costs: ArrayLike, noise: float) -> None:
+    def observe(
+        self, group: str, tried: Sequence[Settings], costs: ArrayLike, noise: float
+    ) -> None:
         """Takes trials of one program, of which only the differences count."""
         rows = np.array([self._row(each) for each in tried]) @ self._terms(group)
         rows = (rows - rows.mean(0)) / noise
@@ -59,7 +59,9 @@ class Effects:
 
     def _that_gain(self, effects: NDArray[Any]) -> Settings:
         # Of two values of one setting, the better comes later.
-        return dict(sorted(dict(self._knobs[i] for i in np.argsort(-effects) if effects[i] < 0).items()))
+        return dict(
+            sorted(dict(self._knobs[i] for i in np.argsort(-effects) if effects[i] < 0).items())
+        )
 
     def draw(self, group: str, chance: np.random.Generator) -> Settings:
         """Thompson sampling, made wider since a program's own quirks come back with it."""

@@ -86,4 +86,8 @@ def options_of(policy: Path) -> dict[str, str]:
     """Those that its episodes must have."""
     prefix = "optgym.option."
     metadata = onnx.load(policy).metadata_props
-    return {each.key.removeprefix(prefix): each.value for each in metadata if each.key.startswith(prefix)}
+    return {
+        each.key.removeprefix(prefix): each.value
+        for each in metadata
+        if each.key.startswith(prefix)
+    }

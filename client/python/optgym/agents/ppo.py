@@ -36,11 +36,16 @@ def _model(envs: AgentView, problem: Problem, **settings: Any) -> Any:
     )
 
 
-def _teach(policy: Any, envs: AgentView, sequence: Sequence[str], problem: Problem, seed: int) -> None:
-    """Has the policy take the sequence's actions whatever the program, and the critic value them."""
+def _teach(
+    policy: Any, envs: AgentView, sequence: Sequence[str], problem: Problem, seed: int
+) -> None:
+    """Has the policy follow the sequence whatever the program, and the critic value its steps."""
     wanted = np.array([problem.choices.index(each) for each in sequence])
     # Where an action is known to do nothing, `evaluate` takes another, which should do no harm.
-    spare = np.array([each in _HARMLESS for each in problem.choices]) - np.arange(len(problem.choices)) / 1e3
+    spare = (
+        np.array([each in _HARMLESS for each in problem.choices])
+        - np.arange(len(problem.choices)) / 1e3
+    )
     chance = np.random.default_rng(seed)
     seen, _ = envs.reset(seed=seed)
     rows: list[tuple[Any, ...]] = []
@@ -48,14 +53,20 @@ def _teach(policy: Any, envs: AgentView, sequence: Sequence[str], problem: Probl
         idle = envs.futile.copy()
         answers = np.where(idle[:, action], np.where(idle, -1, spare).argmax(1), action)
         strays = chance.integers(len(spare), size=len(answers))
-        after, rewards, *_ = envs.step(np.where(chance.random(len(answers)) < 0.03, strays, answers))
+        after, rewards, *_ = envs.step(
+            np.where(chance.random(len(answers)) < 0.03, strays, answers)
+        )
         rows.append((seen, idle, answers, rewards))
         seen = after
     envs.shrinkages.clear()
-    features, idles, labels, returns = (torch.tensor(np.array(each)) for each in zip(*rows, strict=True))
+    features, idles, labels, returns = (
+        torch.tensor(np.array(each)) for each in zip(*rows, strict=True)
+    )
     for step in reversed(range(len(rows) - 1)):
         returns[step] += _GAMMA * returns[step + 1] * ((step + 1) % len(wanted) > 0)
-    features, idles, labels, returns = (each.flatten(0, 1) for each in (features, idles, labels, returns))
+    features, idles, labels, returns = (
+        each.flatten(0, 1) for each in (features, idles, labels, returns)
+    )
     optimizer = torch.optim.Adam(policy.parameters(), 5e-3)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, _TEACHING_STEPS)
     history = 2 * len(spare) + 1  # The columns that do not describe the program.
@@ -64,7 +75,10 @@ def _teach(policy: Any, envs: AgentView, sequence: Sequence[str], problem: Probl
         logits = policy.get_distribution(mixed).distribution.logits.masked_fill(idles[batch], -1e9)
         values = policy.predict_values(features[batch])[:, 0]
         optimizer.zero_grad()
-        (functional.cross_entropy(logits, labels[batch]) + functional.mse_loss(values, returns[batch].float())).backward()
+        (
+            functional.cross_entropy(logits, labels[batch])
+            + functional.mse_loss(values, returns[batch].float())
+        ).backward()
         optimizer.step()
         schedule.step()
 

@@ -30,7 +30,8 @@ _KNOBS = """
     jump-threading-threshold=12 enable-gvn-hoist=true memdep-block-scan-limit=500 slp-threshold=2
     x86-cmov-converter=false tail-dup-placement-aggressive-threshold=8
     enable-ext-tsp-block-placement=true force-precise-rotation-cost=true align-all-functions=6
-    x86-experimental-pref-innermost-loop-alignment=5 x86-experimental-pref-innermost-loop-alignment=6
+    x86-experimental-pref-innermost-loop-alignment=5
+    x86-experimental-pref-innermost-loop-alignment=6
     min-jump-table-entries=12 lsr-drop-solution=true misched-prera-direction=bidirectional
 """.split()  # noqa: SIM905
 _INLINER = "inliner"  # A knob of ours, whose value is a model.
@@ -38,6 +39,7 @@ _SETTINGS_KEY = "optgym.option.settings"
 _SETS = 4  # For one program.
 _NOISE = 0.04  # From the clock, and from where the code happens to lie.
 _ALL = "all"
+_GAIN = "time of -O3 over the policy's"
 
 
 def _play(chosen: Settings, runs: int) -> tuple[list[optgym.Policy], dict[str, object]]:
@@ -46,7 +48,9 @@ def _play(chosen: Settings, runs: int) -> tuple[list[optgym.Policy], dict[str, o
     return actions, {**GOALS["speed"].options, "settings": settings, "runs": runs}
 
 
-def _time(program: str, sets: Sequence[Settings], runs: int, client: optgym.Client) -> dict[str, Any]:
+def _time(
+    program: str, sets: Sequence[Settings], runs: int, client: optgym.Client
+) -> dict[str, Any]:
     tried = []
     for chosen in sets:
         actions, options = _play(chosen, runs)
@@ -58,12 +62,16 @@ def _time(program: str, sets: Sequence[Settings], runs: int, client: optgym.Clie
 
 def _gain(program: str, chosen: Settings, client: optgym.Client) -> float:
     actions, options = _play(chosen, 15)
-    return 1 / float(measure(client, ENV, program, actions, ["RuntimeRatio"], options)["RuntimeRatio"][0])
+    return 1 / float(
+        measure(client, ENV, program, actions, ["RuntimeRatio"], options)["RuntimeRatio"][0]
+    )
 
 
 def _write(chosen: Settings, inliners: Mapping[str, bytes], out: Path) -> None:
     inputs = {"InlineAdvice": torch.ones(1)}
-    follower = Named(inputs, lambda seen: torch.cat([1 - seen["InlineAdvice"], seen["InlineAdvice"]]))
+    follower = Named(
+        inputs, lambda seen: torch.cat([1 - seen["InlineAdvice"], seen["InlineAdvice"]])
+    )
     model = onnx.load_from_string(
         inliners.get(chosen.get(_INLINER, "")) or to_onnx(follower, inputs, ["inline"], env=ENV)
     )
@@ -81,7 +89,9 @@ def _settings_of(policy: Path) -> Settings:
 
 def _train(args: argparse.Namespace, client: optgym.Client) -> None:
     """Times random sets of settings, and goes on near those that look best."""
-    trained, validation = held_out(args, client, programs(args, client, runnable=True), runnable=True)
+    trained, validation = held_out(
+        args, client, programs(args, client, runnable=True), runnable=True
+    )
     files = [shipped_file(each).read_bytes() for each in args.inliner]
     inliners = {client.add_model(each): each for each in files}
     start = _settings_of(shipped_file(args.start)) if args.start else {}
@@ -113,7 +123,7 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
 
     def task() -> Any:
         sets = [effects.draw(_ALL, chance) for _ in range(_SETS)]
-        return partial(_time, trained[chance.integers(len(trained))], sets, args.runs)
+        return partial(_time, trained[int(chance.integers(len(trained)))], sets, args.runs)
 
     while len(curve) < args.rounds:
         results = run_tasks(client, for_seconds(args.seconds, task))
@@ -123,9 +133,9 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
         gains = run_tasks(client, (partial(_gain, each, chosen) for each in validation))
         keep({"version": VERSION, "point": (trials, *interval(sorted(gains)))})
         _write(chosen, inliners, args.out)
-        write_curve(curve, args.out, "time of -O3 over the policy's")
-        line = "after {:,} trials: time of -O3 over the policy's, in validation: {:.3f} (95%: {:.3f} to {:.3f})"
-        print(line.format(*curve[-1]), "with", chosen, flush=True)
+        write_curve(curve, args.out, _GAIN)
+        line = "after {:,} trials: {}, in validation: {:.3f} (95%: {:.3f} to {:.3f}) with {}"
+        print(line.format(trials, _GAIN, *curve[-1][1:], chosen), flush=True)
 
 
 def main() -> None:
@@ -133,7 +143,9 @@ def main() -> None:
     train = line.add("train", _train, "train", 30_000, spreads=True)
     train.add_argument("--out", type=Path, required=True, help="a run beside it is resumed")
     train.add_argument("--start", help="a policy to fine-tune: `speed`, or a file")
-    train.add_argument("--inliner", nargs="*", default=["inline-speed-v1"], help="to try beside LLVM's heuristic")
+    train.add_argument(
+        "--inliner", nargs="*", default=["inline-speed-v1"], help="to try beside LLVM's heuristic"
+    )
     train.add_argument("--rounds", type=count, default=3, help="in all")
     train.add_argument("--seconds", type=positive, default=300, help="of trials, in each round")
     train.add_argument("--runs", type=count, default=5, help="timed runs for each trial")

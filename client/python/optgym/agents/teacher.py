@@ -21,20 +21,27 @@ _START = f"""
     loop-deletion gvn-hoist gvn<no-pre> dse instcombine {_MERGE} inline memcpyopt
     simplifycfg<no-keep-loops;bonus-inst-threshold=4> mldst-motion gvn-hoist gvn<no-pre> adce
     aggressive-instcombine instcombine slp-vectorizer {_MERGE} mergefunc iroutliner simplifycfg
-""".split()  # noqa: SIM905
+""".split()
 _HEAT = 8  # A candidate that is behind after so many more programs is dropped.
 Logs = NDArray[np.float64]
 
 
 def _log_cost(problem: Problem, actions: Sequence[str], program: str, client: Client) -> float:
-    [result] = client.evaluate(program, [actions], observations=[problem.cost], options=problem.options)
+    [result] = client.evaluate(
+        program, [actions], observations=[problem.cost], options=problem.options
+    )
     if problem.cost not in result.observations:
         return 30  # A pass has failed.
     return float(np.log1p(result.observations[problem.cost].integer))
 
 
 def _race(
-    problem: Problem, actions: list[str], programs: Sequence[str], to_beat: Logs, order: NDArray[Any], client: Client
+    problem: Problem,
+    actions: list[str],
+    programs: Sequence[str],
+    to_beat: Logs,
+    order: NDArray[Any],
+    client: Client,
 ) -> tuple[list[str], Logs]:
     logs = to_beat.copy()
     for count, at in enumerate(order, 1):
@@ -53,7 +60,9 @@ def _edited(actions: Sequence[str], known: Sequence[str], chance: np.random.Gene
     return edited
 
 
-def search(client: Client, problem: Problem, programs: Sequence[str], seconds: float, seed: int) -> list[str]:
+def search(
+    client: Client, problem: Problem, programs: Sequence[str], seconds: float, seed: int
+) -> list[str]:
     chance = np.random.default_rng(seed)
     start = [each for each in _START if each in problem.actions] or list(problem.actions)
     best = [start[i % len(start)] for i in range(problem.episode_steps)]

@@ -55,7 +55,9 @@ def train(
     if teach and checkpoint.weights is None:
         if problem.sees_graph:
             raise ValueError("only `ppo` can be taught; leave out --teach")
-        checkpoint.teacher = teacher.search(client, problem, spaced(programs, _TAUGHT_ON), teach, seed)
+        checkpoint.teacher = teacher.search(
+            client, problem, spaced(programs, _TAUGHT_ON), teach, seed
+        )
     agent = agent_module(problem)
     envs = problem.make(client, programs, agent.NUM_ENVS)
     try:

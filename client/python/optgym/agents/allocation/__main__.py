@@ -6,7 +6,16 @@ from pathlib import Path
 import optgym
 from optgym.agents.allocation import report, search
 from optgym.agents.allocation.problem import PROBLEMS, TARGETS
-from optgym.agents.command import CommandLine, count, held_out, model_name, positive, programs, shipped_file, spaced
+from optgym.agents.command import (
+    CommandLine,
+    count,
+    held_out,
+    model_name,
+    positive,
+    programs,
+    shipped_file,
+    spaced,
+)
 from optgym.agents.summary import summarise
 
 

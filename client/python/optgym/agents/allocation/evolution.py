@@ -1,4 +1,4 @@
-"""Trains a scorer by evolution strategies: opposite changes to its weights play the same programs."""
+"""Trains a scorer by evolution strategies: opposite changes to it play the same programs."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -38,7 +38,11 @@ def _weights_in(model: onnx.ModelProto, scorer: Scorer) -> onnx.TensorProto:
 
 
 def _costs(
-    scorer: Scorer, model: bytes, subjects: Sequence[tuple[str, str]], wanted: list[str], client: Client
+    scorer: Scorer,
+    model: bytes,
+    subjects: Sequence[tuple[str, str]],
+    wanted: list[str],
+    client: Client,
 ) -> Iterator[dict[str, Any]]:
     with uploaded(client, client.add_model(model)) as name:
         for program, target in subjects:
@@ -47,11 +51,20 @@ def _costs(
 
 
 def _compare(
-    scorer: Scorer, models: Sequence[bytes], subjects: Sequence[tuple[str, str]], change: Weights, client: Client
+    scorer: Scorer,
+    models: Sequence[bytes],
+    subjects: Sequence[tuple[str, str]],
+    change: Weights,
+    client: Client,
 ) -> Weights:
     """The change, times what it gains over its opposite."""
     ahead, behind = (
-        np.log1p([held["WeightedCost"] for held in _costs(scorer, each, subjects, ["WeightedCost"], client)])
+        np.log1p(
+            [
+                held["WeightedCost"]
+                for held in _costs(scorer, each, subjects, ["WeightedCost"], client)
+            ]
+        )
         for each in models
     )
     return change * float(np.clip(behind - ahead, -_MOST_LOG_RATIO, _MOST_LOG_RATIO).sum())
@@ -60,7 +73,12 @@ def _compare(
 def _gain(scorer: Scorer, model: str, program: str, target: str, client: Client) -> float:
     options = dict(scorer.options, target=TARGETS[target])
     wanted = ["WeightedCostGreedy", "WeightedCost"]
-    return cost_ratio(*map(measure(client, scorer.env, program, [Policy(model)], wanted, options).__getitem__, wanted))
+    return cost_ratio(
+        *map(
+            measure(client, scorer.env, program, [Policy(model)], wanted, options).__getitem__,
+            wanted,
+        )
+    )
 
 
 def _if_portable(program: str, target: str, client: Client) -> list[tuple[str, str]]:
@@ -84,7 +102,15 @@ class Evolution:
         with torch.no_grad():  # Or the exporter would merge it with other zeros.
             scorer.weights += torch.arange(len(scorer.weights))
         self._model = onnx.load_from_string(
-            to_onnx(scorer, inputs, scorer.phases, ragged=["Choices", "ChoiceDetails"], env=scorer.env, options=dict(scorer.options), fold=False)
+            to_onnx(
+                scorer,
+                inputs,
+                scorer.phases,
+                ragged=["Choices", "ChoiceDetails"],
+                env=scorer.env,
+                options=dict(scorer.options),
+                fold=False,
+            )
         )
         self._weights: Weights = np.zeros(len(scorer.weights))
         if start:
@@ -94,7 +120,9 @@ class Evolution:
         self.curve: list[Point] = []
 
     def _bytes(self, weights: Weights) -> bytes:
-        _weights_in(self._model, self._scorer).CopyFrom(onnx.numpy_helper.from_array(weights, "weights"))
+        _weights_in(self._model, self._scorer).CopyFrom(
+            onnx.numpy_helper.from_array(weights, "weights")
+        )
         return bytes(self._model.SerializeToString())
 
     def play(self, subjects: Sequence[tuple[str, str]], seconds: float, rate: float) -> None:
@@ -122,7 +150,9 @@ class Evolution:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(self._bytes(self._weights))
         model = self._client.add_model(out)
-        gains = run_tasks(self._client, (partial(_gain, self._scorer, model, *each) for each in subjects))
+        gains = run_tasks(
+            self._client, (partial(_gain, self._scorer, model, *each) for each in subjects)
+        )
         self.curve.append((self._episodes, *interval(sorted(gains))))
         write_curve(self.curve, out, "greedy's weighted cost over the policy's")
         return self.curve[-1]

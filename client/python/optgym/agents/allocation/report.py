@@ -66,7 +66,9 @@ def compare(
             for suffix in ["Greedy", *suffixes.values()]
         ]
         names += ["LeftToGreedy"] * (env == "llvm-regalloc")
-        results = _measure_all(client, env, programs, actions, names, options | {"target": TARGETS[target]})
+        results = _measure_all(
+            client, env, programs, actions, names, options | {"target": TARGETS[target]}
+        )
         for who, suffix in suffixes.items():
             for cost in ("WeightedCost", "ObjectSize"):
                 ratios = {

@@ -106,7 +106,11 @@ def _run(script: Callable[..., Script[Any]], arguments: Sequence[Any], client: C
 
 def measured(samples: Sequence[Sample]) -> list[Sample]:
     """Without the skipped ones, and with each episode once."""
-    return list({(each["program"], each["decisions"]): each for each in samples if "skipped" not in each}.values())
+    return list(
+        {
+            (each["program"], each["decisions"]): each for each in samples if "skipped" not in each
+        }.values()
+    )
 
 
 def read(path: Path) -> list[Sample]:
@@ -131,8 +135,15 @@ def collect(
         for sample in earlier:
             known[sample["program"]].add(sample.get("decisions", ""))
         surveyed = run_tasks(client, (partial(_run, _survey, (name, runs)) for name in names))
-        programs = sorted((each for each in surveyed if each.callers), key=lambda each: each.start.benchmark)
-        wanted = [(each, n) for n in range(samples) for each in programs if (each.start.benchmark, n) not in done]
+        programs = sorted(
+            (each for each in surveyed if each.callers), key=lambda each: each.start.benchmark
+        )
+        wanted = [
+            (each, n)
+            for n in range(samples)
+            for each in programs
+            if (each.start.benchmark, n) not in done
+        ]
         end = time.monotonic() + seconds
         tasks = (
             partial(_run, _explore, (each, number, runs > 0, known[each.start.benchmark]))

@@ -4,7 +4,15 @@ import argparse
 from pathlib import Path
 
 import optgym
-from optgym.agents.command import CommandLine, count, held_out, positive, programs, shipped_file, spaced
+from optgym.agents.command import (
+    CommandLine,
+    count,
+    held_out,
+    positive,
+    programs,
+    shipped_file,
+    spaced,
+)
 
 
 def _train(args: argparse.Namespace, client: optgym.Client) -> None:
@@ -18,11 +26,11 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
     start = training.untrained(args.alternatives)
     if args.start:
         start = recipe.Recipe.load(shipped_file(args.start))
-    trained, validation = (
+    trained, held = (
         subjects.gather(client, names, args.other_targets)
         for names in held_out(args, client, programs(args, client))
     )
-    validation = spaced(validation, args.validation)
+    validation = spaced(held, args.validation)
     trainer = training.Trainer(client, trained, start, args.out, args.seed)
     line = "bytes of -Oz over the policy's, in validation: {:.3f} (95%: {:.3f} to {:.3f})"
     if args.start and not trainer.curve:
@@ -42,7 +50,9 @@ def main() -> None:
     train.add_argument("--seconds", type=positive, default=40, help="of the first round's trials")
     train.add_argument("--growth", type=positive, default=1.5, help="of each round over the last")
     train.add_argument("--other-targets", action="store_true", help="besides the programs' own")
-    train.add_argument("--alternatives", type=count, default=2, help="tried for each function")
+    train.add_argument(
+        "--alternatives", type=count, default=1, help="that a build compiles for each function"
+    )
     train.add_argument("--validation", type=count, default=50, help="the most programs for it")
     train.add_argument("--seed", type=int, default=0, help="for the weights and the sampling")
     line.main()

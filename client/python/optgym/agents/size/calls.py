@@ -84,10 +84,8 @@ def _hosts(inlined: Iterable[Call]) -> Callable[[Iterable[str]], set[str]]:
     return hosts
 
 
-def _choose(
-    usual: _Episode, tried: set[Call], chance: np.random.Generator
-) -> dict[Call, bool]:
-    """Untried reversals that should not meet. Those of which the policy is least sure come first."""
+def _choose(usual: _Episode, tried: set[Call], chance: np.random.Generator) -> dict[Call, bool]:
+    """Untried reversals that should not meet. The policy's least sure decisions come first."""
     hosts = _hosts(usual.inlined)
     callers = collections.defaultdict(set)
     for caller, callee in usual.calls:

@@ -87,7 +87,9 @@ class Module:
         for row, result in zip(sizes, results, strict=True):
             if "CodeSizeParts" in result.observations:
                 held = views.plain_values(result)
-                parts = dict(zip(held["FunctionNames"].splitlines(), held["CodeSizeParts"], strict=False))
+                parts = dict(
+                    zip(held["FunctionNames"].splitlines(), held["CodeSizeParts"], strict=False)
+                )
                 row[:-1] = [parts[each] for each in self.functions]
                 row[-1] = held["CodeSizeParts"].sum() - row[:-1].sum()
         return sizes
@@ -104,9 +106,7 @@ def inlined(
         yield Module(client, subject, name, {"settings": options["settings"]})
 
 
-def explore(
-    module: Module, chooser: Chooser, family: str, flips: float, seed: int
-) -> list[Lesson]:
+def explore(module: Module, chooser: Chooser, family: str, flips: float, seed: int) -> list[Lesson]:
     """A lesson for each alternative. A later one gains only where it beats the earlier ones."""
     chance = np.random.default_rng(seed)
     count = len(module.functions)

@@ -1,4 +1,4 @@
-"""Rounds of trials near the present policy, after each of which its three parts are fitted again."""
+"""Rounds of trials near the present policy, after each of which its parts are fitted again."""
 
 import dataclasses
 import math
@@ -92,7 +92,11 @@ class Trainer:
     def _resume(self, record: dict[str, Any]) -> None:
         check_version(self._record, record["version"], _VERSION)
         self._recipe = Recipe.load(self._out)
-        self._effects.precision, self._effects.evidence = (each.numpy() for each in record["effects"])
+        if self._recipe.chooser.shape != self._start.chooser.shape:
+            raise ValueError(f"{self._out} has other --alternatives; give those, or another --out")
+        self._effects.precision, self._effects.evidence = (
+            each.numpy() for each in record["effects"]
+        )
         self._sites, self._advice = list(record["sites"].numpy()), record["advice"]
         rows = iter(record["features"].numpy())
         self._trials = [
@@ -109,7 +113,9 @@ class Trainer:
             "effects": list(map(torch.tensor, (self._effects.precision, self._effects.evidence))),
             "sites": torch.tensor(np.array(self._sites)),
             "advice": self._advice,
-            "features": torch.tensor(np.array([row for each in self._trials for row in each.features])),
+            "features": torch.tensor(
+                np.array([row for each in self._trials for row in each.features])
+            ),
             "trials": [(len(each.features), each.action, each.gain) for each in self._trials],
             "lessons": [list(vars(each).values()) for each in self._lessons],
             "curve": self.curve,
@@ -124,7 +130,7 @@ class Trainer:
         """`make` gives the task for a subject and a seed."""
 
         def task() -> Any:
-            subject = self._subjects[self._chance.integers(len(self._subjects))]
+            subject = self._subjects[int(self._chance.integers(len(self._subjects)))]
             return make(subject, int(self._chance.integers(1, 1 << 62)))
 
         results = run_tasks(self._client, for_seconds(seconds * _SHARES[stage], task))
