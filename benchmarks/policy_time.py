@@ -33,7 +33,8 @@ def records(data_dir: Path, split: str) -> Iterator[Record]:
         text = (SHIPPED / name / "manifest.json").read_text()
         for each in json.loads(text.replace("${PREFIX}", os.environ["OPTGYM_PREFIX"]))["programs"]:
             if each["split"] == split and "run" in each:
-                yield each | {"root": SHIPPED / name}
+                flags = [*each["flags"], "-idirafter", f"{os.environ['OPTGYM_PREFIX']}/include"]
+                yield each | {"root": SHIPPED / name, "flags": flags}
     for folder in (data_dir / "datasets" / name for name in ("debian-v1", "corpus-v1")):
         for line in (folder / f"{split}.index").read_text().splitlines():
             name, record = line.split("\t")

@@ -10,7 +10,6 @@ from test_targets import TARGETS
 from harness import OPTGYM, PROGRAMS, ROOT, STOCK_CLANG, object_size, run
 
 RECIPE = json.loads((ROOT / "models/size-v1.json").read_text())
-SHAPES = ROOT / "tests/data/freestanding/shapes.cc"
 
 
 @pytest.fixture(autouse=True)
@@ -56,9 +55,13 @@ def test_size_makes_smaller_programs_that_do_the_same(flags):
 
 @pytest.mark.parametrize("flags", TARGETS.values(), ids=TARGETS)
 def test_size_acts_on_every_target(flags):
-    words = [*flags.split(), "-ffreestanding", "-fno-exceptions", "-Os", "-c", SHAPES]
-    stock, ours = both("size", *words, driver="c++")
-    assert ours < stock
+    totals = [0, 0]
+    for name in ("sudoku", "regex", "lzw"):
+        run("clang", "-E", f"{name}.c", "-o", f"{name}.i")  # So that it needs no headers.
+        stock, ours = both("size", *flags.split(), "-ffreestanding", "-w", "-Oz", "-c", f"{name}.i")
+        assert ours <= stock
+        totals = [totals[0] + stock, totals[1] + ours]
+    assert totals[1] < totals[0]
 
 
 def test_firmware_that_is_built_for_size_passes_its_test(tmp_path):
