@@ -56,7 +56,7 @@ def test_size_makes_smaller_programs_that_do_the_same(flags):
 @pytest.mark.parametrize("flags", TARGETS.values(), ids=TARGETS)
 def test_size_acts_on_every_target(flags):
     totals = [0, 0]
-    for name in ("sudoku", "regex", "lzw"):
+    for name in ("regex", "stack-vm", "huffman", "life", "bigint", "avl-tree"):
         run("clang", "-E", f"{name}.c", "-o", f"{name}.i")  # So that it needs no headers.
         stock, ours = both("size", *flags.split(), "-ffreestanding", "-w", "-Oz", "-c", f"{name}.i")
         assert ours <= stock

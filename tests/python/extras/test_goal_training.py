@@ -166,7 +166,7 @@ def test_an_allocation_policy_evolves_and_builds_a_right_program(command, tmp_pa
     assert re.findall(r"after (\d)", printed)[0] == "0"
     source = PROGRAMS / "builtin-v1/sha256.c"
     for name, flags in [("ours", ["--policy", tmp_path / "a.onnx"]), ("stock", [])]:
-        run(OPTGYM, "cc", *flags, "-O2", source, "-o", tmp_path / name)
+        run(OPTGYM, "cc", *flags, "-O2", source, "-lm", "-o", tmp_path / name)
     assert run(tmp_path / "ours", "1") == run(tmp_path / "stock", "1")
 
 
