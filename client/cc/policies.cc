@@ -40,8 +40,8 @@ fs::path FileOf(const std::string& where) {
 }
 
 Status ParseJson(std::string_view text, NamedPolicy& policy) {
-  if (Recipe::IsOne(text)) {
-    OPTGYM_ASSIGN(policy.recipe, Recipe::Parse(text));
+  if (SizeRecipe::IsOne(text)) {
+    OPTGYM_ASSIGN(policy.recipe, SizeRecipe::Parse(text));
   } else {
     OPTGYM_ASSIGN(policy.sequences, Sequences::Parse(text));
   }

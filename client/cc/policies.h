@@ -24,7 +24,7 @@ struct NamedPolicy {
   std::string where;  // As the user has it: a file, a shipped policy's name, or an address.
   fs::path file;      // Empty for a server.
   std::optional<Sequences> sequences;
-  std::optional<Recipe> recipe;
+  std::optional<SizeRecipe> recipe;
 };
 
 // The policies of one command, with the backend that they play in. It owns both; the caller keeps

@@ -20,12 +20,12 @@ Error Damaged(std::string_view why) {
           absl::StrCat("it is no policy from `python -m optgym.agents.size`: ", why)};
 }
 
-bool AllAreAsWide(const Recipe::Matrix& rows, size_t width) {
+bool AllAreAsWide(const SizeRecipe::Matrix& rows, size_t width) {
   return std::ranges::all_of(rows, [&](const auto& row) { return row.size() == width; });
 }
 
-bool Fits(const Recipe& recipe) {
-  const auto has_its_biases = [&](const Recipe::Target& target) {
+bool Fits(const SizeRecipe& recipe) {
+  const auto has_its_biases = [&](const SizeRecipe::Target& target) {
     return target.biases.size() == recipe.first.size() + recipe.last.size();
   };
   return !recipe.knobs.empty() && !recipe.first.empty() && !recipe.last.empty() &&
@@ -35,7 +35,7 @@ bool Fits(const Recipe& recipe) {
          std::ranges::all_of(recipe.targets, has_its_biases);
 }
 
-std::vector<double> Layer(const Recipe::Matrix& weights, const std::vector<double>& inputs,
+std::vector<double> Layer(const SizeRecipe::Matrix& weights, const std::vector<double>& inputs,
                           std::span<const double> biases) {
   std::vector<double> outputs(weights.size());
   for (size_t i = 0; i < weights.size(); ++i)
@@ -45,18 +45,18 @@ std::vector<double> Layer(const Recipe::Matrix& weights, const std::vector<doubl
 
 }  // namespace
 
-bool Recipe::IsOne(std::string_view text) { return absl::StrContains(text, kRecipeFormat); }
+bool SizeRecipe::IsOne(std::string_view text) { return absl::StrContains(text, kRecipeFormat); }
 
-Result<Recipe> Recipe::Parse(std::string_view text) try {
+Result<SizeRecipe> SizeRecipe::Parse(std::string_view text) try {
   const nlohmann::json record = nlohmann::json::parse(text);
   if (record.at("version").get<double>() > kRecipeVersion) {
     return Error{Code::kFailedPrecondition, "NEWER_FORMAT",
                  "a newer optgym wrote it; upgrade this one"};
   }
-  Recipe recipe{.knobs = MovesFromJson(record.at("knobs")),
-                .observations = record.at("observations"),
-                .first = record.at("first"),
-                .last = record.at("last")};
+  SizeRecipe recipe{.knobs = MovesFromJson(record.at("knobs")),
+                    .observations = record.at("observations"),
+                    .first = record.at("first"),
+                    .last = record.at("last")};
   for (const nlohmann::json& target : record.at("targets"))
     recipe.targets.push_back({target.at("starts"), target.at("settings"), target.at("biases")});
   if (!absl::Base64Unescape(record.at("inliner").get<std::string>(), &recipe.inliner))
@@ -67,7 +67,7 @@ Result<Recipe> Recipe::Parse(std::string_view text) try {
   return Damaged(error.what());
 }
 
-const Recipe::Target* Recipe::For(std::string_view triple) const {
+const SizeRecipe::Target* SizeRecipe::For(std::string_view triple) const {
   for (const Target& target : targets) {
     for (const std::string& start : target.starts) {
       if (triple.starts_with(start)) return &target;
@@ -76,8 +76,8 @@ const Recipe::Target* Recipe::For(std::string_view triple) const {
   return nullptr;
 }
 
-std::vector<Recipe::Alternative> Recipe::AlternativesFor(const Target& target,
-                                                         std::span<const int64_t> counts) const {
+std::vector<SizeRecipe::Alternative> SizeRecipe::AlternativesFor(
+    const Target& target, std::span<const int64_t> counts) const {
   std::vector<double> inputs;
   for (const int64_t count : counts) inputs.push_back(std::log1p(count));
   std::vector<double> hidden = Layer(first, inputs, target.biases);

@@ -12,7 +12,7 @@ namespace optgym {
 
 // A trained policy for size, such as the shipped `size`. docs/builds.md defines its file. It is a
 // plain value.
-struct Recipe {
+struct SizeRecipe {
   using Matrix = std::vector<std::vector<double>>;
   // Whether each knob is on.
   using Alternative = std::vector<bool>;
@@ -26,7 +26,7 @@ struct Recipe {
 
   // Whether `text` is meant to be such a file.
   static bool IsOne(std::string_view text);
-  static Result<Recipe> Parse(std::string_view text);
+  static Result<SizeRecipe> Parse(std::string_view text);
 
   // Null if it has nothing for that triple.
   const Target* For(std::string_view triple) const;

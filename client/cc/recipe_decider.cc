@@ -12,7 +12,7 @@ namespace {
 struct Function {
   std::string name;
   size_t row = 0;  // In FunctionNames.
-  std::vector<Recipe::Alternative> alternatives;
+  std::vector<SizeRecipe::Alternative> alternatives;
   size_t best = 0;
   int64_t bytes = std::numeric_limits<int64_t>::max();  // Of the best.
 };
@@ -36,7 +36,7 @@ Result<Made> Conclude(LocalBackend& backend, const std::string& wanted) {
 // source file it makes clang's object too, and keeps the smaller. A link must compare for itself.
 class OfRecipe final : public Decider {
  public:
-  OfRecipe(const Recipe& recipe, std::string inliner, const ServedEnv& passes, fs::path folder)
+  OfRecipe(const SizeRecipe& recipe, std::string inliner, const ServedEnv& passes, fs::path folder)
       : recipe_(recipe),
         inliner_(std::move(inliner)),
         passes_(passes),
@@ -162,17 +162,17 @@ class OfRecipe final : public Decider {
     return actions;
   }
 
-  const Recipe& recipe_;
+  const SizeRecipe& recipe_;
   const std::string inliner_;
   const ServedEnv& passes_;
   const fs::path folder_;
-  const Recipe::Target* target_ = nullptr;  // Of the present module.
+  const SizeRecipe::Target* target_ = nullptr;  // Of the present module.
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Decider>> RecipeDecider(const LocalBackend& backend, const Recipe& recipe,
-                                               const fs::path& folder) {
+Result<std::unique_ptr<Decider>> RecipeDecider(const LocalBackend& backend,
+                                               const SizeRecipe& recipe, const fs::path& folder) {
   OPTGYM_ASSIGN(std::string inliner, AddModel(recipe.inliner, folder));
   OPTGYM_ASSIGN(const ServedEnv* passes, backend.FindEnv("llvm-passes"));
   auto decider = std::make_unique<OfRecipe>(recipe, std::move(inliner), *passes, folder);

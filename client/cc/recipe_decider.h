@@ -7,8 +7,8 @@
 namespace optgym {
 
 // It borrows `recipe`. `folder` is as for AddModel, and is used for scratch files too.
-Result<std::unique_ptr<Decider>> RecipeDecider(const LocalBackend& backend, const Recipe& recipe,
-                                               const fs::path& folder);
+Result<std::unique_ptr<Decider>> RecipeDecider(const LocalBackend& backend,
+                                               const SizeRecipe& recipe, const fs::path& folder);
 
 }  // namespace optgym
 
