@@ -96,7 +96,8 @@ Status SettleForMlir(const Nest& nest, Schedule& schedule) {
     }
     fixed |= loop.packs != 0 || loop.kind == kUnrolled;
     loop.peeled = nest[i].partial && (loop.peeled || fixed);
-    copies *= (loop.peeled ? 2 : 1) * (loop.kind == kUnrolled ? nest[i].trips() : 1);
+    const int64_t unrolled = loop.kind == kUnrolled ? nest[i].trips() : 1;
+    copies *= static_cast<double>(loop.peeled ? 2 * unrolled : unrolled);
   }
   if (copies > kMostTileCopies)
     return Illegal(std::format("unrolling and peeling would write the tile out over {} times",
