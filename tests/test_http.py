@@ -331,6 +331,12 @@ def test_a_search_reports_as_it_goes_and_can_be_stopped(served):
     assert refusal(served, "Search", QSORT | {"seconds": 601}) == (400, "BAD_REQUEST")
 
 
+@pytest.mark.parametrize("method", ["Reset", "Search", "Export"])
+def test_the_explorers_methods_give_the_daemons_own_reasons(served, method):
+    assert refusal(served, method, {"benchmark": "builtin-v1/no"}) == (404, "UNKNOWN_BENCHMARK")
+    assert refusal(served, method, QSORT | {"env": "no"}) == (400, "UNKNOWN_ENV")
+
+
 @pytest.mark.parametrize(
     ("env", "name", "actions"),
     [

@@ -302,6 +302,13 @@ def test_a_refusal_names_the_action_and_its_cause(loops):
     assert re.search("^vectorise: .* first tile r by 1$", loops.get(session, "Refusals"), re.M)
 
 
+def test_mlir_is_not_asked_for_more_copies_of_a_tile_than_it_compiles_quickly(loops):
+    session = loops.reset("matmul-v0/64_64_64", MLIR).session
+    refusal = failure(loops.step, session, pipeline("m:8u n:8u k:1 vectorise"))
+    assert "write the tile out over 32 times" in refusal[2]
+    assert loops.step(session, pipeline("m:16u n:8u k:1 vectorise")).changed
+
+
 @pytest.mark.parametrize("env", ENVS)
 def test_gymnasium_has_an_id_for_each(loops, env):
     with gymnasium.make(

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `./dev fuzz [SECONDS]`: libFuzzer on each of our parsers, starting from tests/fuzz/seeds.
+# `./dev fuzz [SECONDS [PARSER...]]`: libFuzzer on our parsers, starting from tests/fuzz/seeds.
 set -euo pipefail
 
 built=$1
@@ -7,8 +7,10 @@ seconds=${2:-60}
 work=$(mktemp -d)
 export ASAN_OPTIONS=allow_user_poisoning=0:detect_container_overflow=0:detect_leaks=0
 status=0
-for seed in tests/fuzz/seeds/*; do
-  name=${seed##*/}
+names=("${@:3}")
+((${#names[@]})) || names=(tests/fuzz/seeds/*)
+for name in "${names[@]##*/}"; do
+  seed=tests/fuzz/seeds/$name
   mkdir "$work/$name"
   cp "$seed" "$work/$name"
   [[ $name == pipelines ]] && fuzzer=pipelines || fuzzer=parsers

@@ -72,10 +72,15 @@ Status LocalBackend::Open(const ServedEnv& env, const Options& options, const Pr
   return {};
 }
 
-Result<std::string> LocalBackend::Product(const std::string& name) {
-  OPTGYM_ASSIGN(Ran ran, Call<Ran>(*worker_, RunRequest{{}, {name}}, "making " + name));
+Result<Value> LocalBackend::Observe(Worker& worker, const std::string& name) {
+  OPTGYM_ASSIGN(Ran ran, Call<Ran>(worker, RunRequest{{}, {name}}, "making " + name));
   if (const auto* error = std::get_if<Error>(&ran.observations.at(0))) return *error;
-  return std::string(Value(std::get<std::string>(std::move(ran.observations[0]))).AsBytes());
+  return Value(std::get<std::string>(std::move(ran.observations[0])));
+}
+
+Result<std::string> LocalBackend::Product(const std::string& name) {
+  OPTGYM_ASSIGN(const Value value, Observe(*worker_, name));
+  return std::string(value.AsBytes());
 }
 
 Result<Value> LocalBackend::Try(const std::vector<Action>& actions,
@@ -88,15 +93,12 @@ Result<Value> LocalBackend::Try(const std::vector<Action>& actions,
                   Call<Ran>(*copy, RunRequest{{action}}, actions_->Describe(action)));
     if (ran.failure) return *ran.failure;
   }
-  OPTGYM_ASSIGN(Ran ran, Call<Ran>(*copy, RunRequest{{}, {observation}}, "making " + observation));
-  if (const auto* error = std::get_if<Error>(&ran.observations.at(0))) return *error;
-  return Value(std::get<std::string>(std::move(ran.observations[0])));
+  return Observe(*copy, observation);
 }
 
 Result<bool> LocalBackend::HasWarned() {
-  OPTGYM_ASSIGN(Ran ran, Call<Ran>(*worker_, RunRequest{{}, {kWarningsObservation}}, "observing"));
-  if (const auto* error = std::get_if<Error>(&ran.observations.at(0))) return *error;
-  return Value(std::get<std::string>(std::move(ran.observations[0]))).AsNumber() > 0;
+  OPTGYM_ASSIGN(const Value count, Observe(*worker_, kWarningsObservation));
+  return count.AsNumber() > 0;
 }
 
 Result<Timestep> LocalBackend::Step(const std::vector<RequestedAction>& actions,

@@ -39,6 +39,7 @@ class LocalBackend {
  private:
   template <typename Answer>
   Result<Answer> Call(Worker& worker, const Request& request, const std::string& work);
+  Result<Value> Observe(Worker& worker, const std::string& name);
 
   const Installation installation_ = Installation::OfThisProgram();
   Loop loop_;

@@ -10,7 +10,7 @@
 
 namespace optgym {
 
-// A trained policy for size, such as the shipped `size`. docs/builds.md defines its file. It is a
+// A trained policy for size, such as the shipped `size`. docs/goals.md defines its file. It is a
 // plain value.
 struct SizeRecipe {
   using Matrix = std::vector<std::vector<double>>;

@@ -102,7 +102,7 @@ Status Connection::Evaluate(const v1::EvaluateRequest& request,
   Prepare(context);
   const auto results = stub().Evaluate(&context, request);
   for (v1::EvaluateResponse next; results->Read(&next);) take(next);
-  return FromStatus(results->Finish());
+  return FromStatus(results->Finish(), context);
 }
 
 void Connection::Prepare(grpc::ClientContext& context) const {

@@ -48,7 +48,7 @@ class Connection {
     grpc::ClientContext context;
     Prepare(context);
     Response response;
-    OPTGYM_TRY(FromStatus((stub().*method)(&context, request, &response)));
+    OPTGYM_TRY(FromStatus((stub().*method)(&context, request, &response), context));
     return response;
   }
 

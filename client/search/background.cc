@@ -33,6 +33,13 @@ Status BackgroundSearch::Run(const Connection& connection, const v1::SearchReque
                  "give from 0 to 600 seconds; `optgym search` can go on for longer"};
   OPTGYM_ASSIGN(const Goal goal, Goal::For(connection, request.env(), request.reward(),
                                            {request.options().begin(), request.options().end()}));
+  // To a search, all failed calls are alike. This one says why the program can't be opened.
+  v1::EvaluateRequest opening;
+  opening.set_env(goal.env.name());
+  opening.set_benchmark(request.benchmark());
+  opening.mutable_options()->insert(goal.options.begin(), goal.options.end());
+  opening.add_candidates();
+  OPTGYM_TRY(connection.Evaluate(opening, [](const v1::EvaluateResponse&) {}));
   OPTGYM_ASSIGN(const StrategyEntry* strategy, StrategyFor(goal, ""));
   OPTGYM_ASSIGN(auto learned, LoadLearned(goal, ""));
   const Settings settings{*strategy, 0, std::move(learned), false, stopped_};

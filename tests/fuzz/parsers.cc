@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_split.h"
 #include "client/cc/job.h"
+#include "client/cc/recipe.h"
 #include "client/cc/sequences.h"
 #include "client/search/pipeline_edits.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
@@ -67,6 +68,16 @@ void Tokens(std::string_view text) { std::ignore = ReadTokens(text); }
 
 void Policy(std::string_view text) {
   if (const Result<Sequences> policy = Sequences::Parse(text); policy.ok()) policy->Find("a/b.c");
+}
+
+// Each alternative must say whether each knob is on.
+void Recipe(std::string_view text) {
+  const Result<SizeRecipe> recipe = SizeRecipe::Parse(text);
+  const SizeRecipe::Target* target = recipe.ok() ? recipe->For("x86_64-linux-gnu") : nullptr;
+  if (target == nullptr) return;
+  const std::vector<int64_t> counts(recipe->first[0].size(), 3);
+  for (const SizeRecipe::Alternative& each : recipe->AlternativesFor(*target, counts))
+    Require(each.size() == recipe->knobs.size());
 }
 
 void Record(std::string_view text) {
@@ -163,13 +174,18 @@ void Edits(std::string_view text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using Parser = void (*)(std::string_view);
-  static const Parser parser = std::map<std::string, Parser>{
-      {"wire", optgym::Wire},         {"flags", optgym::Flags},   {"words", optgym::Words},
-      {"tokens", optgym::Tokens},     {"policy", optgym::Policy}, {"record", optgym::Record},
-      {"index", optgym::Index},       {"job", optgym::Job},       {"database", optgym::Database},
-      {"edits", optgym::Edits},       {"gcc", optgym::GccHelp},   {"request", optgym::RequestCost},
-      {"schedule", optgym::Schedule}, {"linalg", optgym::Linalg}, {"sum", optgym::Sum},
-      {"diff", optgym::Diff}}.at(std::getenv("OPTGYM_FUZZ"));
+  static const Parser parser =
+      std::map<std::string, Parser>{
+          {"wire", optgym::Wire},         {"flags", optgym::Flags},
+          {"words", optgym::Words},       {"tokens", optgym::Tokens},
+          {"policy", optgym::Policy},     {"record", optgym::Record},
+          {"index", optgym::Index},       {"job", optgym::Job},
+          {"database", optgym::Database}, {"edits", optgym::Edits},
+          {"gcc", optgym::GccHelp},       {"request", optgym::RequestCost},
+          {"schedule", optgym::Schedule}, {"linalg", optgym::Linalg},
+          {"sum", optgym::Sum},           {"diff", optgym::Diff},
+          {"recipe", optgym::Recipe}}
+          .at(std::getenv("OPTGYM_FUZZ"));
   parser({data, size});
   return 0;
 }

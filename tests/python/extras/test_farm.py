@@ -1,3 +1,4 @@
+import math
 import os
 import signal
 
@@ -6,7 +7,7 @@ import pytest
 import ray
 
 import optgym
-from harness import wait_until
+from harness import CHEAP_SETTINGS, wait_until
 from optgym import farm
 from optgym.climb import hill_climb
 from optgym.farm.rllib import ppo_config
@@ -91,6 +92,20 @@ def test_rllib_trains_on_local_daemons_through_the_loss_of_a_daemon_and_a_node(
         algorithm.stop()
     assert steps == sorted(set(steps))
     wait_until(lambda: not orphan.is_running() or orphan.status() == psutil.STATUS_ZOMBIE)
+
+
+@pytest.mark.parametrize("name", CHEAP_SETTINGS)
+def test_rllib_trains_on_every_environment(cluster, start, name):
+    settings = {"address": start().address, "max_episode_steps": 2, **CHEAP_SETTINGS[name]}
+    config = ppo_config(0, 2, name, **settings)
+    config.training(train_batch_size_per_learner=8, minibatch_size=8, num_epochs=1)
+    algorithm = config.build_algo()
+    try:
+        result = algorithm.train()
+    finally:
+        algorithm.stop()
+    assert result["env_runners"]["num_episodes"] >= 2
+    assert math.isfinite(result["learners"]["default_policy"]["total_loss"])
 
 
 def test_a_node_that_joins_later_gets_a_daemon(cluster, data_dir):

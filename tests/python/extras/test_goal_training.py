@@ -164,6 +164,9 @@ def test_an_allocation_policy_evolves_and_builds_a_right_program(command, tmp_pa
     brief = ["--programs=3", "--validation=2", "--rounds=1", "--seconds=1", "--out=a.onnx"]
     printed = command("allocation", "evolve", *problem.split(), *SMALL, *brief)
     assert re.findall(r"after (\d)", printed)[0] == "0"
+    first = (tmp_path / "a.csv").read_text().splitlines()
+    command("allocation", "evolve", *problem.split(), *SMALL, *brief, "--rounds=2")
+    assert (tmp_path / "a.csv").read_text().splitlines()[:-1] == first
     source = PROGRAMS / "builtin-v1/sha256.c"
     for name, flags in [("ours", ["--policy", tmp_path / "a.onnx"]), ("stock", [])]:
         run(OPTGYM, "cc", *flags, "-O2", source, "-lm", "-o", tmp_path / name)

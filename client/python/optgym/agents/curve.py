@@ -10,6 +10,13 @@ from matplotlib.figure import Figure
 Point = tuple[int, float, float, float]
 
 
+def read_curve(beside: Path) -> list[Point]:
+    """Empty if none has been written there."""
+    table = beside.with_suffix(".csv")
+    rows = list(csv.reader(table.read_text().splitlines()))[1:] if table.exists() else []
+    return [(int(trials), float(gain), float(low), float(high)) for trials, gain, low, high in rows]
+
+
 def write_curve(points: Sequence[Point], beside: Path, gain: str) -> None:
     with beside.with_suffix(".csv").open("w", newline="") as file:
         csv.writer(file).writerows([("trials", "gain", "low", "high"), *points])

@@ -19,17 +19,10 @@ _RETRIES = 10  # After the death of a worker or a node.
 @contextlib.contextmanager
 def on_ray(address: str) -> Iterator[Client]:
     """A client of a new farm, on the cluster at `address`, or on two nodes here for "local"."""
-    import ray
+    from optgym.farm.local import farm_at
 
-    from optgym import farm
-
-    with contextlib.ExitStack() as stack:
-        if address == "local":
-            stack.enter_context(farm.local_cluster())
-        else:
-            stack.enter_context(ray.init(address=address))
-        stack.enter_context(farm.start())
-        yield stack.enter_context(Client("ray"))
+    with farm_at(None if address == "local" else address), Client("ray") as client:
+        yield client
 
 
 def _on_this_node(task: Task[T], client: Client) -> T:

@@ -1,16 +1,15 @@
 """Runs a search or RLlib's PPO on a Ray cluster, with a daemon on each node."""
 
 import argparse
-import contextlib
 import sys
 from pathlib import Path
 from statistics import geometric_mean
 
-import ray
 from tqdm import tqdm
 
 import optgym
 from optgym import farm
+from optgym.farm.local import farm_at
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -67,12 +66,7 @@ def _ppo(args: argparse.Namespace) -> None:
 def main() -> None:
     args = _parser().parse_args()
     try:
-        with contextlib.ExitStack() as stack:
-            if args.ray_address:
-                ray.init(address=args.ray_address)
-            else:
-                stack.enter_context(farm.local_cluster(args.nodes))
-            stack.enter_context(farm.start())
+        with farm_at(args.ray_address, args.nodes):
             args.run(args)
     except optgym.OptgymError as error:
         sys.exit(f"optgym.farm: {error}")

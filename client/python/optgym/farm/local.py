@@ -12,6 +12,8 @@ import ray
 from ray._private import accelerators, node, ray_constants
 from ray.cluster_utils import Cluster
 
+from optgym.farm.daemons import Farm, start
+
 _LOOPBACK = "127.0.0.1"
 
 
@@ -49,3 +51,10 @@ def local_cluster(nodes: int = 2, cpus_per_node: int = 1) -> Iterator[Any]:
         stack.callback(ray.shutdown)
         ray.init(address=cluster.address, _node_ip_address=_LOOPBACK)
         yield cluster
+
+
+@contextlib.contextmanager
+def farm_at(address: str | None, nodes: int = 2) -> Iterator[Farm]:
+    """A new farm on the cluster at `address`, or else on a local one of so many nodes."""
+    with ray.init(address=address) if address else local_cluster(nodes), start() as farm:
+        yield farm

@@ -3,6 +3,7 @@
 from typing import Any, Unpack
 
 from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.connectors.env_to_module import FlattenObservations
 from ray.tune.registry import register_env
 
 import optgym
@@ -18,14 +19,16 @@ def ppo_config(
 ) -> Any:
     """A PPOConfig to adjust further. The settings are those of `optgym.make`."""
     register_env("optgym", _create)
-    # RLlib's default network takes its observations as they come, so they must be small floats.
-    env_config = {"id": id, "observation_space": "AutophaseNorm", **settings}
+    # RLlib's default network does not scale its observations, and learns best from small ones.
+    passes = id.removesuffix("-v0") in ("llvm", "llvm-passes")
+    env_config = {"id": id, **({"observation_space": "AutophaseNorm"} if passes else {}), **settings}
     return (
         PPOConfig()
         .environment("optgym", env_config=env_config)
         .env_runners(
             num_env_runners=runners,
             num_envs_per_env_runner=envs_per_runner,
+            env_to_module_connector=lambda *_: FlattenObservations(),  # To one row of floats.
             gym_env_vectorize_mode="vector_entry_point",
             sample_timeout_s=600,  # A runner's first reset may have to compile large programs.
         )

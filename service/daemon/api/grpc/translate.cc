@@ -149,6 +149,18 @@ Status FromStatus(const grpc::Status& status) {
   return Error{static_cast<Code>(status.error_code()), "RPC_FAILED", message};
 }
 
+Status FromStatus(const grpc::Status& status, const grpc::ClientContext& call) {
+  if (status.ok()) return {};
+  Error error = FromStatus(status).error();
+  const auto& trailers = call.GetServerTrailingMetadata();
+  if (const auto reason = trailers.find("optgym-reason"); reason != trailers.end()) {
+    error.reason.assign(reason->second.begin(), reason->second.end());
+  } else if (error.code == Code::kResourceExhausted) {
+    error.reason = "LIMIT";  // gRPC itself refuses a message that is too large.
+  }
+  return error;
+}
+
 Error FromMessage(const v1::Error& error) {
   return {static_cast<Code>(error.code()), error.reason(), error.message()};
 }

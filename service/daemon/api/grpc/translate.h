@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "grpcpp/client_context.h"
 #include "grpcpp/support/status.h"
 #include "optgym/v1/gym.pb.h"
 #include "service/daemon/episode/engine.h"
@@ -30,7 +31,10 @@ std::string AsUtf8(std::string text);
 // The error's reason, if that is a word that metadata can carry.
 std::string ReasonOf(const Error& error);
 grpc::Status ToStatus(const Error& error);
+// Whatever went wrong has the reason RPC_FAILED.
 Status FromStatus(const grpc::Status& status);
+// With the daemon's own reason, where it gave one. The call must have ended.
+Status FromStatus(const grpc::Status& status, const grpc::ClientContext& call);
 Error FromMessage(const v1::Error& error);
 void Write(const Error& error, v1::Error& out);
 void Write(const Timestep& timestep, v1::Timestep& out);

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "optgym/v1/gym.pb.h"
+#include "service/daemon/api/grpc/translate.h"
 
 namespace optgym {
 namespace {
@@ -55,17 +56,7 @@ class Forwarded final : public Replies {
     grpc::Status status;
     call_->Finish(&status, this);
     Await();
-    if (status.ok()) return {};
-    const auto& trailers = context_.GetServerTrailingMetadata();
-    const auto reason = trailers.find("optgym-reason");
-    const auto code = static_cast<Code>(status.error_code());
-    // gRPC itself refuses a message that is too large.
-    const char* const otherwise = code == Code::kResourceExhausted ? "LIMIT" : "RPC_FAILED";
-    return Error{code,
-                 reason == trailers.end()
-                     ? otherwise
-                     : std::string(reason->second.begin(), reason->second.end()),
-                 status.error_message()};
+    return FromStatus(status, context_);
   }
 
   const std::function<bool()> gone_;

@@ -55,14 +55,14 @@ def _evolve(args: argparse.Namespace, client: optgym.Client) -> None:
     trained, validation = held_out(args, client, programs(args, client))
     subjects = evolution.portable(client, spaced(trained, args.programs))
     checked = evolution.portable(client, spaced(validation, args.validation))
-    start = args.out if args.out.exists() else args.start and shipped_file(args.start)
-    run = evolution.Evolution(client, scorers.SCORERS[args.problem](), start, args.seed)
-    for number in range(args.rounds + 1):
+    start = shipped_file(args.start) if args.start else None
+    run = evolution.Evolution(client, scorers.SCORERS[args.problem](), start, args.out, args.seed)
+    for number in range(len(run.curve), args.rounds + 1):
         if number > 0:
             run.play(subjects, args.seconds, args.rate / number**0.5)
         print(
             "after {:,} episodes: greedy's weighted cost over the policy's, in validation: {:.3f} "
-            "(95%: {:.3f} to {:.3f})".format(*run.validate(checked, args.out)),
+            "(95%: {:.3f} to {:.3f})".format(*run.validate(checked)),
             flush=True,
         )
 
@@ -116,9 +116,9 @@ def main() -> None:
     train.add_argument("--seed", type=int, default=0, help="for the weights and the sampling")
     evolve = line.add("evolve", _evolve, "train", 3000, spreads=True)
     evolve.add_argument("problem", choices=PROBLEMS)
-    evolve.add_argument("--out", type=Path, required=True, help="a policy found here is the start")
+    evolve.add_argument("--out", type=Path, required=True, help="a run found here is resumed")
     evolve.add_argument("--start", help="a policy to fine-tune: a file, or a shipped model")
-    evolve.add_argument("--rounds", type=count, default=3, help="each ends with validation")
+    evolve.add_argument("--rounds", type=count, default=3, help="in all; each ends with validation")
     evolve.add_argument("--seconds", type=positive, default=120, help="of each round")
     evolve.add_argument("--rate", type=positive, default=0.3, help="the first round's step")
     evolve.add_argument("--programs", type=count, default=300, help="the most to train on")

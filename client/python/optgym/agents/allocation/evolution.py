@@ -1,6 +1,6 @@
 """Trains a scorer by evolution strategies: opposite changes to it play the same programs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from optgym.actions import Policy
 from optgym.agents.allocation.problem import TARGETS
 from optgym.agents.allocation.report import cost_ratio
 from optgym.agents.allocation.scorers import Scorer
-from optgym.agents.curve import Point, write_curve
+from optgym.agents.curve import Point, read_curve, write_curve
 from optgym.agents.export import to_onnx
 from optgym.agents.measuring import measure, uploaded
 from optgym.agents.summary import interval
@@ -37,17 +37,19 @@ def _weights_in(model: onnx.ModelProto, scorer: Scorer) -> onnx.TensorProto:
     raise ValueError(f"that model is not from `evolve` for {scorer.env}, so it can't be a start")
 
 
-def _costs(
-    scorer: Scorer,
-    model: bytes,
-    subjects: Sequence[tuple[str, str]],
-    wanted: list[str],
-    client: Client,
-) -> Iterator[dict[str, Any]]:
+def _play(
+    scorer: Scorer, model: str, subject: tuple[str, str], wanted: list[str], client: Client
+) -> list[float]:
+    options = dict(scorer.options, target=TARGETS[subject[1]])
+    held = measure(client, scorer.env, subject[0], [Policy(model)], wanted, options)
+    return [held[each] for each in wanted]
+
+
+def _log_costs(
+    scorer: Scorer, model: bytes, subjects: Sequence[tuple[str, str]], client: Client
+) -> Weights:
     with uploaded(client, client.add_model(model)) as name:
-        for program, target in subjects:
-            options = dict(scorer.options, target=TARGETS[target])
-            yield measure(client, scorer.env, program, [Policy(name)], wanted, options)
+        return np.log1p([_play(scorer, name, each, ["WeightedCost"], client) for each in subjects])
 
 
 def _compare(
@@ -58,27 +60,12 @@ def _compare(
     client: Client,
 ) -> Weights:
     """The change, times what it gains over its opposite."""
-    ahead, behind = (
-        np.log1p(
-            [
-                held["WeightedCost"]
-                for held in _costs(scorer, each, subjects, ["WeightedCost"], client)
-            ]
-        )
-        for each in models
-    )
+    ahead, behind = (_log_costs(scorer, each, subjects, client) for each in models)
     return change * float(np.clip(behind - ahead, -_MOST_LOG_RATIO, _MOST_LOG_RATIO).sum())
 
 
-def _gain(scorer: Scorer, model: str, program: str, target: str, client: Client) -> float:
-    options = dict(scorer.options, target=TARGETS[target])
-    wanted = ["WeightedCostGreedy", "WeightedCost"]
-    return cost_ratio(
-        *map(
-            measure(client, scorer.env, program, [Policy(model)], wanted, options).__getitem__,
-            wanted,
-        )
-    )
+def _gain(scorer: Scorer, model: str, subject: tuple[str, str], client: Client) -> float:
+    return cost_ratio(*_play(scorer, model, subject, ["WeightedCostGreedy", "WeightedCost"], client))
 
 
 def _if_portable(program: str, target: str, client: Client) -> list[tuple[str, str]]:
@@ -96,8 +83,13 @@ def portable(client: Client, programs: Sequence[str]) -> list[tuple[str, str]]:
 
 
 class Evolution:
-    def __init__(self, client: Client, scorer: Scorer, start: Path | None, seed: int) -> None:
-        self._client, self._scorer = client, scorer
+    """It goes on from the policy and the curve at `out` if they are there, or else from `start`."""
+
+    def __init__(
+        self, client: Client, scorer: Scorer, start: Path | None, out: Path, seed: int
+    ) -> None:
+        self._client, self._scorer, self._out = client, scorer, out
+        start = out if out.exists() else start
         inputs = {name: torch.ones(1, width, dtype=torch.float64) for name, width in scorer.widths}
         with torch.no_grad():  # Or the exporter would merge it with other zeros.
             scorer.weights += torch.arange(len(scorer.weights))
@@ -116,8 +108,8 @@ class Evolution:
         if start:
             self._weights = onnx.numpy_helper.to_array(_weights_in(onnx.load(start), scorer))
         self._chance = np.random.default_rng([seed, *self._weights.view(np.uint32)])
-        self._episodes = 0
-        self.curve: list[Point] = []
+        self.curve = read_curve(out) if out.exists() else []
+        self._episodes = self.curve[-1][0] if self.curve else 0
 
     def _bytes(self, weights: Weights) -> bytes:
         _weights_in(self._model, self._scorer).CopyFrom(
@@ -145,13 +137,14 @@ class Evolution:
                 slopes.clear()
         self._weights = np.mean(visited[len(visited) // 2 :], 0)
 
-    def validate(self, subjects: Sequence[tuple[str, str]], out: Path) -> Point:
+    def validate(self, subjects: Sequence[tuple[str, str]]) -> Point:
         """Writes the policy and the curve too."""
+        out = self._out
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(self._bytes(self._weights))
         model = self._client.add_model(out)
         gains = run_tasks(
-            self._client, (partial(_gain, self._scorer, model, *each) for each in subjects)
+            self._client, (partial(_gain, self._scorer, model, each) for each in subjects)
         )
         self.curve.append((self._episodes, *interval(sorted(gains))))
         write_curve(self.curve, out, "greedy's weighted cost over the policy's")
