@@ -116,6 +116,24 @@ def test_each_load_stays_within_the_budget_while_a_polite_client_loses_nothing(l
     assert result["polite_steps"] > 0
 
 
+@COUNTS_MEMORY
+def test_the_memory_of_large_requests_is_given_back(start):
+    daemon = start("--memory-mb=16384")
+
+    def held():
+        memory = psutil.Process(daemon.process.pid).memory_info()
+        return memory.rss - memory.shared
+
+    def send(megabytes):
+        request = pb.StepRequest(session="none", actions=[pipeline("x" * (megabytes * MB))])
+        assert failure(daemon.stub.Step, request)[0] == Code.NOT_FOUND
+
+    before = held()
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        list(pool.map(send, [30, 20] * 24))
+    wait_until(lambda: held() < before + 40 * MB, 60)
+
+
 def test_repeated_text_is_kept_once_and_a_closed_session_keeps_nothing(start):
     daemon = start()
     long = [pipeline(name + " " * 60_000) for name in ("reg2mem", "sroa")]

@@ -13,6 +13,7 @@ constexpr auto kShortestPeriod = std::chrono::milliseconds(2);
 constexpr int64_t kMostFilledInAMillisecond = 16 << 20;  // By one job, with huge pages.
 constexpr auto kBetweenLooksAtOthers = std::chrono::milliseconds(200);
 constexpr int kLooksBetweenTrims = 50;
+constexpr int kMostKeptByAnArena = 1 << 20;
 constexpr int kPeriodsBetweenTries = 5;
 constexpr auto kPatienceWhenFull = std::chrono::seconds(5);
 
@@ -24,6 +25,10 @@ MemoryBudget::MemoryBudget(Loop& loop, const Limits& limits)
 MemoryBudget::~MemoryBudget() { stop_.Notify(); }
 
 void MemoryBudget::Start(std::function<void(bool)> shrink) {
+  // Left to itself, malloc raises these as large messages pass, and then keeps up to 64 MB at the
+  // end of each thread's arena, where malloc_trim does not reach.
+  mallopt(M_MMAP_THRESHOLD, kMostKeptByAnArena);
+  mallopt(M_TRIM_THRESHOLD, kMostKeptByAnArena);
   shrink_ = std::move(shrink);
   thread_ = std::jthread([this] { Watch(); });
   OnTick();
@@ -34,9 +39,9 @@ int64_t MemoryBudget::RoomForIdle() const {
 }
 
 // malloc keeps what large requests have freed, in each thread's arena, unless it is asked.
-void MemoryBudget::MeasureOwn() {
+void MemoryBudget::MeasureOwn(bool trim) {
   int64_t bytes = AnonymousBytes(getpid());
-  if (bytes > least_own_ + Percent(5)) {
+  if (trim || bytes > least_own_ + Percent(5)) {
     malloc_trim(0);
     least_own_ = bytes = AnonymousBytes(getpid());
   }
@@ -60,13 +65,14 @@ void MemoryBudget::Watch() {
     while (used() > Percent(88) && jobs_.CrowdOneOut(Percent(1))) {
     }
     if (used() > Percent(94)) jobs_.KillLargest(Percent(5));
+    bool trim = false;
     if (Clock::now() >= next_look) {
       next_look = Clock::now() + kBetweenLooksAtOthers;
       most_idle_ = idle_bytes_ + FreeBytes() - Percent(10);
       // Much may have been freed meanwhile.
-      if (own_bytes_ > Percent(25) || ++looks % kLooksBetweenTrims == 0) least_own_ = 0;
+      trim = own_bytes_ > Percent(25) || ++looks % kLooksBetweenTrims == 0;
     }
-    MeasureOwn();
+    MeasureOwn(trim);
   }
 }
 

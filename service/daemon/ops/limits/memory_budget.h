@@ -64,7 +64,7 @@ class MemoryBudget final : public Pacer {
   // How long the jobs can go unmeasured before they could pass the limit.
   std::chrono::milliseconds TimeToFill() const;
   void Watch();
-  void MeasureOwn();
+  void MeasureOwn(bool trim);
   void OnTick();
 
   Loop& loop_;
