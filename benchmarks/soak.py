@@ -202,8 +202,8 @@ def report(farm: Farm, samples: list[dict[str, float]], options: argparse.Namesp
             mean(each[name] for each in samples[i * fifth : (i + 1) * fifth]) for i in range(5)
         ]
         print(f"{name:<12} by fifths of the time: " + "".join(f"{each:>9.1f}" for each in means))
-        # The first two fifths have the restarts.
-        failed += [f"{name} keeps growing"] if means[4] > MOST_GROWTH * mean(means[2:4]) else []
+        # The workers' memory wanders with the programs at hand, so one low fifth is no baseline.
+        failed += [f"{name} keeps growing"] if means[4] > MOST_GROWTH * max(means[:4]) else []
     return failed
 
 

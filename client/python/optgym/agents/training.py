@@ -34,6 +34,15 @@ def single_passes(client: optgym.Client) -> list[str]:
     ]
 
 
+def _taught_on(programs: Sequence[str]) -> list[str]:
+    """As many of each dataset, or a large one in C would crowd out a small one in C++."""
+    datasets: dict[str, list[str]] = {}
+    for name in programs:
+        datasets.setdefault(name.partition("/")[0], []).append(name)
+    share = -(-_TAUGHT_ON // len(datasets))
+    return [name for names in datasets.values() for name in spaced(names, share)]
+
+
 def train(
     client: optgym.Client,
     problem: Problem,
@@ -55,9 +64,7 @@ def train(
     if teach and checkpoint.weights is None:
         if problem.sees_graph:
             raise ValueError("only `ppo` can be taught; leave out --teach")
-        checkpoint.teacher = teacher.search(
-            client, problem, spaced(programs, _TAUGHT_ON), teach, seed
-        )
+        checkpoint.teacher = teacher.search(client, problem, _taught_on(programs), teach, seed)
     agent = agent_module(problem)
     envs = problem.make(client, programs, agent.NUM_ENVS)
     try:
