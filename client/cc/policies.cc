@@ -59,9 +59,11 @@ Result<NamedPolicy> NamedPolicy::Read(bool is_server, const std::string& where) 
   if (!bytes.ok()) {
     return Blaming(policy.name(),
                    {Code::kNotFound, "UNKNOWN_MODEL",
-                    bytes.error().message +
-                        "; give `size`, `speed`, a policy's file, or a shipped model's name"});
+                    bytes.error().message + "; give `size`, `speed`, a policy's file, or a "
+                                            "name from docs/policies.md"});
   }
+  if (bytes->empty())
+    return Blaming(policy.name(), {Code::kInvalidArgument, "BAD_MODEL", "the file is empty"});
   const Status parsed = Sequences::IsOne(*bytes) ? ParseJson(*bytes, policy) : Status();
   if (!parsed.ok()) return Blaming(policy.name(), parsed.error());
   return policy;

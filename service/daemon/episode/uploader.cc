@@ -110,9 +110,9 @@ Task<Status> Uploader::Delete(Owner owner, const std::string& name, Cancellation
   const auto remove = [&](const std::stop_token&) { return owners_.Delete(owner, path, in_use); };
   OPTGYM_CO_ASSIGN(const bool deleted, co_await threads_.Run(cancellation, remove));
   if (!deleted) {
-    co_return Error{
-        name.empty() ? Code::kInvalidArgument : Code::kNotFound, "UNKNOWN_UPLOAD",
-        "you have stored nothing named " + Quote(name) + "; ListUploads lists what you have"};
+    co_return Error{name.empty() ? Code::kInvalidArgument : Code::kNotFound, "UNKNOWN_UPLOAD",
+                    "you have stored nothing named " + Quote(name) +
+                        "; `optgym uploads` or ListUploads lists what you have"};
   }
   spdlog::info("{}deleted {}", LogPrefix(owner.caller), name);
   co_return Status();

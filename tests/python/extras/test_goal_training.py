@@ -30,9 +30,15 @@ def client(daemon):
 
 @pytest.fixture
 def command(daemon, tmp_path):
+    def uploads():
+        return {each.name for each in daemon.stub.ListUploads(pb.ListUploadsRequest()).uploads}
+
     def call(module, *arguments, where=("--address", daemon.address)):
         words = [sys.executable, "-m", f"optgym.agents.{module}", *arguments, *where]
-        return run(*words, cwd=tmp_path).decode()
+        before = uploads()
+        printed = run(*words, cwd=tmp_path).decode()
+        assert uploads() <= before
+        return printed
 
     return call
 
@@ -102,11 +108,6 @@ def test_a_recipe_is_saved_as_it_was_loaded(tmp_path):
 
 
 def test_size_is_trained_resumed_and_built_with(command, daemon, tmp_path):
-    def uploads():
-        listed = daemon.stub.ListUploads(pb.ListUploadsRequest()).uploads
-        return {each.name for each in listed if each.name.startswith("user-v1/")}
-
-    before = uploads()
     train = [
         "size",
         "train",
@@ -119,7 +120,11 @@ def test_size_is_trained_resumed_and_built_with(command, daemon, tmp_path):
     assert re.findall(r"round (\d)", command(*train, "--rounds=1")) == ["1"]
     assert re.findall(r"round (\d)", command(*train, "--rounds=2")) == ["2"]
     assert len((tmp_path / "s.csv").read_text().splitlines()) == 3
-    assert uploads() <= before
+    assert "raise --rounds" in command(*train, "--rounds=2")
+    record = tmp_path / "s.trials.pt"
+    record.write_bytes(record.read_bytes()[:5000])
+    with pytest.raises(AssertionError, match=r"s\.trials\.pt is damaged"):
+        command(*train, "--rounds=3")
     source = PROGRAMS / "builtin-v1/qsort.c"
     run(OPTGYM, "cc", "--policy", tmp_path / "s.json", "-Oz", source, "-o", tmp_path / "a")
     assert b"checksum" in run(tmp_path / "a", "1")
@@ -141,6 +146,7 @@ def test_size_is_fine_tuned_on_a_project_on_ray(command, tmp_path, monkeypatch):
     )
     gains = re.findall(r"in validation: (\S+)", printed)
     assert [float(each) > 1 for each in gains] == [True, True]
+    assert (tmp_path / "s.csv").read_text().splitlines()[1].startswith("0,1.")
 
 
 def test_speed_is_trained_and_its_settings_are_in_the_policy(command, tmp_path):
@@ -171,6 +177,9 @@ def test_an_allocation_policy_evolves_and_builds_a_right_program(command, tmp_pa
     for name, flags in [("ours", ["--policy", tmp_path / "a.onnx"]), ("stock", [])]:
         run(OPTGYM, "cc", *flags, "-O2", source, "-lm", "-o", tmp_path / name)
     assert run(tmp_path / "ours", "1") == run(tmp_path / "stock", "1")
+    (tmp_path / "a.onnx").write_bytes((tmp_path / "a.onnx").read_bytes()[:5000])
+    with pytest.raises(AssertionError, match=r"a\.onnx is damaged"):
+        command("allocation", "evolve", *problem.split(), *SMALL, *brief)
 
 
 def test_the_shipped_allocator_leaves_fewer_copies_than_the_heuristic(client):

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Self
 import torch
 
 from optgym.agents.problem import Problem
-from optgym.errors import OptgymError, check_version
+from optgym.agents.saved import load_record
+from optgym.errors import OptgymError
 
 VERSION = 2
 FILE_NAME = "checkpoint.pt"
@@ -48,10 +49,8 @@ class Checkpoint:
         path = folder / FILE_NAME
         if not path.exists():
             raise OptgymError("BAD_RECORD", f"there is no {path}; `train --out {folder}` writes it")
-        record = torch.load(path, weights_only=True)
-        version = record.pop("version")
-        check_version(path, version, VERSION)
-        if version == 1:
+        record = load_record(path, VERSION)
+        if record.pop("version") == 1:
             record["problem"]["shown_cost"] = record["problem"]["cost"]
         record["problem"] = Problem(**record["problem"])
         record["curve"] = [Point(*point) for point in record["curve"]]

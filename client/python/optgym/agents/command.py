@@ -11,6 +11,7 @@ import optgym
 from optgym.agents.measuring import measure
 from optgym.agents.tasks import on_ray, run_tasks
 from optgym.daemon import executable
+from optgym.task import unknown
 
 T = TypeVar("T")
 DATASETS = ["builtin-v1", "libs-v1"]
@@ -104,6 +105,11 @@ def programs(
         names = sorted(
             filter(None, tqdm(results, "Compiling", len(names), leave=False, disable=None))
         )
+    if not names and runnable:
+        raise ValueError(
+            f"{', '.join(args.dataset)} has no {split} programs that can be run, within "
+            "--max-instructions; import yours with --link, and any --args"
+        )
     if not names:
         raise ValueError(
             f"{', '.join(args.dataset)} has no such {split} programs; see --dataset and "
@@ -135,7 +141,18 @@ def shipped_file(given: str) -> Path:
     found = [
         each for each in models.iterdir() if given in (each.stem, each.stem.rpartition("-v")[0])
     ]
+    if not found and not Path(given).exists():
+        names = ["size", "speed", *sorted(each.stem for each in models.glob("*.onnx"))]
+        raise ValueError(f"there is no such file, and an {unknown('model', given, names)}")
     return max(found, default=Path(given))
+
+
+def rounds_left(args: argparse.Namespace, done: int) -> range:
+    """Their numbers, from 0. It says so if the run is a resumed one."""
+    if done:
+        rest = "going on" if done < args.rounds else "raise --rounds to go on"
+        print(f"{args.out} has had {done} of {args.rounds} rounds; {rest}", flush=True)
+    return range(done, args.rounds)
 
 
 def spaced(items: Sequence[T], most: int) -> Sequence[T]:

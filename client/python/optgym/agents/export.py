@@ -10,6 +10,7 @@ from typing import Any
 import onnx
 import torch
 
+from optgym.agents.saved import load_model
 from optgym.client import option_texts
 
 VERSION = 1
@@ -85,7 +86,7 @@ def to_onnx(
 def options_of(policy: Path) -> dict[str, str]:
     """Those that its episodes must have."""
     prefix = "optgym.option."
-    metadata = onnx.load(policy).metadata_props
+    metadata = load_model(policy).metadata_props
     return {
         each.key.removeprefix(prefix): each.value
         for each in metadata

@@ -1,6 +1,7 @@
 """The observations at the end of one episode."""
 
 import contextlib
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -58,3 +59,13 @@ def uploaded(client: Client, name: str) -> Iterator[str]:
         for address in client.addresses if len(client.addresses) > 1 else [None]:
             with Client.acquire(address or client) as each, contextlib.suppress(errors.OptgymError):
                 each.run("", lambda daemon: daemon.call("DeleteUpload", request))
+
+
+@contextlib.contextmanager
+def temporary_model(client: Client, model: bytes) -> Iterator[str]:
+    """Gives its name. It is marked, so that no equal upload of the user's is deleted with it."""
+    import onnx
+
+    mark = onnx.ModelProto(doc_string=uuid.uuid4().hex).SerializeToString()
+    with uploaded(client, client.add_model(model + mark)) as name:
+        yield name

@@ -13,7 +13,16 @@ import torch
 from tqdm import tqdm
 
 import optgym
-from optgym.agents.command import CommandLine, count, held_out, positive, programs, shipped_file
+from optgym.agents.command import (
+    CommandLine,
+    count,
+    held_out,
+    model_name,
+    positive,
+    programs,
+    rounds_left,
+    shipped_file,
+)
 from optgym.agents.curve import Point, write_curve
 from optgym.agents.effects import Effects, Settings
 from optgym.agents.export import Named, options_of, to_onnx
@@ -92,8 +101,7 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
     trained, validation = held_out(
         args, client, programs(args, client, runnable=True), runnable=True
     )
-    files = [shipped_file(each).read_bytes() for each in args.inliner]
-    inliners = {client.add_model(each): each for each in files}
+    inliners = {model_name(client, each): shipped_file(each).read_bytes() for each in args.inliner}
     start = _settings_of(shipped_file(args.start)) if args.start else {}
     effects = Effects([*_KNOBS, *(f"{_INLINER}={name}" for name in inliners)], {_ALL: start}, 0.008)
     log = args.out.with_suffix(".trials.jsonl")
@@ -125,7 +133,7 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
         sets = [effects.draw(_ALL, chance) for _ in range(_SETS)]
         return partial(_time, trained[int(chance.integers(len(trained)))], sets, args.runs)
 
-    while len(curve) < args.rounds:
+    for _ in rounds_left(args, len(curve)):
         results = run_tasks(client, for_seconds(args.seconds, task))
         for record in tqdm(results, "Timing", unit=" programs", leave=False, disable=None):
             keep(record)

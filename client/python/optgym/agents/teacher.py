@@ -13,14 +13,16 @@ from optgym.agents.tasks import for_seconds, run_tasks
 from optgym.client import Client
 
 _MERGE = "simplifycfg<hoist-common-insts;sink-common-insts>"
-# Roughly the order of -Oz, without what makes loops larger.
+# Roughly the order of -Oz, without what makes loops larger. What must be inlined is inlined before
+# it is optimised, and the bodies that a library has are dropped before they can be inlined.
 _START = f"""
-    inferattrs sroa early-cse ipsccp globalopt lower-expect {_MERGE} function-attrs inline sroa
-    early-cse<memssa> instcombine {_MERGE} inline sroa elim-avail-extern globalopt deadargelim
-    function-attrs correlated-propagation jump-threading instcombine reassociate licm loop-idiom
-    loop-deletion gvn-hoist gvn<no-pre> dse instcombine {_MERGE} inline memcpyopt
-    simplifycfg<no-keep-loops;bonus-inst-threshold=4> mldst-motion gvn-hoist gvn<no-pre> adce
-    aggressive-instcombine instcombine slp-vectorizer {_MERGE} mergefunc iroutliner simplifycfg
+    inferattrs always-inline elim-avail-extern sroa early-cse ipsccp globalopt lower-expect {_MERGE}
+    function-attrs inline sroa early-cse<memssa> instcombine {_MERGE} inline sroa globalopt
+    deadargelim function-attrs correlated-propagation jump-threading instcombine licm loop-deletion
+    gvn-hoist gvn<no-pre> dse instcombine {_MERGE} inline memcpyopt
+    simplifycfg<no-keep-loops;bonus-inst-threshold=4> mldst-motion gvn-hoist gvn<no-pre>
+    correlated-propagation aggressive-instcombine instcombine slp-vectorizer vector-combine {_MERGE}
+    mergefunc iroutliner simplifycfg
 """.split()
 _HEAT = 8  # A candidate that is behind after so many more programs is dropped.
 Logs = NDArray[np.float64]

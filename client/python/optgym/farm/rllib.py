@@ -21,7 +21,11 @@ def ppo_config(
     register_env("optgym", _create)
     # RLlib's default network does not scale its observations, and learns best from small ones.
     passes = id.removesuffix("-v0") in ("llvm", "llvm-passes")
-    env_config = {"id": id, **({"observation_space": "AutophaseNorm"} if passes else {}), **settings}
+    env_config = {
+        "id": id,
+        **({"observation_space": "AutophaseNorm"} if passes else {}),
+        **settings,
+    }
     return (
         PPOConfig()
         .environment("optgym", env_config=env_config)

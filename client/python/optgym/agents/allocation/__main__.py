@@ -13,6 +13,7 @@ from optgym.agents.command import (
     model_name,
     positive,
     programs,
+    rounds_left,
     shipped_file,
     spaced,
 )
@@ -57,14 +58,15 @@ def _evolve(args: argparse.Namespace, client: optgym.Client) -> None:
     checked = evolution.portable(client, spaced(validation, args.validation))
     start = shipped_file(args.start) if args.start else None
     run = evolution.Evolution(client, scorers.SCORERS[args.problem](), start, args.out, args.seed)
-    for number in range(len(run.curve), args.rounds + 1):
-        if number > 0:
-            run.play(subjects, args.seconds, args.rate / number**0.5)
-        print(
-            "after {:,} episodes: greedy's weighted cost over the policy's, in validation: {:.3f} "
-            "(95%: {:.3f} to {:.3f})".format(*run.validate(checked)),
-            flush=True,
-        )
+    line = (
+        "after {:,} episodes: greedy's weighted cost over the policy's, in validation: {:.3f} "
+        "(95%: {:.3f} to {:.3f})"
+    )
+    if not run.curve:
+        print(line.format(*run.validate(checked)), flush=True)
+    for number in rounds_left(args, len(run.curve) - 1):
+        run.play(subjects, args.seconds, args.rate / (number + 1) ** 0.5)
+        print(line.format(*run.validate(checked)), flush=True)
 
 
 def _players(args: argparse.Namespace, client: optgym.Client) -> dict[str, report.Player]:
@@ -116,7 +118,7 @@ def main() -> None:
     train.add_argument("--seed", type=int, default=0, help="for the weights and the sampling")
     evolve = line.add("evolve", _evolve, "train", 3000, spreads=True)
     evolve.add_argument("problem", choices=PROBLEMS)
-    evolve.add_argument("--out", type=Path, required=True, help="a run found here is resumed")
+    evolve.add_argument("--out", type=Path, required=True, help="the ONNX file; its run is resumed")
     evolve.add_argument("--start", help="a policy to fine-tune: a file, or a shipped model")
     evolve.add_argument("--rounds", type=count, default=3, help="in all; each ends with validation")
     evolve.add_argument("--seconds", type=positive, default=120, help="of each round")

@@ -16,7 +16,8 @@ from optgym.agents.allocation.report import cost_ratio
 from optgym.agents.allocation.scorers import Scorer
 from optgym.agents.curve import Point, read_curve, write_curve
 from optgym.agents.export import to_onnx
-from optgym.agents.measuring import measure, uploaded
+from optgym.agents.measuring import measure, temporary_model
+from optgym.agents.saved import load_model
 from optgym.agents.summary import interval
 from optgym.agents.tasks import for_seconds, run_tasks
 from optgym.client import Client
@@ -48,7 +49,7 @@ def _play(
 def _log_costs(
     scorer: Scorer, model: bytes, subjects: Sequence[tuple[str, str]], client: Client
 ) -> Weights:
-    with uploaded(client, client.add_model(model)) as name:
+    with temporary_model(client, model) as name:
         return np.log1p([_play(scorer, name, each, ["WeightedCost"], client) for each in subjects])
 
 
@@ -65,7 +66,9 @@ def _compare(
 
 
 def _gain(scorer: Scorer, model: str, subject: tuple[str, str], client: Client) -> float:
-    return cost_ratio(*_play(scorer, model, subject, ["WeightedCostGreedy", "WeightedCost"], client))
+    return cost_ratio(
+        *_play(scorer, model, subject, ["WeightedCostGreedy", "WeightedCost"], client)
+    )
 
 
 def _if_portable(program: str, target: str, client: Client) -> list[tuple[str, str]]:
@@ -106,7 +109,7 @@ class Evolution:
         )
         self._weights: Weights = np.zeros(len(scorer.weights))
         if start:
-            self._weights = onnx.numpy_helper.to_array(_weights_in(onnx.load(start), scorer))
+            self._weights = onnx.numpy_helper.to_array(_weights_in(load_model(start), scorer))
         self._chance = np.random.default_rng([seed, *self._weights.view(np.uint32)])
         self.curve = read_curve(out) if out.exists() else []
         self._episodes = self.curve[-1][0] if self.curve else 0
@@ -141,11 +144,11 @@ class Evolution:
         """Writes the policy and the curve too."""
         out = self._out
         out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(self._bytes(self._weights))
-        model = self._client.add_model(out)
-        gains = run_tasks(
-            self._client, (partial(_gain, self._scorer, model, each) for each in subjects)
-        )
-        self.curve.append((self._episodes, *interval(sorted(gains))))
+        model = self._bytes(self._weights)
+        with temporary_model(self._client, model) as name:
+            tasks = (partial(_gain, self._scorer, name, each) for each in subjects)
+            self.curve.append((self._episodes, *interval(sorted(run_tasks(self._client, tasks)))))
+        Path(f"{out}.partial").write_bytes(model)
+        Path(f"{out}.partial").replace(out)
         write_curve(self.curve, out, "greedy's weighted cost over the policy's")
         return self.curve[-1]

@@ -13,6 +13,7 @@ from optgym.agents.allocation import cloning, ppo
 from optgym.agents.allocation.problem import TARGETS, Problem
 from optgym.agents.allocation.report import costs
 from optgym.agents.export import export
+from optgym.agents.measuring import temporary_model
 from optgym.agents.summary import geomean
 from optgym.client import Client
 from optgym.farm.local import local_cluster
@@ -41,14 +42,11 @@ def train(
 
     def validate(path: Path, when: str) -> float:
         export(network, path, inputs, problem.phases, ragged=["Choices"], env=problem.env)
-        policy = [Policy(client.add_model(path))]
-        score = geomean(
-            [
-                ratio
-                for target in TARGETS
-                for ratio in costs(client, problem.env, validation, target, policy).values()
+        with temporary_model(client, path.read_bytes()) as name:
+            ratios = [
+                costs(client, problem.env, validation, each, [Policy(name)]) for each in TARGETS
             ]
-        )
+        score = geomean([ratio for each in ratios for ratio in each.values()])
         print(f"{when}: weighted cost in validation is {score:.3f} of greedy's", flush=True)
         return score
 

@@ -13,9 +13,10 @@ from tqdm import tqdm
 from optgym.actions import Policy
 from optgym.agents.inlining import network
 from optgym.agents.inlining.rollouts import Chooser, Goal, Trace, Trial, deviate, follow
+from optgym.agents.measuring import temporary_model
+from optgym.agents.saved import load_record
 from optgym.agents.summary import geomean
 from optgym.client import Client
-from optgym.errors import check_version
 from optgym.scripts import Script, run_scripts
 
 _WIDTH = 4
@@ -40,8 +41,7 @@ class _Progress:
 
     @staticmethod
     def load(path: Path) -> "_Progress":
-        record = torch.load(path, weights_only=True)
-        check_version(path, record["version"], _VERSION)
+        record = load_record(path, _VERSION)
         trials = [
             Trial(list(rows.numpy()), action, gain) for rows, action, gain in record["trials"]
         ]
@@ -118,16 +118,12 @@ def train(
     for number in range(len(progress.scores), rounds):
         choose = policy.chooser()
         traces = traces_of(programs, choose)
-        served = Policy(client.add_model(out))
-        scripts = _trials(traces, goal, choose, served, seconds, random.Random(f"{seed} {number}"))
-        results = tqdm(
-            run_scripts(client, scripts, _WIDTH),
-            f"Round {number + 1}",
-            unit=" trials",
-            leave=False,
-            disable=None,
-        )
-        progress.trials += filter(None, results)
+        chance = random.Random(f"{seed} {number}")
+        with temporary_model(client, out.read_bytes()) as served:
+            scripts = _trials(traces, goal, choose, Policy(served), seconds, chance)
+            results = run_scripts(client, scripts, _WIDTH)
+            shown = tqdm(results, f"Round {number + 1}", unit=" trials", leave=False, disable=None)
+            progress.trials += filter(None, shown)
         policy = network.fit(sites, advice, progress.trials)
         score = geomean([trace.ratio for trace in traces_of(validation, policy.chooser())])
         write()

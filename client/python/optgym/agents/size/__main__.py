@@ -10,6 +10,7 @@ from optgym.agents.command import (
     held_out,
     positive,
     programs,
+    rounds_left,
     shipped_file,
     spaced,
 )
@@ -34,8 +35,9 @@ def _train(args: argparse.Namespace, client: optgym.Client) -> None:
     trainer = training.Trainer(client, trained, start, args.out, args.seed)
     line = "bytes of -Oz over the policy's, in validation: {:.3f} (95%: {:.3f} to {:.3f})"
     if args.start and not trainer.curve:
-        print("at the start:", line.format(*trainer.validate(validation)), flush=True)
-    for number in range(len(trainer.curve), args.rounds):
+        trainer.before = [(0, *trainer.validate(validation))]
+        print("at the start:", line.format(*trainer.before[0][1:]), flush=True)
+    for number in rounds_left(args, len(trainer.curve)):
         trainer.play_round(args.seconds * args.growth**number, validation)
         trials, *gain = trainer.curve[-1]
         print(f"round {number + 1}, after {trials:,} trials:", line.format(*gain), flush=True)

@@ -1,4 +1,4 @@
-"""The file of a policy like `size`. docs/builds.md defines it."""
+"""The file of a policy like `size`. docs/goals.md defines it."""
 
 import base64
 import dataclasses
@@ -55,9 +55,12 @@ class Recipe:
 
     @staticmethod
     def load(path: Path) -> "Recipe":
-        record = json.loads(path.read_bytes())
+        try:
+            record = json.loads(path.read_bytes())
+        except ValueError:
+            record = None
         if not isinstance(record, dict) or record.get("format") != FORMAT:
-            raise ValueError(f"{path} is no policy from this command")
+            raise ValueError(f"{path} is damaged, or no policy from this command")
         check_version(path, record["version"], VERSION)
         if record["knobs"] != KNOBS:
             raise ValueError(f"{path} has other knobs than this trainer, so it can't be a start")

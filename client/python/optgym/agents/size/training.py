@@ -15,7 +15,8 @@ from optgym.agents.curve import Point, write_curve
 from optgym.agents.effects import Effects, Settings
 from optgym.agents.inlining import network
 from optgym.agents.inlining.rollouts import ENV, Features, Trial
-from optgym.agents.measuring import measure, try_measure
+from optgym.agents.measuring import measure, temporary_model, try_measure
+from optgym.agents.saved import load_record
 from optgym.agents.size import calls, functions
 from optgym.agents.size.chooser import Chooser, Lesson
 from optgym.agents.size.recipe import Recipe
@@ -23,7 +24,6 @@ from optgym.agents.size.subjects import FAMILIES, PARTS, Subject
 from optgym.agents.summary import interval
 from optgym.agents.tasks import for_seconds, run_tasks
 from optgym.client import Client
-from optgym.errors import check_version
 
 _VERSION = 1
 _SHARES = {"settings": 0.25, "calls": 0.35, "functions": 0.4}  # Of a round's time.
@@ -82,15 +82,15 @@ class Trainer:
         self._trials: list[Trial] = []
         self._lessons: list[Lesson] = []
         self._counted = 0
-        self.curve: list[Point] = []
+        self.curve: list[Point] = []  # A point for each round.
+        self.before: list[Point] = []  # That of the policy that it fine-tunes, if any.
         self._record = out.with_suffix(".trials.pt")
         if self._record.exists():
-            self._resume(torch.load(self._record, weights_only=True))
+            self._resume(load_record(self._record, _VERSION))
         self._chance = np.random.default_rng([seed, len(self.curve)])
         torch.manual_seed(seed)
 
     def _resume(self, record: dict[str, Any]) -> None:
-        check_version(self._record, record["version"], _VERSION)
         self._recipe = Recipe.load(self._out)
         if self._recipe.chooser.shape != self._start.chooser.shape:
             raise ValueError(f"{self._out} has other --alternatives; give those, or another --out")
@@ -104,7 +104,7 @@ class Trainer:
             for count, action, gain in record["trials"]
         ]
         self._lessons = [Lesson(*each) for each in record["lessons"]]
-        self.curve = record["curve"]
+        self.before, self.curve = record["before"], record["curve"]
         self._counted = self.curve[-1][0]
 
     def _save(self) -> None:
@@ -118,13 +118,14 @@ class Trainer:
             ),
             "trials": [(len(each.features), each.action, each.gain) for each in self._trials],
             "lessons": [list(vars(each).values()) for each in self._lessons],
+            "before": self.before,
             "curve": self.curve,
         }
         self._out.parent.mkdir(parents=True, exist_ok=True)
         self._recipe.save(self._out, self._spec.compiler_version)
         torch.save(record, f"{self._record}.partial")
         Path(f"{self._record}.partial").replace(self._record)
-        write_curve(self.curve, self._out, "bytes of -Oz over the policy's")
+        write_curve(self.before + self.curve, self._out, "bytes of -Oz over the policy's")
 
     def _run(self, stage: str, seconds: float, make: Any) -> Iterator[Any]:
         """`make` gives the task for a subject and a seed."""
@@ -182,15 +183,16 @@ class Trainer:
 
     def validate(self, subjects: Sequence[Subject]) -> tuple[float, float, float]:
         assert self._recipe.inliner
-        inliner = self._client.add_model(self._recipe.inliner.to_onnx())
-        tasks = (partial(_gain, each, self._recipe, inliner) for each in subjects)
-        return interval(sorted(run_tasks(self._client, tasks)))
+        with temporary_model(self._client, self._recipe.inliner.to_onnx()) as inliner:
+            tasks = (partial(_gain, each, self._recipe, inliner) for each in subjects)
+            return interval(sorted(run_tasks(self._client, tasks)))
 
     def play_round(self, seconds: float, validation: Sequence[Subject]) -> None:
         self._learn_settings(seconds)
         self._learn_calls(seconds)
         assert self._recipe.inliner
-        self._learn_functions(seconds, self._client.add_model(self._recipe.inliner.to_onnx()))
+        with temporary_model(self._client, self._recipe.inliner.to_onnx()) as inliner:
+            self._learn_functions(seconds, inliner)
         self.curve.append((self._counted, *self.validate(validation)))
         self._save()
 
