@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import torch
 
 from optgym.agents.problem import Problem
-from optgym.agents.saved import load_record
+from optgym.agents.saved import load_record, replacing
 from optgym.errors import OptgymError
 
 VERSION = 2
@@ -40,9 +40,8 @@ class Checkpoint:
             "problem": dataclasses.asdict(self.problem),
             "curve": [list(point) for point in self.curve],
         }
-        partial = folder / f"{FILE_NAME}.partial"
-        torch.save(record, partial)
-        partial.replace(folder / FILE_NAME)
+        with replacing(folder / FILE_NAME) as file:
+            torch.save(record, file)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

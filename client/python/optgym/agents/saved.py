@@ -1,6 +1,8 @@
-"""Reads the files that trainers have saved, and says which one is damaged."""
+"""The files that trainers save. Each is written whole, and a damaged one is named."""
 
+import contextlib
 import pickle
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,14 @@ import torch
 from google.protobuf.message import DecodeError
 
 from optgym.errors import OptgymError, check_version
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a file to write, which then takes the place of `path`."""
+    partial = Path(f"{path}.partial")
+    yield partial
+    partial.replace(path)
 
 
 def _damaged(path: Path) -> OptgymError:

@@ -17,7 +17,7 @@ from optgym.agents.allocation.scorers import Scorer
 from optgym.agents.curve import Point, read_curve, write_curve
 from optgym.agents.export import to_onnx
 from optgym.agents.measuring import measure, temporary_model
-from optgym.agents.saved import load_model
+from optgym.agents.saved import load_model, replacing
 from optgym.agents.summary import interval
 from optgym.agents.tasks import for_seconds, run_tasks
 from optgym.client import Client
@@ -148,7 +148,7 @@ class Evolution:
         with temporary_model(self._client, model) as name:
             tasks = (partial(_gain, self._scorer, name, each) for each in subjects)
             self.curve.append((self._episodes, *interval(sorted(run_tasks(self._client, tasks)))))
-        Path(f"{out}.partial").write_bytes(model)
-        Path(f"{out}.partial").replace(out)
+        with replacing(out) as file:
+            file.write_bytes(model)
         write_curve(self.curve, out, "greedy's weighted cost over the policy's")
         return self.curve[-1]

@@ -14,7 +14,7 @@ from optgym.actions import Policy
 from optgym.agents.inlining import network
 from optgym.agents.inlining.rollouts import Chooser, Goal, Trace, Trial, deviate, follow
 from optgym.agents.measuring import temporary_model
-from optgym.agents.saved import load_record
+from optgym.agents.saved import load_record, replacing
 from optgym.agents.summary import geomean
 from optgym.client import Client
 from optgym.scripts import Script, run_scripts
@@ -34,10 +34,8 @@ class _Progress:
         trials = [
             (torch.tensor(np.array(each.features)), each.action, each.gain) for each in self.trials
         ]
-        torch.save(
-            {"version": _VERSION, "trials": trials, "scores": self.scores}, f"{path}.partial"
-        )
-        Path(f"{path}.partial").replace(path)
+        with replacing(path) as file:
+            torch.save({"version": _VERSION, "trials": trials, "scores": self.scores}, file)
 
     @staticmethod
     def load(path: Path) -> "_Progress":

@@ -11,6 +11,7 @@ import torch
 
 from optgym.agents.effects import Settings
 from optgym.agents.inlining.network import Network
+from optgym.agents.saved import replacing
 from optgym.agents.size.chooser import OBSERVATIONS, Chooser
 from optgym.agents.size.functions import KNOBS
 from optgym.agents.size.subjects import FAMILIES
@@ -50,8 +51,8 @@ class Recipe:
             "inliner": base64.b64encode(self.inliner.to_onnx()).decode(),
         }
         lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in record.items()]
-        Path(f"{path}.partial").write_text("{\n" + ",\n".join(lines) + "\n}\n")
-        Path(f"{path}.partial").replace(path)
+        with replacing(path) as file:
+            file.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
     @staticmethod
     def load(path: Path) -> "Recipe":

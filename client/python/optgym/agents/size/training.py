@@ -16,7 +16,7 @@ from optgym.agents.effects import Effects, Settings
 from optgym.agents.inlining import network
 from optgym.agents.inlining.rollouts import ENV, Features, Trial
 from optgym.agents.measuring import measure, temporary_model, try_measure
-from optgym.agents.saved import load_record
+from optgym.agents.saved import load_record, replacing
 from optgym.agents.size import calls, functions
 from optgym.agents.size.chooser import Chooser, Lesson
 from optgym.agents.size.recipe import Recipe
@@ -123,8 +123,8 @@ class Trainer:
         }
         self._out.parent.mkdir(parents=True, exist_ok=True)
         self._recipe.save(self._out, self._spec.compiler_version)
-        torch.save(record, f"{self._record}.partial")
-        Path(f"{self._record}.partial").replace(self._record)
+        with replacing(self._record) as file:
+            torch.save(record, file)
         write_curve(self.before + self.curve, self._out, "bytes of -Oz over the policy's")
 
     def _run(self, stage: str, seconds: float, make: Any) -> Iterator[Any]:
