@@ -203,7 +203,8 @@ def report(farm: Farm, samples: list[dict[str, float]], options: argparse.Namesp
         ]
         print(f"{name:<12} by fifths of the time: " + "".join(f"{each:>9.1f}" for each in means))
         # The workers' memory wanders with the programs at hand, so one low fifth is no baseline.
-        failed += [f"{name} keeps growing"] if means[4] > MOST_GROWTH * max(means[:4]) else []
+        before = max(means[:4]) if name == "workers, MB" else means[3]
+        failed += [f"{name} keeps growing"] if means[4] > MOST_GROWTH * before else []
     return failed
 
 
